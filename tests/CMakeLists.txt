@@ -1,0 +1,27 @@
+find_package(Catch2 3 REQUIRED)
+include(Catch)
+
+# One program for each folder here that mirrors a folder of src/.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources OR NOT TARGET infodim_${folder})
+    continue()
+  endif()
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE infodim_${folder} Catch2::Catch2WithMain)
+  target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(test_${folder} PRIVATE INFODIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_options(test_${folder} PRIVATE -O1)
+  catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " DISCOVERY_MODE PRE_TEST)
+endforeach()
+
+# The program as users run it, on real ranks.
+file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  add_test(NAME "end_to_end: ${name}" COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider ${script})
+  # A script that cannot run here (no Slurm, no browser) skips as a whole, for which pytest exits with 5.
+  set_tests_properties("end_to_end: ${name}" PROPERTIES SKIP_RETURN_CODE 5 TIMEOUT 900 ENVIRONMENT_MODIFICATION
+    "PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/analysis")
+endforeach()
