@@ -1,0 +1,28 @@
+// Where a worker computes, and what this machine offers it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace infodim {
+
+enum class DeviceChoice { automatic, cpu, cuda };
+
+struct Device {
+  std::optional<int> gpu;  ///< The CUDA ordinal; empty for the CPU.
+  bool shared = false;     ///< Whether an earlier worker on the node has the same GPU.
+};
+
+/// Reads "auto", "cpu" or "cuda"; throws BadInput otherwise.
+DeviceChoice parse_device_choice(const std::string& word);
+
+/// Deals the visible GPUs to a node's workers in turn. Throws BadInput if CUDA is demanded and there is no GPU.
+Device assign_device(DeviceChoice choice, int worker_on_node, int visible_gpus);
+
+/// The cores on which this process may run.
+int available_cores();
+
+/// The node's memory, or the share of it that Slurm granted the job.
+double node_memory_bytes();
+
+}  // namespace infodim
