@@ -1,0 +1,92 @@
+// Finds the command, parses its options, and turns exceptions into exit statuses.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/program_options/parsers.hpp>
+#include <cstdio>
+#include <iostream>
+
+#include "base/error.hpp"
+#include "cli/command.hpp"
+
+namespace infodim::cli {
+
+// Each is defined in the file of its name.
+extern const Command status_command;
+
+namespace {
+
+const std::vector<const Command*> commands = {
+    &status_command,
+};
+
+void print_overview(std::FILE* to) {
+  fmt::print(to, "infodim measures how much information two views of a system share, and in how many dimensions.\n\n");
+  for (const Command* command : commands) fmt::print(to, "  infodim {:<9} {}\n", command->name, command->summary);
+  fmt::print(to, "\nSee infodim COMMAND --help, and infodim --version.\n");
+}
+
+const Command& find_command(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command* command : commands) {
+    if (command->name == name) return *command;
+    names.push_back(command->name);
+  }
+  throw BadInput(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
+}
+
+int run_command(const Command& command, const std::vector<std::string>& words) {
+  po::options_description options("Options", 110);
+  command.add_options(options);
+  options.add_options()("help,h", "show this help");
+  const std::string usage = fmt::format("infodim {} {}", command.name, command.usage);
+
+  Arguments arguments{.words = words};
+  try {
+    // Abbreviations are refused, since a later option could make one ambiguous.
+    const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    const po::parsed_options parsed = po::command_line_parser(words).options(options).style(style).run();
+    arguments.files = po::collect_unrecognized(parsed.options, po::include_positional);
+    po::store(parsed, arguments.options);
+    if (arguments.has("help")) {
+      std::cout << "Usage: " << usage << "\n\n" << command.summary << "\n\n" << options;
+      return exit_done;
+    }
+    po::notify(arguments.options);
+  } catch (const po::error& error) {
+    throw BadInput(fmt::format("{}; see infodim {} --help", error.what(), command.name));
+  }
+  if (arguments.files.size() < command.fewest_files) throw BadInput("a file is missing. Usage: " + usage);
+  if (arguments.files.size() > command.most_files) {
+    throw BadInput(fmt::format("did not expect '{}'. Usage: {}", arguments.files[command.most_files], usage));
+  }
+  return command.run(arguments);
+}
+
+int dispatch(const std::vector<std::string>& words) {
+  if (words.empty()) {
+    print_overview(stderr);
+    return exit_bad_input;
+  }
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    print_overview(stdout);
+    return exit_done;
+  }
+  return run_command(find_command(words[0]), {words.begin() + 1, words.end()});
+}
+
+}  // namespace
+}  // namespace infodim::cli
+
+int main(int argc, char** argv) {
+  using namespace infodim;
+  try {
+    const int status = cli::dispatch({argv + 1, argv + argc});
+    // Output cut short by a full disk must not pass for the whole.
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write the output");
+    return status;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "infodim: %s\n", error.what());
+    return dynamic_cast<const BadInput*>(&error) ? exit_bad_input : exit_failure;
+  }
+}

@@ -1,0 +1,49 @@
+// What a way of estimating provides, and the table of methods. Each method is one file, named *_method.cpp.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "base/device.hpp"
+#include "base/setting.hpp"
+
+namespace infodim {
+
+/// What a task will need, known before it runs.
+struct Needs {
+  double seconds = 0;  ///< On one core, roughly: it orders and groups the tasks, and is rescaled by measurement.
+  double bytes = 0;    ///< Of the host's memory, when it runs on the CPU.
+  std::map<std::string, int> series_lengths;  ///< The most that each of its series can hold.
+};
+
+/// Receives each task of a group as it ends, by its position in the group: its results, or else why it failed.
+using Deliver = std::function<void(size_t position, Record results, std::exception_ptr failure)>;
+
+/// Each function takes tasks' resolved settings, `seed` among them.
+struct Method {
+  std::string name;
+  std::string help;
+  int revision;  ///< Raise it when the same settings come to give other results.
+  std::vector<Setting> settings;
+  std::vector<std::string> ignores;  ///< The source's settings that do not apply under this method.
+  bool uses_views = true;            ///< If not, the source's view settings do not apply either.
+  std::vector<Quantity> results;
+  std::vector<Quantity> series;
+
+  /// Throws BadSetting if the settings do not go together.
+  Needs (*needs)(const Values& task);
+  /// Computes one task on the calling thread. The results include the source's observables.
+  Record (*run)(const Values& task, const Device& device);
+  /// Optional: computes same-shaped tasks together on a GPU. Throws std::bad_alloc if they do not fit.
+  void (*run_together)(std::span<const Values> tasks, const Device& device, const Deliver& deliver) = nullptr;
+};
+
+const std::vector<Method>& methods();
+
+/// The method that the task names.
+const Method& method_of(const Values& task);
+
+}  // namespace infodim

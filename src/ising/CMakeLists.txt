@@ -1,0 +1,1 @@
+infodim_folder(ising infodim_base Eigen3::Eigen)

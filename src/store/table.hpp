@@ -1,0 +1,76 @@
+// A store's contents in memory: a row for each task, kept as columns.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/value.hpp"
+
+namespace infodim {
+
+/// As stored, but for `damaged`: a row marked as ended whose checksum does not match.
+enum class Status : uint8_t { pending = 0, done = 1, failed = 2, damaged = 3 };
+
+/// `seed` is a setting. Provenance tells how a result was made; bookkeeping serves the campaign.
+enum class Role { setting, result, provenance, bookkeeping };
+
+struct Column {
+  Quantity about;
+  Role role = Role::result;
+  std::vector<double> numbers;     ///< NaN where the column does not apply.
+  std::vector<std::string> texts;  ///< Empty where it does not apply.
+
+  bool is_text() const { return about.text_bytes > 0; }
+  bool has(size_t row) const;
+  Value at(size_t row) const;
+};
+
+/// One series of every row, end to end. Row r owns values[offsets[r]] up to the next row's offset.
+struct Pool {
+  Quantity about;
+  std::vector<int64_t> offsets, lengths;
+  std::vector<double> values;
+
+  int64_t capacity(size_t row) const;
+};
+
+/// An experiment file as it was run.
+struct ExperimentText {
+  std::string name;
+  std::string text;
+  std::string overrides;  ///< Its --set arguments, one to a line.
+  std::string analysis;   ///< Its analysis section, as a JSON object.
+
+  bool operator==(const ExperimentText&) const = default;
+};
+
+struct Table {
+  std::vector<Column> columns;
+  std::vector<Pool> pools;
+  std::vector<Status> status;
+  std::vector<uint32_t> checksums;
+  std::vector<ExperimentText> experiments;  ///< Every one that ran into this store, the latest last.
+
+  size_t rows() const { return status.size(); }
+  size_t count(Status wanted) const;
+
+  /// Null if there is none.
+  const Column* find(std::string_view name) const;
+
+  /// A row's cells of one role, without those that do not apply.
+  Values values(size_t row, Role role) const;
+  /// All of a row's cells and series.
+  Record record(size_t row) const;
+
+  /// Adds an empty column or pool unless it exists. A text column widens as needed.
+  void add_column(const Quantity& about, Role role);
+  void add_pool(const Quantity& about);
+
+  /// Adds a row, whose series may later grow to `capacities`. Its columns and pools must exist.
+  void append(const Record& record, Status state, const std::map<std::string, int>& capacities);
+  /// Adds a row of another table, whose columns and pools must exist here.
+  void append(const Table& other, size_t row);
+};
+
+}  // namespace infodim
