@@ -8,7 +8,6 @@ dependencies:
   - clang-tools=22
   - ruff=0.16
   - mypy=2.3
-  - python=3.12
-  - numpy=2.5
-  - matplotlib-base=3.11
-  - jinja2=3.1
+  - numpy
+  - matplotlib-base
+  - jinja2

@@ -37,7 +37,7 @@ class Declarations {
   explicit Declarations(std::string section) : section_(std::move(section)) {}
 
   template <class Number>
-  Declarations& number(const std::string& name, Number S::*member, double low, double high, const std::string& help) {
+  Declarations& number(const std::string& name, Number S::* member, double low, double high, const std::string& help) {
     const auto type = std::is_integral_v<Number> ? Setting::Type::integer : Setting::Type::real;
     settings_.push_back({name, section_, type, static_cast<double>(S().*member), low, high, {}, help});
     readers_.emplace_back([=](S& s, const Value& value) { s.*member = static_cast<Number>(std::get<double>(value)); });
@@ -46,7 +46,7 @@ class Declarations {
 
   /// `choices` names the enumerators in order.
   template <class Enum>
-  Declarations& choice(const std::string& name, Enum S::*member, const std::vector<std::string>& choices,
+  Declarations& choice(const std::string& name, Enum S::* member, const std::vector<std::string>& choices,
                        const std::string& help) {
     const std::string& fallback = choices.at(static_cast<size_t>(S().*member));
     settings_.push_back({name, section_, Setting::Type::choice, fallback, 0, 0, choices, help});
@@ -58,7 +58,7 @@ class Declarations {
     return *this;
   }
 
-  Declarations& flag(const std::string& name, bool S::*member, const std::string& help) {
+  Declarations& flag(const std::string& name, bool S::* member, const std::string& help) {
     return choice(name, member, {"false", "true"}, help);
   }
 
