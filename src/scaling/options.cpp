@@ -1,0 +1,113 @@
+#include "scaling/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace infodim::scaling {
+namespace {
+
+using nlohmann::json;
+
+[[noreturn]] void refuse(std::string_view key, const json& value, std::string_view wanted) {
+  const std::string typed = value.dump(-1, ' ', false, json::error_handler_t::replace);
+  throw BadInput(fmt::format("'{}' is {:.80}; it must be {}", key, typed, wanted));
+}
+
+Parameter parameter_named(const std::string& name) {
+  const std::vector<std::string> names(parameter_names.begin(), parameter_names.end());
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw BadInput(fmt::format("unknown parameter '{}'; {}", name, suggest(name, names)));
+  return static_cast<Parameter>(found - names.begin());
+}
+
+void set_y(Options& options, const json& value) {
+  if (!value.is_string() || value == "") refuse("y", value, "the name of a result, such as d_eff or binder");
+  options.y = value.get<std::string>();
+}
+
+void set_window(Options& options, const json& value) {
+  options.window = Window();
+  if (value == "all") return;
+  if (!value.is_array() || value.size() != 2 || !value[0].is_number() || !value[1].is_number() ||
+      value[0] >= value[1]) {
+    refuse("window", value, "the lowest and the highest x, such as -3,3 ([-3, 3] in a file), or the word all");
+  }
+  options.window = {value[0].get<double>(), value[1].get<double>()};
+}
+
+void set_min_size(Options& options, const json& value) {
+  if (!value.is_number() || value < 0) refuse("min_size", value, "the smallest L to use, such as 13");
+  options.min_size = value.get<double>();
+}
+
+void set_min_bits(Options& options, const json& value) {
+  if (!value.is_number()) refuse("min_bits", value, "a number of bits, such as 0.5");
+  options.min_bits = value.get<double>();
+}
+
+void set_fix(Options& options, const json& value) {
+  if (!value.is_object()) refuse("fix", value, "parameters with their values, such as {exponent: 0}");
+  for (const auto& [name, number] : value.items()) {
+    const Parameter parameter = parameter_named(name);
+    if (!number.is_number()) refuse(name, number, "a number");
+    if (parameter == tc && number == 0) refuse(name, number, "other than 0, since x holds T/tc");
+    if (parameter == nu && number < 0.05) refuse(name, number, "at least 0.05");
+    if (parameter == exponent && (number < -20 || number > 20)) refuse(name, number, "from -20 to 20");
+    options.fixed[parameter] = number.get<double>();
+  }
+}
+
+void set_free(Options& options, const json& value) {
+  for (const json& name : value.is_array() ? value : json::array({value})) {
+    if (!name.is_string()) refuse("free", value, "a list of parameters, such as [exponent]");
+    options.freed[parameter_named(name.get<std::string>())] = true;
+  }
+}
+
+void set_where(Options& options, const json& value) {
+  if (!value.is_object()) refuse("where", value, "settings with their values, such as {kz: 64}");
+  for (const auto& [name, wanted] : value.items()) {
+    if (wanted.is_number()) {
+      options.where[name] = wanted.get<double>();
+    } else if (wanted.is_string() || wanted.is_boolean()) {
+      options.where[name] = wanted.is_string() ? wanted.get<std::string>() : wanted.dump();
+    } else {
+      refuse(name, wanted, "a single value");
+    }
+  }
+}
+
+}  // namespace
+
+void set_option(Options& options, const std::string& key, const json& value) {
+  const std::vector<std::string> keys = {"y", "window", "min_size", "min_bits", "fix", "free", "where"};
+  constexpr std::array setters = {set_y, set_window, set_min_size, set_min_bits, set_fix, set_free, set_where};
+  const auto found = std::ranges::find(keys, key);
+  if (found == keys.end()) throw BadInput(fmt::format("unknown key '{}' in 'analysis'; {}", key, suggest(key, keys)));
+  setters[found - keys.begin()](options, value);
+  for (const Parameter parameter : all_parameters) {
+    if (options.fixed[parameter] && options.freed[parameter]) {
+      throw BadInput(fmt::format("'{}' is both fixed and free; choose one", parameter_names[parameter]));
+    }
+  }
+}
+
+Options overlay(Options defaults, const Options& chosen) {
+  if (chosen.y) defaults.y = chosen.y;
+  if (chosen.window) defaults.window = chosen.window;
+  if (chosen.min_size) defaults.min_size = chosen.min_size;
+  if (chosen.min_bits) defaults.min_bits = chosen.min_bits;
+  for (const Parameter parameter : all_parameters) {
+    if (!chosen.fixed[parameter] && !chosen.freed[parameter]) continue;
+    defaults.fixed[parameter] = chosen.fixed[parameter];
+    defaults.freed[parameter] = chosen.freed[parameter];
+  }
+  for (const auto& [name, value] : chosen.where) defaults.where[name] = value;
+  return defaults;
+}
+
+}  // namespace infodim::scaling
