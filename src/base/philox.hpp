@@ -2,6 +2,7 @@
 // CUDA kernels include this file too.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #ifdef __CUDACC__
@@ -39,6 +40,23 @@ INFODIM_ANY_DEVICE Words philox(Key key, Words counter) {
 
 /// Uniform on (0, 1), ends excluded. Exact in single precision, so every device gives the same bits.
 INFODIM_ANY_DEVICE float to_unit_interval(uint32_t word) { return (static_cast<float>(word >> 9) + 0.5F) * 0x1p-23F; }
+
+struct NormalQuad {
+  float value[4];
+};
+
+/// Four unit normals for the counter (quad, row), by Box and Muller's method. Devices agree to within rounding.
+INFODIM_ANY_DEVICE NormalQuad normal_quad(Key key, uint32_t quad, uint32_t row) {
+  const Words words = philox(key, {{quad, row, 0, 0}});
+  NormalQuad normals{};
+  for (int i = 0; i < 4; i += 2) {
+    const float radius = sqrtf(-2 * logf(to_unit_interval(words.word[i])));
+    const float angle = 6.2831853F * to_unit_interval(words.word[i + 1]);
+    normals.value[i] = radius * cosf(angle);
+    normals.value[i + 1] = radius * sinf(angle);
+  }
+  return normals;
+}
 
 /// Every use of randomness has its own stream. The numbers are part of the results: add, but never renumber.
 enum class Purpose : uint32_t {
