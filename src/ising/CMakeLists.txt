@@ -1,1 +1,1 @@
-infodim_folder(ising infodim_base Eigen3::Eigen)
+infodim_folder(ising infodim_kernels Eigen3::Eigen)

@@ -1,0 +1,21 @@
+// Measures how fast a chain forgets, and sets the burn-in and the spacing of samples from that.
+#pragma once
+
+#include <span>
+
+#include "base/device.hpp"
+#include "ising/sampling.hpp"
+
+namespace infodim::ising {
+
+/// The integrated autocorrelation time of `chains` equally long series, laid end to end, about their common mean.
+/// It is summed up to the first lag beyond five times itself (Sokal's window), and is never below 1/2.
+double autocorrelation_time(std::span<const double> series, int chains);
+
+/// Runs pilot chains, ever longer, until they span 30 autocorrelation times. Throws if that is out of reach.
+Spacing measure_spacing(const Settings& settings, double seed, const Device& device);
+
+/// A rough cost of sampling on one core, pilot included, from the known dynamic exponents.
+double sampling_seconds(const Settings& settings);
+
+}  // namespace infodim::ising
