@@ -20,6 +20,8 @@ struct Source {
 
   /// Throws BadSetting if the settings do not go together.
   Shape (*shape)(const Values& task);
+  /// What the user should be told about these settings; usually nothing.
+  std::string (*caution)(const Values& task);
   /// A rough cost of drawing, on one core.
   double (*seconds)(const Values& task);
   /// The last `held_out` rows are independent of the others.

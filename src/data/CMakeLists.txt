@@ -1,0 +1,1 @@
+infodim_folder(data infodim_ising)
