@@ -66,10 +66,13 @@ Enumeration averages(int L, double T, const std::vector<std::vector<int>>& count
   const double mean_broken = sum([](int broken, double) { return broken; }) / z;
   const double variance = sum([&](int broken, double) { return 4 * std::pow(broken - mean_broken, 2); }) / z;
   const auto moment = [&](int power) { return sum([&](int, double m) { return std::pow(std::abs(m), power); }) / z; };
+  const double abs_m = moment(1);
+  const double m_variance = sum([&](int, double m) { return std::pow(std::abs(m) - abs_m, 2); }) / z;
   return {.thermodynamics = {2 * sites / T + std::log(z), -2 + 2 * mean_broken / sites,
                              variance > 0 ? variance / (T * T * sites) : 0},
-          .abs_m = moment(1),
+          .abs_m = abs_m,
           .m2 = moment(2),
+          .susceptibility = m_variance > 0 ? sites * m_variance / T : 0,
           .binder = 1 - moment(4) / (3 * moment(2) * moment(2))};
 }
 

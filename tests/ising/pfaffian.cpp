@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/random.hpp"
+#include "support/instruction_sets.hpp"
 
 using namespace infodim::ising;
 
@@ -34,7 +35,10 @@ TEST_CASE("the Pfaffian is the signed sum over pairings") {
     for (int i = 0; i < matrix.size; ++i) {
       if (random.uniform() < share) kept.push_back(i);
     }
-    const SignedLog found = pfaffian(matrix, kept);
-    CHECK_THAT(found.sign * std::exp(found.ln), Catch::Matchers::WithinAbs(sum_of_pairings(matrix, kept), 1e-10));
+    const double expected = sum_of_pairings(matrix, kept);
+    infodim::testing::on_every_instruction_set([&] {
+      const SignedLog found = pfaffian(matrix, kept);
+      CHECK_THAT(found.sign * std::exp(found.ln), Catch::Matchers::WithinAbs(expected, 1e-10));
+    });
   }
 }
