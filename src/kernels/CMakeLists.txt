@@ -1,5 +1,5 @@
 file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
-add_library(infodim_kernels STATIC ${cpu_sources})
+add_library(infodim_kernels STATIC ${cpu_sources} cuda/no_cuda.cpp)
 target_link_libraries(infodim_kernels PUBLIC infodim_base hwy::hwy)
 target_compile_options(infodim_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3>)
 # Compiled: SSE2, SSE4, AVX2 and AVX-512, or NEON. Newer x86 sets add nothing that these kernels use, and SVE's

@@ -1,0 +1,25 @@
+// The constants of the activation and of Adam, which every device shares.
+#pragma once
+
+#include <cmath>
+
+#include "base/philox.hpp"
+
+namespace infodim::kernels {
+
+inline constexpr double leaky_slope = 0.01;
+inline constexpr double adam_beta_1 = 0.9, adam_beta_2 = 0.999, adam_epsilon = 1e-8;
+
+/// With both bias corrections folded in, a step is: weight -= rate * mean / (sqrt(variance) + epsilon).
+struct AdamStep {
+  float rate, epsilon;
+};
+
+/// Steps count from 1.
+INFODIM_ANY_DEVICE AdamStep adam_step(double learning_rate, double step) {
+  const double root = sqrt(1 - pow(adam_beta_2, step));
+  return {static_cast<float>(learning_rate * root / (1 - pow(adam_beta_1, step))),
+          static_cast<float>(adam_epsilon * root)};
+}
+
+}  // namespace infodim::kernels

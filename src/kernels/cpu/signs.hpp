@@ -1,0 +1,41 @@
+// A first layer whose inputs are all +1 or -1. A table of the 16 signed sums of four rows turns four multiply-adds
+// into one addition (the "four Russians" method), in the forward product and in the weights' gradient alike.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/adam.hpp"
+#include "kernels/cpu/matrix.hpp"
+
+namespace infodim::kernels::cpu {
+
+/// 64 signs as 16 places in tables, one byte each: eight times the value of four bits. The even nibbles come first.
+struct Lookups {
+  uint64_t even = 0, odd = 0;
+};
+
+/// A batch of signs, laid out for lookups.
+struct Signs {
+  Signs(int most_rows, int columns);
+
+  /// Takes these rows of a matrix of bits, which has words() words to a row.
+  void gather(const uint64_t* bits, std::span<const int> chosen);
+
+  int words() const { return (columns + 63) / 64; }
+
+  int rows = 0, columns;
+  int row_stride;                  ///< The most rows, rounded up to a multiple of 64.
+  std::vector<Lookups> by_row;     ///< [words()][row_stride]
+  std::vector<Lookups> by_column;  ///< [words()][batch / 64][64]; filled by signs_learn().
+  Matrix tables;                   ///< Workspace.
+};
+
+/// output = leaky_relu(signs weights + bias).
+void signs_forward(Signs& signs, const Matrix& weights, const Matrix& bias, Matrix& output);
+
+/// Adam's step on the gradient transpose(signs) delta. Delta's rows past the batch must be zero.
+void signs_learn(Signs& signs, const Matrix& delta, AdamStep step, Parameter& weights);
+
+}  // namespace infodim::kernels::cpu
