@@ -1,0 +1,69 @@
+#include "estimator/spectrum.hpp"
+
+#include <Eigen/SVD>
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/interrupt.hpp"
+
+namespace infodim {
+namespace {
+
+template <class Number>
+using RowMajor = Eigen::Matrix<Number, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+RowMajor<double> as_matrix(const std::vector<float>& values, int rows) {
+  return Eigen::Map<const RowMajor<float>>(values.data(), rows, values.size() / rows).cast<double>();
+}
+
+}  // namespace
+
+std::vector<double> cross_covariance(Critic& critic, Rows rows) {
+  constexpr int chunk = 1024;
+  // Summing about the first row keeps large means from cancelling the digits away.
+  const Embeddings first = critic.embed({rows.first, 1});
+  const Eigen::RowVectorXd x_shift = as_matrix(first.x, 1), y_shift = as_matrix(first.y, 1);
+  const Eigen::Index kz = x_shift.size();
+  RowMajor<double> products = RowMajor<double>::Zero(kz, kz);
+  Eigen::RowVectorXd x_sum = Eigen::RowVectorXd::Zero(kz), y_sum = x_sum;
+  for (int done = 0; done < rows.count; done += chunk) {
+    throw_if_interrupted();
+    const int count = std::min(chunk, rows.count - done);
+    const Embeddings embeddings = critic.embed({rows.first + done, count});
+    const RowMajor<double> x = as_matrix(embeddings.x, count).rowwise() - x_shift;
+    const RowMajor<double> y = as_matrix(embeddings.y, count).rowwise() - y_shift;
+    products.noalias() += x.transpose() * y;
+    x_sum += x.colwise().sum();
+    y_sum += y.colwise().sum();
+  }
+  products = (products - x_sum.transpose() * y_sum / rows.count) / (rows.count - 1);
+  return {products.data(), products.data() + products.size()};
+}
+
+std::vector<double> singular_values(std::span<const double> matrix) {
+  const auto side = std::lround(std::sqrt(matrix.size()));
+  const Eigen::JacobiSVD<Eigen::MatrixXd, Eigen::NoQRPreconditioner> svd(
+      Eigen::Map<const Eigen::MatrixXd>(matrix.data(), side, side));
+  return {svd.singularValues().begin(), svd.singularValues().end()};
+}
+
+double participation_ratio(std::span<const double> singular_values, double power) {
+  double sum = 0, sum_of_squares = 0;
+  for (const double value : singular_values) {
+    sum += std::pow(value, power);
+    sum_of_squares += std::pow(value, 2 * power);
+  }
+  return sum * sum / sum_of_squares;
+}
+
+double entropy_dimension(std::span<const double> singular_values) {
+  const double total = std::accumulate(singular_values.begin(), singular_values.end(), 0.0);
+  double entropy = total > 0 ? 0 : NAN;
+  for (const double value : singular_values) {
+    if (value > 0) entropy -= value / total * std::log(value / total);
+  }
+  return std::exp(entropy);
+}
+
+}  // namespace infodim

@@ -1,0 +1,17 @@
+// The hybrid critic with its whole step written by hand for one CPU core: no autograd, and no allocation.
+#pragma once
+
+#include <memory>
+
+#include "estimator/critic.hpp"
+
+namespace infodim {
+
+/// Whether the hand-written paths, on a CPU and on a GPU, cover this architecture.
+inline bool has_tuned_path(const Architecture& architecture) { return architecture.head_depth == 1; }
+
+/// `data` must outlive the critic.
+std::unique_ptr<Critic> make_tuned_critic(const Dataset& data, const Architecture& architecture,
+                                          const Training& training, const Weights& initial);
+
+}  // namespace infodim
