@@ -18,6 +18,7 @@ dependencies:
   # cuda: - cuda-nvtx-dev
   - openmpi=5.0
   - hdf5=1.14.6=mpi_openmpi*
+  - zlib  # HDF5's compiler wrapper, which CMake questions, links it
   - highfive=3.2
   - libboost-devel=1.91
   - yaml-cpp=0.8

@@ -1,0 +1,1 @@
+infodim_folder(experiment infodim_estimator infodim_scaling yaml-cpp::yaml-cpp)
