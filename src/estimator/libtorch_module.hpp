@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/device.hpp"
+#include "estimator/chain_rule_inputs.hpp"
 #include "estimator/critic.hpp"
 
 namespace infodim {
@@ -17,6 +18,9 @@ struct LibTorchModule {
   std::unique_ptr<Critic> (*make_plain_critic)(const Dataset& data, const Architecture& architecture,
                                                const Training& training, const Weights& initial, const Device& device,
                                                Precision precision);
+  /// See libtorch/chain_rule.hpp.
+  std::vector<float> (*chain_rule_gains)(const Dataset& data, Rows held_out, std::span<const Classifier> classifiers,
+                                         int batch, const Device& device, void (*poll)());
 };
 
 /// Loads the module, the first time.

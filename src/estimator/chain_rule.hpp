@@ -1,0 +1,36 @@
+// The information between binary views, as the sum over Y's columns of H(y_i | earlier) - H(y_i | earlier, X). Each
+// entropy is the log loss of a small classifier. It has no ceiling, is no bound, and gives no dimension.
+#pragma once
+
+#include "base/device.hpp"
+#include "base/setting.hpp"
+#include "data/dataset.hpp"
+
+namespace infodim {
+
+/// Columns in both views together.
+inline constexpr int chain_rule_most_columns = 4096;
+
+struct ChainRule {
+  int folds = 5;
+  int batch = 0;  ///< Classifiers fitted at once; 0 suits it to the device. Not a setting.
+
+  static const Declarations<ChainRule>& declared();
+};
+
+struct ChainRuleEstimate {
+  /// Midway between the estimates on held-out rows and on training rows. Fitting noise lowers the one about as much
+  /// as it raises the other.
+  double mi_bits = 0;
+  /// The standard error over rows, and half the gap between those two, in quadrature.
+  double mi_error_bits = 0;
+  double mi_test_bits = 0;  ///< On held-out rows.
+  bool rare_flips = false;  ///< Too few rows depart from the common trend to show which columns do so together.
+  bool unresolved = false;  ///< Correlations too weak to be noticed could carry as much as was found.
+};
+
+/// Each of `folds` runs of consecutive rows is held out in turn, so data.train_rows plays no part. Draws no random
+/// numbers. Needs two rows or more in each fold.
+ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& settings, const Device& device = {});
+
+}  // namespace infodim
