@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 namespace infodim {
@@ -16,6 +17,9 @@ class Stopwatch {
 
 /// "45 s", "12 min", "3.5 h", "2.1 days".
 std::string readable_duration(double seconds);
+
+/// In seconds. Reads 90, 90s, 15m, 2h, and Slurm's MM:SS, HH:MM:SS and D-HH:MM:SS.
+std::optional<double> parse_duration(const std::string& text);
 
 /// "350 kB", "1.2 GB".
 std::string readable_size(double bytes);

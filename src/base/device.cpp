@@ -10,14 +10,11 @@
 #include "base/value.hpp"
 
 namespace infodim {
-namespace {
 
 double environment_number(const char* name) {
   const char* value = std::getenv(name);
   return value ? parse_number(value).value_or(0) : 0;
 }
-
-}  // namespace
 
 DeviceChoice parse_device_choice(const std::string& word) {
   if (word == "auto") return DeviceChoice::automatic;
@@ -33,7 +30,7 @@ Device assign_device(DeviceChoice choice, int worker_on_node, int visible_gpus) 
         "infodim --version, or pass --device cpu");
   }
   if (choice == DeviceChoice::cpu || visible_gpus == 0) return {};
-  return {worker_on_node % visible_gpus, worker_on_node >= visible_gpus};
+  return {worker_on_node % visible_gpus};
 }
 
 int available_cores() {

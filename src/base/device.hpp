@@ -10,7 +10,6 @@ enum class DeviceChoice { automatic, cpu, cuda };
 
 struct Device {
   std::optional<int> gpu;  ///< The CUDA ordinal; empty for the CPU.
-  bool shared = false;     ///< Whether an earlier worker on the node has the same GPU.
 };
 
 /// Reads "auto", "cpu" or "cuda"; throws BadInput otherwise.
@@ -18,6 +17,9 @@ DeviceChoice parse_device_choice(const std::string& word);
 
 /// Deals the visible GPUs to a node's workers in turn. Throws BadInput if CUDA is demanded and there is no GPU.
 Device assign_device(DeviceChoice choice, int worker_on_node, int visible_gpus);
+
+/// The number in an environment variable, or 0.
+double environment_number(const char* name);
 
 /// The cores on which this process may run.
 int available_cores();

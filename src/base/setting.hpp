@@ -22,6 +22,7 @@ struct Setting {
   std::string help;
   std::string unit;
   std::string other_section;  ///< A second section in which users may fairly look for it.
+  bool keeps_shape = false;   ///< Whether tasks that differ in it can train as one batched model.
 };
 
 /// The value that `typed` spells. Throws BadSetting, with the remedy, if it is not a valid one.
@@ -62,13 +63,17 @@ class Declarations {
     return choice(name, member, {"false", "true"}, help);
   }
 
-  // These three amend the latest declaration.
+  // These amend the latest declaration.
   Declarations& required() {
     settings_.back().fallback.reset();
     return *this;
   }
   Declarations& unit(const std::string& unit) {
     settings_.back().unit = unit;
+    return *this;
+  }
+  Declarations& keeps_shape() {
+    settings_.back().keeps_shape = true;
     return *this;
   }
   Declarations& also_in(const std::string& section) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <cmath>
 #include <stdexcept>
@@ -34,6 +35,12 @@ std::optional<double> parse_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
   return value + 0.0;
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid = boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
+  std::erase(valid, '\0');
+  return valid;
 }
 
 double number(const Values& values, std::string_view name) { return std::get<double>(lookup(values, name)); }

@@ -39,6 +39,9 @@ std::string to_text(const Values& values);
 /// The finite number that the whole text spells, in any locale.
 std::optional<double> parse_number(std::string_view text);
 
+/// Without any bytes that are not UTF-8, and without nulls.
+std::string valid_utf8(std::string_view text);
+
 /// These throw std::out_of_range if the name is absent.
 double number(const Values& values, std::string_view name);
 const std::string& text(const Values& values, std::string_view name);

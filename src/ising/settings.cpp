@@ -13,13 +13,16 @@ const Declarations<Settings>& Settings::declared() {
           .number("T", &Settings::T, 0, 1e6, "The temperature. Tc is 2.269185.")
           .required()
           .unit("J/k_B")
+          .keeps_shape()
           .number("N", &Settings::N, 4, 1e8, "Configurations drawn, held-out ones included.")
           .choice("sampler", &Settings::sampler, {"swendsen_wang", "metropolis"},
                   "The Markov chain. Metropolis is far slower near Tc.")
+          .keeps_shape()
           .choice("split", &Settings::split, {"diagonal", "rows", "quadrants"}, "Which sites form the two views.")
           .choice("reduce", &Settings::reduce, {"none", "boundary"},
                   "`boundary` keeps only the spins that touch the other view, which loses no information.")
-          .number("noise", &Settings::noise, 0, 1e3, "The standard deviation of white noise added to every spin.");
+          .number("noise", &Settings::noise, 0, 1e3, "The standard deviation of white noise added to every spin.")
+          .keeps_shape();
   return declared;
 }
 

@@ -1,0 +1,125 @@
+#include "experiment/axis.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <unordered_set>
+
+#include "experiment/catalogue.hpp"
+#include "experiment/yaml_file.hpp"
+
+namespace infodim {
+namespace {
+
+int decimal_places(double value) {
+  int places = 0;
+  while (places < 40 && parse_number(fmt::format("{:.{}f}", value, places)) != value) ++places;
+  return places;
+}
+
+/// Whether a list reads like [2,25, 2,3]: whole numbers, with spaces after just some of its commas.
+bool has_decimal_commas(const YAML::Node& list) {
+  int tight = 0, spaced = 0, previous_end = -1;
+  for (const YAML::Node& item : list) {
+    if (!item.IsScalar() || item.Scalar().find_first_not_of("0123456789") != std::string::npos) return false;
+    if (previous_end >= 0) ++(item.Mark().pos == previous_end + 1 ? tight : spaced);
+    previous_end = item.Mark().pos + static_cast<int>(item.Scalar().size());
+  }
+  return tight > 0 && spaced > 0;
+}
+
+class AxisReader {
+ public:
+  AxisReader(const Setting& setting, const YamlFile& file) : setting_(setting), file_(file) {}
+
+  /// An empty node has no place of its own, so messages about it point at `parent`.
+  void read(const YAML::Node& node, const YAML::Node& parent) {
+    if (node.IsScalar()) return add(node.Scalar(), node);
+    if (node.IsMap()) return read_range(node);
+    if (node.size() == 0) {
+      throw file_.error(parent, fmt::format("{} has an empty value; give {}", setting_.name, allowed_values(setting_)));
+    }
+    if (setting_.type == Setting::Type::real && has_decimal_commas(node)) {
+      throw file_.error(node, fmt::format("the list for {} seems to have decimal commas; write decimal points, and a "
+                                          "space after every comma",
+                                          setting_.name));
+    }
+    for (const YAML::Node& item : node) read(item, node);
+  }
+
+  void add_range(double from, double to, double step, const YAML::Node& node) {
+    const double count = std::floor((to - from) / step + 1e-9) + 1;
+    if ((generated_ += count) > most_tasks) {
+      throw file_.error(node, fmt::format("{} has {:.0f} values, past the limit of 10 million tasks; give fewer",
+                                          setting_.name, generated_));
+    }
+    // Rounding to the decimals that were typed makes 2.0 + 3 * 0.1 the same number as 2.3.
+    const int places = std::max(decimal_places(from), decimal_places(step));
+    for (int i = 0; i < count; ++i) add(fmt::format("{:.{}f}", from + i * step, places), node);
+  }
+
+  std::vector<Value> values;
+
+ private:
+  void add(const std::string& typed, const YAML::Node& node) {
+    try {
+      const Value value = parse_value(setting_, typed);
+      if (seen_.insert(value).second) values.push_back(value);
+    } catch (const BadSetting& problem) {
+      throw file_.error(node, problem.what());
+    }
+  }
+
+  void read_range(const YAML::Node& node) {
+    const auto refuse = [&](const std::string& why) {
+      return file_.error(node,
+                         fmt::format("{}: {}; write a range as {{from: 2.0, to: 2.5, step: 0.1}}", setting_.name, why));
+    };
+    if (setting_.type == Setting::Type::choice) {
+      throw file_.error(node,
+                        fmt::format("{} takes no range; choose from {}", setting_.name, allowed_values(setting_)));
+    }
+    for (const auto& pair : node) {
+      const std::string& key = pair.first.Scalar();
+      if (key != "from" && key != "to" && key != "step") throw refuse(fmt::format("a range has no '{:.80}'", key));
+    }
+    const auto part = [&](const char* key) {
+      if (!node[key]) throw refuse(fmt::format("the range lacks '{}'", key));
+      if (const auto value = parse_number(node[key].Scalar())) return *value;
+      throw refuse(fmt::format("'{}' cannot be '{:.80}'", key, node[key].Scalar()));
+    };
+    const double from = part("from"), to = part("to");
+    const double step = !node["step"] && setting_.type == Setting::Type::integer ? 1 : part("step");
+    if (step == 0 || (to - from) / step < 0) {
+      throw refuse(fmt::format("a step of {} never leads from {} to {}", step, from, to));
+    }
+    add_range(from, to, step, node);
+  }
+
+  const Setting& setting_;
+  const YamlFile& file_;
+  std::unordered_set<Value> seen_;
+  double generated_ = 0;
+};
+
+}  // namespace
+
+Axis read_axis(const Setting& setting, const YAML::Node& key, const YAML::Node& node, const YamlFile& file) {
+  AxisReader reader(setting, file);
+  reader.read(node, key);
+  return {std::move(reader.values), file.place(key)};
+}
+
+Axis read_seeds(const YAML::Node& key, const YAML::Node& node, const YamlFile& file) {
+  if (!node.IsScalar()) return read_axis(seed_setting(), key, node, file);
+  const double count = parse_number(node.Scalar()).value_or(0);
+  if (count < 1 || count != std::floor(count)) {
+    throw file.error(node, fmt::format("seeds cannot be '{:.80}'; give how many, such as 10, or a list, such as [0]",
+                                       node.Scalar()));
+  }
+  AxisReader reader(seed_setting(), file);
+  reader.add_range(0, count - 1, 1, node);
+  return {std::move(reader.values), file.place(key)};
+}
+
+}  // namespace infodim

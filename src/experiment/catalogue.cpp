@@ -1,0 +1,91 @@
+#include "experiment/catalogue.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace infodim {
+namespace {
+
+Setting selector(const std::string& name, const std::string& section, const auto& table, const std::string& help) {
+  Setting setting{.name = name, .section = section, .type = Setting::Type::choice, .help = help};
+  for (const auto& entry : table) setting.choices.push_back(entry.name);
+  return setting;
+}
+
+const Setting* find_in(const std::vector<Setting>& settings, std::string_view name) {
+  const auto found = std::ranges::find(settings, name, &Setting::name);
+  return found == settings.end() ? nullptr : &*found;
+}
+
+std::vector<Setting> list_applicable(const Source& source, const Method& method) {
+  std::vector<Setting> settings;
+  for (const Setting& general : all_settings()) {
+    const auto among = [&](const auto& names) { return std::ranges::find(names, general.name) != names.end(); };
+    const bool ignored = among(method.ignores) || (!method.uses_views && among(source.view_settings));
+    const Setting* own = find_in(method.settings, general.name);
+    if (!own && !ignored) own = find_in(source.settings, general.name);
+    if (general.name == "source" || general.name == "method") own = &general;
+    if (own) settings.push_back(*own);
+  }
+  return settings;
+}
+
+}  // namespace
+
+const std::vector<Setting>& all_settings() {
+  static const std::vector<Setting> all = [] {
+    std::vector<Setting> settings;
+    const auto add = [&](const auto& table) {
+      for (const auto& entry : table) {
+        for (const Setting& setting : entry.settings) {
+          if (!find_in(settings, setting.name)) settings.push_back(setting);
+        }
+      }
+    };
+    settings.push_back(selector("source", "data", sources(), "Where the samples come from."));
+    add(sources());
+    settings.push_back(selector("method", "estimator", methods(), "How the information is found."));
+    settings.back().fallback = "neural";
+    add(methods());
+    return settings;
+  }();
+  return all;
+}
+
+const Setting* find_setting(std::string_view name) { return find_in(all_settings(), name); }
+
+const Setting& seed_setting() {
+  static const Setting seed{.name = "seed",
+                            .type = Setting::Type::integer,
+                            .fallback = 0.0,
+                            .high = 1e15,
+                            .help = "Selects the samples, the initial weights and the batches."};
+  return seed;
+}
+
+const std::vector<Setting>& applicable_settings(const Source& source, const Method& method) {
+  static const auto by_pair = [] {
+    std::map<std::pair<std::string, std::string>, std::vector<Setting>> lists;
+    for (const Source& each_source : sources()) {
+      for (const Method& each_method : methods()) {
+        lists[{each_source.name, each_method.name}] = list_applicable(each_source, each_method);
+      }
+    }
+    return lists;
+  }();
+  return by_pair.at({source.name, method.name});
+}
+
+const std::vector<Quantity>& provenance_columns() {
+  static const std::vector<Quantity> columns = {
+      {"seconds", "s", "The task's time on its thread, sampling included; on a GPU, its share of the group's."},
+      {"revision", "", "The revisions of the source's and the method's algorithms.", 40},
+      {"version", "", "The program's version.", 16},
+      {"commit", "", "The commit that it was built from.", 24},
+      {"device", "", "`cpu` and the instruction set, or the GPU's name.", 48},
+      {"reason", "", "Why the task failed.", 200},
+  };
+  return columns;
+}
+
+}  // namespace infodim

@@ -1,0 +1,26 @@
+// Every setting that an experiment may name, and which of them apply to a task.
+#pragma once
+
+#include <vector>
+
+#include "data/source.hpp"
+#include "experiment/method.hpp"
+
+namespace infodim {
+
+/// Each name once: `source`, the sources' settings, `method`, then the methods'.
+const std::vector<Setting>& all_settings();
+
+/// Null if there is none.
+const Setting* find_setting(std::string_view name);
+
+/// It is given as `seeds`, outside any section.
+const Setting& seed_setting();
+
+/// In the order of all_settings(), each with the default that it has for this pair.
+const std::vector<Setting>& applicable_settings(const Source& source, const Method& method);
+
+/// What every ended task records besides its results.
+const std::vector<Quantity>& provenance_columns();
+
+}  // namespace infodim

@@ -1,0 +1,141 @@
+#include "experiment/experiment.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "experiment/catalogue.hpp"
+#include "experiment/yaml_file.hpp"
+#include "scaling/options.hpp"
+
+namespace infodim {
+namespace {
+
+using nlohmann::json;
+
+const std::vector<std::string> top_keys = {"name", "data", "estimator", "training", "seeds", "analysis"};
+
+std::string suggest_setting(const std::string& typed) {
+  if (typed == "seed" || typed == "seeds") return "give 'seeds', outside any section: how many, or a list such as [3]";
+  std::vector<std::string> names;
+  for (const Setting& setting : all_settings()) names.push_back(setting.name);
+  return suggest(typed, names);
+}
+
+json to_json(const YAML::Node& node) {
+  if (node.IsScalar()) return parse_number(node.Scalar()) ? json(*parse_number(node.Scalar())) : json(node.Scalar());
+  json converted;
+  for (const auto& item : node) {
+    if (node.IsMap()) {
+      converted[item.first.Scalar()] = to_json(item.second);
+    } else {
+      converted.push_back(to_json(item));
+    }
+  }
+  return converted;
+}
+
+void expect_pairs(const YAML::Node& node, const YAML::Node& at, const std::string& what, const YamlFile& file) {
+  if (node.IsMap() || node.IsNull()) return;
+  throw file.error(at, what + " must hold lines of the form 'key: value', with a space after the colon");
+}
+
+void read_section(const std::string& section, const YAML::Node& node, const YamlFile& file, Grid& grid) {
+  for (const auto& pair : node) {
+    const std::string& name = pair.first.Scalar();
+    const Setting* setting = find_setting(name);
+    if (!setting) {
+      throw file.error(pair.first,
+                       fmt::format("unknown setting '{:.80}' in '{}'; {}", name, section, suggest_setting(name)));
+    }
+    if (section != setting->section && section != setting->other_section) {
+      throw file.error(pair.first,
+                       fmt::format("'{}' is not a setting of '{}'; move it to '{}'", name, section, setting->section));
+    }
+    const auto [axis, is_new] = grid.axes.emplace(name, read_axis(*setting, pair.first, pair.second, file));
+    if (!is_new)
+      throw file.error(pair.first, fmt::format("'{}' is also given at {}; keep one", name, axis->second.place));
+  }
+}
+
+void read_analysis(const YAML::Node& node, const YamlFile& file, json& analysis) {
+  scaling::Options checked;
+  for (const auto& pair : node) {
+    try {
+      scaling::set_option(checked, pair.first.Scalar(), analysis[pair.first.Scalar()] = to_json(pair.second));
+    } catch (const BadInput& problem) {
+      throw file.error(pair.first, problem.what());
+    }
+  }
+}
+
+Grid read_document(const YAML::Node& document, const YamlFile& file, std::string& name, json& analysis) {
+  expect_pairs(document, document, "an experiment", file);
+  Grid grid{.place = file.place(document)};
+  for (const auto& pair : document) {
+    const std::string& key = pair.first.Scalar();
+    if (key == "name") {
+      if (!pair.second.IsScalar()) throw file.error(pair.first, "the name must be a text; put it in quotes");
+      if (name.empty()) name = valid_utf8(pair.second.Scalar());
+    } else if (key == "seeds") {
+      grid.axes["seed"] = read_seeds(pair.first, pair.second, file);
+    } else if (std::ranges::find(top_keys, key) != top_keys.end()) {
+      expect_pairs(pair.second, pair.first, "'" + key + "'", file);
+      key == "analysis" ? read_analysis(pair.second, file, analysis) : read_section(key, pair.second, file, grid);
+    } else if (const Setting* setting = find_setting(key)) {
+      throw file.error(pair.first,
+                       fmt::format("'{}' is outside its section; indent it under '{}:'", key, setting->section));
+    } else {
+      throw file.error(pair.first, fmt::format("unknown key '{:.80}'; {}", key, suggest(key, top_keys)));
+    }
+  }
+  return grid;
+}
+
+std::pair<std::string, Axis> read_override(const std::string& argument) {
+  const std::string place = "--set " + argument;
+  const size_t equals = argument.find('=');
+  if (equals == std::string::npos) throw BadInput(place + ": write NAME=VALUES, as in --set L=13,23");
+  std::string name = argument.substr(0, equals);
+  name.erase(0, name.find('.') + 1);  // A section before the name does no harm.
+  const Setting* setting = find_setting(name);
+  if (!setting && name != "seeds") {
+    throw BadInput(fmt::format("{}: unknown setting '{}'; {}", place, name, suggest_setting(name)));
+  }
+  const YamlFile value = parse_yaml_argument(place, "[" + argument.substr(equals + 1) + "]");
+  const YAML::Node& list = value.documents.at(0);
+  if (setting) return {name, read_axis(*setting, list, list, value)};
+  return {"seed", read_seeds(list, list.size() == 1 ? list[0] : list, value)};
+}
+
+}  // namespace
+
+Experiment read_experiment(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+  const YamlFile file = read_yaml(path);
+  Experiment experiment{.text = file.text};
+  json analysis = json::object();
+  for (const YAML::Node& document : file.documents) {
+    if (document.IsNull()) continue;
+    Grid grid = read_document(document, file, experiment.name, analysis);
+    if (!grid.axes.empty()) experiment.grids.push_back(std::move(grid));
+  }
+  if (experiment.grids.empty()) {
+    throw BadInput(file.name + ": it has no settings; start with 'data: {source: ising, L: 13, T: 2.3}'");
+  }
+  if (experiment.name.empty()) experiment.name = valid_utf8(path.stem().string());
+  experiment.analysis = analysis.dump(-1, ' ', false, json::error_handler_t::replace);
+
+  std::set<std::string> overridden;
+  for (const std::string& argument : overrides) {
+    const auto [name, axis] = read_override(argument);
+    if (!overridden.insert(name).second) {
+      throw BadInput(fmt::format("--set {}: it is set twice; list several values as in --set L=13,23", argument));
+    }
+    for (Grid& grid : experiment.grids) grid.axes[name] = axis;
+    experiment.overrides += argument + "\n";
+  }
+  return experiment;
+}
+
+}  // namespace infodim

@@ -1,0 +1,114 @@
+#include "experiment/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_set>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "experiment/catalogue.hpp"
+
+namespace infodim {
+namespace {
+
+/// The part of a grid that has one source and one method, with a list of values for every setting that applies.
+struct Block {
+  const Grid* grid;
+  const Source* source;
+  const Method* method;
+  std::vector<std::pair<std::string, std::vector<Value>>> axes;
+  std::vector<Value> seeds;
+};
+
+std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
+  if (const auto axis = grid.axes.find(setting.name); axis != grid.axes.end()) return axis->second.values;
+  if (setting.fallback) return {*setting.fallback};
+  throw BadInput(fmt::format("{}: '{}' is missing; add it under '{}:', as {}", grid.place, setting.name,
+                             setting.section, allowed_values(setting)));
+}
+
+std::vector<Block> blocks_of(const Experiment& experiment) {
+  std::vector<Block> blocks;
+  double tasks = 0;
+  for (const Grid& grid : experiment.grids) {
+    for (const Value& source : values_of(grid, *find_setting("source"))) {
+      for (const Value& method : values_of(grid, *find_setting("method"))) {
+        const Values kind = {{"source", source}, {"method", method}};
+        Block block{&grid, &source_of(kind), &method_of(kind), {}, values_of(grid, seed_setting())};
+        double count = block.seeds.size();
+        for (const Setting& setting : applicable_settings(*block.source, *block.method)) {
+          block.axes.emplace_back(setting.name, kind.contains(setting.name) ? std::vector{kind.at(setting.name)}
+                                                                            : values_of(grid, setting));
+          count *= block.axes.back().second.size();
+        }
+        if ((tasks += count) > most_tasks) {
+          throw BadInput(
+              fmt::format("{}: this grid brings the tasks to {:.0f}, past the limit of 10 million; sweep "
+                          "fewer values, or give each sweep a YAML document of its own",
+                          grid.place, tasks));
+        }
+        blocks.push_back(std::move(block));
+      }
+    }
+  }
+  return blocks;
+}
+
+void refuse_unused(const Experiment& experiment, const std::vector<Block>& blocks) {
+  std::set<std::string> used = {"seed"};
+  for (const Block& block : blocks) {
+    for (const auto& [name, values] : block.axes) used.insert(name);
+  }
+  for (const Block& block : blocks) {
+    for (const auto& [name, axis] : block.grid->axes) {
+      if (used.contains(name)) continue;
+      throw BadInput(
+          fmt::format("{}: no task of '{}' uses '{}', since it does not apply to source {} under method {}; "
+                      "remove it, or change the method",
+                      axis.place, experiment.name, name, block.source->name, block.method->name));
+    }
+  }
+}
+
+/// Calls visit(settings) for each combination of the axes from `first` on.
+void for_each_point(const Block& block, size_t first, Values& settings, const auto& visit) {
+  if (first == block.axes.size()) return visit(settings);
+  Value& slot = settings[block.axes[first].first];
+  for (const Value& value : block.axes[first].second) {
+    slot = value;
+    for_each_point(block, first + 1, settings, visit);
+  }
+}
+
+}  // namespace
+
+Plan plan_tasks(const Experiment& experiment) {
+  const std::vector<Block> blocks = blocks_of(experiment);
+  refuse_unused(experiment, blocks);
+  Plan plan;
+  std::unordered_set<std::string> seen;
+  for (const Block& block : blocks) {
+    plan.kinds.emplace(block.source, block.method);
+    const auto add_tasks = [&](const Values& settings) {
+      const auto point = std::make_shared<const Point>(make_point(settings));
+      plan.cautions.insert(block.source->caution(settings));
+      Values distinct = without_defaults(settings);
+      for (const Value& seed : block.seeds) {
+        distinct["seed"] = seed;
+        std::string id = fingerprint(distinct);
+        if (seen.insert(id).second) plan.tasks.push_back({point, std::get<double>(seed), std::move(id)});
+      }
+    };
+    try {
+      Values settings;
+      for_each_point(block, 0, settings, add_tasks);
+    } catch (const BadSetting& problem) {
+      const auto axis = block.grid->axes.find(problem.setting);
+      throw BadInput((axis == block.grid->axes.end() ? block.grid->place : axis->second.place) + ": " + problem.what());
+    }
+  }
+  plan.cautions.erase("");
+  return plan;
+}
+
+}  // namespace infodim

@@ -1,0 +1,23 @@
+// Expands an experiment's grids into tasks.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "data/source.hpp"
+#include "experiment/experiment.hpp"
+#include "experiment/task.hpp"
+
+namespace infodim {
+
+struct Plan {
+  std::vector<Task> tasks;  ///< Each once. The last setting varies fastest, and the seed faster still.
+  std::set<std::pair<const Source*, const Method*>> kinds;
+  std::set<std::string> cautions;  ///< For the user.
+};
+
+/// Throws BadInput if a setting is missing, is used by no task, or does not go with another, or if there are too many.
+Plan plan_tasks(const Experiment& experiment);
+
+}  // namespace infodim

@@ -1,0 +1,37 @@
+#include "experiment/task.hpp"
+
+#include "base/random.hpp"
+#include "experiment/catalogue.hpp"
+
+namespace infodim {
+
+Values Task::values() const {
+  Values values = point->settings;
+  values["seed"] = seed;
+  return values;
+}
+
+Values without_defaults(const Values& task) {
+  Values distinct;
+  for (const Setting& setting : applicable_settings(source_of(task), method_of(task))) {
+    const auto found = task.find(setting.name);
+    if (found != task.end() && found->second != setting.fallback) distinct.insert(*found);
+  }
+  if (const auto seed = task.find("seed"); seed != task.end()) distinct.insert(*seed);
+  return distinct;
+}
+
+std::string identity(const Values& task) { return fingerprint(without_defaults(task)); }
+
+Point make_point(Values settings) {
+  const Source& source = source_of(settings);
+  const Method& method = method_of(settings);
+  Point point{.needs = method.needs(settings), .shape = source.shape(settings).binary ? "binary" : "real"};
+  for (const Setting& setting : applicable_settings(source, method)) {
+    if (!setting.keeps_shape) point.shape += " " + to_text(settings.at(setting.name));
+  }
+  point.settings = std::move(settings);
+  return point;
+}
+
+}  // namespace infodim

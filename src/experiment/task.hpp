@@ -1,0 +1,37 @@
+// A task: one point of a grid, with one seed.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "experiment/method.hpp"
+
+namespace infodim {
+
+/// What the seeds of one point share.
+struct Point {
+  Values settings;  ///< Every one that applies, defaults included.
+  Needs needs;
+  std::string shape;  ///< Equal for tasks that can train as one batched model.
+};
+
+struct Task {
+  std::shared_ptr<const Point> point;
+  double seed = 0;
+  std::string id;
+
+  /// The settings and the seed.
+  Values values() const;
+};
+
+/// The settings that differ from their defaults. They name a task, so that a setting added in a later release leaves
+/// older tasks' identities as they were.
+Values without_defaults(const Values& task);
+
+/// Of the settings and the seed.
+std::string identity(const Values& task);
+
+/// Throws BadSetting if the settings do not go together.
+Point make_point(Values settings);
+
+}  // namespace infodim
