@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,10 @@
 
 namespace infodim {
 
-/// As stored, but for `damaged`: a row marked as ended whose checksum does not match.
+/// A row is `damaged` if it is marked as ended, but does not match its checksum.
 enum class Status : uint8_t { pending = 0, done = 1, failed = 2, damaged = 3 };
 
-/// `seed` is a setting. Provenance tells how a result was made; bookkeeping serves the campaign.
+/// `seed` is a setting. Provenance tells how a result was made. The one column of bookkeeping is the task's `id`.
 enum class Role { setting, result, provenance, bookkeeping };
 
 struct Column {
@@ -33,6 +34,8 @@ struct Pool {
   std::vector<double> values;
 
   int64_t capacity(size_t row) const;
+  /// Empty if the offset or the length is impossible.
+  std::span<const double> at(size_t row) const;
 };
 
 /// An experiment file as it was run.
@@ -67,8 +70,11 @@ struct Table {
   void add_column(const Quantity& about, Role role);
   void add_pool(const Quantity& about);
 
-  /// Adds a row, whose series may later grow to `capacities`. Its columns and pools must exist.
-  void append(const Record& record, Status state, const std::map<std::string, int>& capacities);
+  /// Likewise for all those of another table.
+  void add_columns_of(const Table& other);
+
+  /// Adds a pending row, whose series may later grow to `capacities`. Its columns and pools must exist.
+  void append(const Values& cells, const std::map<std::string, int>& capacities);
   /// Adds a row of another table, whose columns and pools must exist here.
   void append(const Table& other, size_t row);
 };

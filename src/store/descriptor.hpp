@@ -1,0 +1,42 @@
+// An open file, for the calls that C++ streams lack. Failures throw std::system_error.
+#pragma once
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <span>
+#include <system_error>
+
+namespace infodim {
+
+class Descriptor {
+ public:
+  Descriptor(const std::filesystem::path& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    check(number_, path.c_str());
+  }
+  ~Descriptor() { close(number_); }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  int number() const { return number_; }
+
+  /// From the start of the file.
+  void write(std::span<const char> bytes) const {
+    for (size_t done = 0; done < bytes.size();) {
+      done += check(pwrite(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(done)), "write");
+    }
+  }
+
+  void sync() const { check(fdatasync(number_), "sync"); }
+
+ private:
+  static ssize_t check(ssize_t result, const char* what) {
+    if (result < 0) throw std::system_error(errno, std::generic_category(), what);
+    return result;
+  }
+
+  int number_;
+};
+
+}  // namespace infodim

@@ -1,0 +1,36 @@
+// Keeps a second campaign off a store. The lock is an flock on STORE.lock, so it ends with its holders.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "store/descriptor.hpp"
+
+namespace infodim {
+
+class StoreLock {
+ public:
+  /// One process `claim`s the store, waiting a few seconds for a dying job, and throws BadInput if it stays taken.
+  /// The other ranks then `join`, since they may outlive that one.
+  enum class Mode { claim, join };
+  StoreLock(const std::filesystem::path& store, Mode mode);
+  /// The claimant removes the lock's file, so by then no rank may touch the store again.
+  ~StoreLock();
+
+  /// Leaves the campaign's estimate in the lock's file, for campaign_on().
+  void publish(double seconds_left) const;
+
+ private:
+  std::filesystem::path path_;
+  Mode mode_;
+  std::optional<Descriptor> file_;
+};
+
+struct RunningCampaign {
+  std::optional<double> seconds_left;
+};
+
+/// Empty if nobody holds the store's lock.
+std::optional<RunningCampaign> campaign_on(const std::filesystem::path& store);
+
+}  // namespace infodim

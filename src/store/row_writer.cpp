@@ -1,0 +1,145 @@
+#include "store/row_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "store/checksum.hpp"
+#include "store/descriptor.hpp"
+#include "store/format.hpp"
+
+namespace infodim {
+namespace {
+
+namespace format = store_format;
+using HighFive::DataSet;
+using Run = std::span<EndedRow>;  ///< Of consecutive rows, which take one write for each column.
+
+struct OpenColumn {
+  std::string name;
+  DataSet dataset;
+  size_t text_bytes;
+};
+
+struct OpenPool {
+  std::string name;
+  DataSet values, lengths;
+  std::vector<int64_t> offsets;  ///< With the pool's end after the last row's.
+};
+
+HighFive::File open_in_parallel(const std::filesystem::path& path, MPI_Comm ranks) {
+  HighFive::FileAccessProps access = format::unlocked_access();
+  access.add(HighFive::MPIOFileAccess(ranks, MPI_INFO_NULL));
+  return HighFive::File(path.string(), HighFive::File::ReadWrite, access);
+}
+
+void write_numbers(const DataSet& dataset, Run run, const auto& number_of) {
+  std::vector<decltype(number_of(run.front()))> numbers(run.size());
+  std::ranges::transform(run, numbers.begin(), number_of);
+  dataset.select({run.front().row}, {run.size()}).write_raw(numbers.data());
+}
+
+/// Also cuts the records' texts to the column's width, so that their checksums are those of what is stored.
+void write_texts(const OpenColumn& column, Run run) {
+  std::vector<std::string> texts(run.size());
+  for (size_t i = 0; i < run.size(); ++i) {
+    const auto cell = run[i].record.values.find(column.name);
+    if (cell == run[i].record.values.end()) continue;
+    cell->second = texts[i] = valid_utf8(std::get<std::string>(cell->second).substr(0, column.text_bytes));
+  }
+  column.dataset.select({run.front().row}, {run.size()})
+      .write_raw(format::padded(texts, column.text_bytes).data(), format::text_type(column.text_bytes));
+}
+
+void write_series(const OpenPool& pool, Run run) {
+  const auto series_of = [&](const EndedRow& ended) {
+    const auto found = ended.record.series.find(pool.name);
+    return found == ended.record.series.end() ? std::span<const double>() : found->second;
+  };
+  const size_t start = pool.offsets.at(run.front().row);
+  std::vector<double> values(pool.offsets.at(run.back().row + 1) - start, NAN);
+  for (const EndedRow& ended : run) {
+    if (std::ssize(series_of(ended)) > pool.offsets[ended.row + 1] - pool.offsets[ended.row]) {
+      throw std::length_error(fmt::format("row {} has no room for its {}", ended.row, pool.name));
+    }
+    std::ranges::copy(series_of(ended), values.begin() + pool.offsets[ended.row] - start);
+  }
+  if (!values.empty()) pool.values.select({start}, {values.size()}).write_raw(values.data());
+  write_numbers(pool.lengths, run, [&](const EndedRow& ended) { return int64_t{std::ssize(series_of(ended))}; });
+}
+
+std::vector<Run> runs_of(std::vector<EndedRow>& rows) {
+  std::ranges::sort(rows, {}, &EndedRow::row);
+  std::vector<Run> runs;
+  for (size_t first = 0, end = 1; end <= rows.size(); ++end) {
+    if (end < rows.size() && rows[end].row == rows[end - 1].row + 1) continue;
+    runs.emplace_back(&rows[first], end - first);
+    first = end;
+  }
+  return runs;
+}
+
+}  // namespace
+
+struct RowWriter::OpenFile {
+  // HDF5's own flush is collective, so syncing goes through a second descriptor. That must outlive the file, since
+  // closing any descriptor drops the process's fcntl locks.
+  Descriptor for_syncing;
+  HighFive::File file;
+  DataSet status = file.getDataSet("status"), checksum = file.getDataSet("checksum");
+  std::vector<OpenColumn> columns;
+  std::vector<OpenPool> pools;
+};
+
+RowWriter::RowWriter(const std::filesystem::path& path, MPI_Comm ranks)
+    : file_(new OpenFile{{path, O_RDWR}, open_in_parallel(path, ranks)}) {
+  H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);  // The exceptions say it in one line.
+  const HighFive::File& file = file_->file;
+  for (const std::string& name : file.listObjectNames()) {
+    if (file.getObjectType(name) != HighFive::ObjectType::Dataset) continue;
+    const DataSet dataset = file.getDataSet(name);
+    const std::string role = dataset.hasAttribute("role") ? dataset.getAttribute("role").read<std::string>() : "";
+    if (role != "result" && role != "provenance") continue;
+    const bool is_text = dataset.getDataType().getClass() == HighFive::DataTypeClass::String;
+    file_->columns.push_back({name, dataset, is_text ? dataset.getDataType().getSize() : 0});
+  }
+  for (const std::string& name : file.getGroup("series").listObjectNames()) {
+    OpenPool pool{name, file.getDataSet(format::pool_path(name)), file.getDataSet(format::length_path(name)),
+                  file.getDataSet(format::offset_path(name)).read<std::vector<int64_t>>()};
+    pool.offsets.push_back(static_cast<int64_t>(pool.values.getElementCount()));
+    file_->pools.push_back(std::move(pool));
+  }
+}
+
+RowWriter::~RowWriter() = default;
+
+void RowWriter::write(std::vector<EndedRow> rows) try {
+  const std::vector<Run> runs = runs_of(rows);
+  if (runs.empty()) return;
+  for (const Run run : runs) {
+    for (const OpenColumn& column : file_->columns) {
+      if (column.text_bytes > 0) {
+        write_texts(column, run);
+        continue;
+      }
+      write_numbers(column.dataset, run, [&](const EndedRow& ended) {
+        return ended.record.values.contains(column.name) ? number(ended.record.values, column.name) : NAN;
+      });
+    }
+    for (const OpenPool& pool : file_->pools) write_series(pool, run);
+    write_numbers(file_->checksum, run, [](const EndedRow& ended) { return checksum(ended.record, ended.status); });
+  }
+  file_->for_syncing.sync();
+  for (const Run run : runs) {
+    write_numbers(file_->status, run, [](const EndedRow& ended) { return static_cast<uint8_t>(ended.status); });
+  }
+  file_->for_syncing.sync();
+} catch (const std::exception& error) {
+  throw std::runtime_error(
+      fmt::format("{}: cannot write to the store ({}). Finished rows are safe; check the disk's "
+                  "space and your quota, and run the same command again",
+                  file_->file.getName(), error.what()));
+}
+
+}  // namespace infodim

@@ -1,0 +1,119 @@
+#include "store/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace infodim {
+namespace {
+
+template <class Items>
+auto* named(Items& items, std::string_view name) {
+  const auto found = std::ranges::find_if(items, [&](const auto& item) { return item.about.name == name; });
+  return found == items.end() ? nullptr : &*found;
+}
+
+void push_cell(Column& column, const Value* value) {
+  if (!column.is_text()) return column.numbers.push_back(value ? std::get<double>(*value) : NAN);
+  column.texts.push_back(value ? std::get<std::string>(*value) : "");
+  column.about.text_bytes = std::max(column.about.text_bytes, static_cast<int>(column.texts.back().size()));
+}
+
+void push_series(Pool& pool, std::span<const double> series, size_t capacity) {
+  pool.offsets.push_back(std::ssize(pool.values));
+  pool.lengths.push_back(std::ssize(series));
+  pool.values.insert(pool.values.end(), series.begin(), series.end());
+  pool.values.resize(pool.offsets.back() + capacity, NAN);
+}
+
+}  // namespace
+
+bool Column::has(size_t row) const { return is_text() ? !texts[row].empty() : !std::isnan(numbers[row]); }
+
+Value Column::at(size_t row) const { return is_text() ? Value(texts[row]) : Value(numbers[row]); }
+
+int64_t Pool::capacity(size_t row) const {
+  const int64_t end = row + 1 < offsets.size() ? offsets[row + 1] : std::ssize(values);
+  return offsets[row] < 0 || end < offsets[row] || end > std::ssize(values) ? 0 : end - offsets[row];
+}
+
+std::span<const double> Pool::at(size_t row) const {
+  if (offsets[row] < 0 || lengths[row] < 0 || lengths[row] > std::ssize(values) - offsets[row]) return {};
+  return std::span(values).subspan(offsets[row], lengths[row]);
+}
+
+size_t Table::count(Status wanted) const { return std::ranges::count(status, wanted); }
+
+const Column* Table::find(std::string_view name) const { return named(columns, name); }
+
+Values Table::values(size_t row, Role role) const {
+  Values cells;
+  for (const Column& column : columns) {
+    if (column.role == role && column.has(row)) cells.emplace(column.about.name, column.at(row));
+  }
+  return cells;
+}
+
+Record Table::record(size_t row) const {
+  Record record;
+  for (const Column& column : columns) {
+    if (column.has(row)) record.values.emplace(column.about.name, column.at(row));
+  }
+  for (const Pool& pool : pools) {
+    if (const auto series = pool.at(row); !series.empty())
+      record.series[pool.about.name] = {series.begin(), series.end()};
+  }
+  return record;
+}
+
+void Table::add_column(const Quantity& about, Role role) {
+  if (Column* existing = named(columns, about.name)) {
+    existing->about.text_bytes = std::max(existing->about.text_bytes, about.text_bytes);
+    return;
+  }
+  Column column{about, role};
+  for (size_t row = 0; row < rows(); ++row) push_cell(column, nullptr);
+  columns.insert(std::ranges::upper_bound(columns, role, {}, &Column::role), std::move(column));
+}
+
+void Table::add_pool(const Quantity& about) {
+  if (!named(pools, about.name)) pools.push_back({about, std::vector<int64_t>(rows()), std::vector<int64_t>(rows())});
+}
+
+void Table::add_columns_of(const Table& other) {
+  for (const Column& column : other.columns) add_column(column.about, column.role);
+  for (const Pool& pool : other.pools) add_pool(pool.about);
+}
+
+void Table::append(const Values& cells, const std::map<std::string, int>& capacities) {
+  for (Column& column : columns) {
+    const auto cell = cells.find(column.about.name);
+    push_cell(column, cell == cells.end() ? nullptr : &cell->second);
+  }
+  for (Pool& pool : pools) {
+    const auto capacity = capacities.find(pool.about.name);
+    push_series(pool, {}, capacity == capacities.end() ? 0 : capacity->second);
+  }
+  status.push_back(Status::pending);
+  checksums.push_back(0);
+}
+
+void Table::append(const Table& other, size_t row) {
+  for (Column& column : columns) {
+    const Column* source = other.find(column.about.name);
+    const Value value = source ? source->at(row) : Value();
+    push_cell(column, source ? &value : nullptr);
+  }
+  for (Pool& pool : pools) {
+    const Pool* source = named(other.pools, pool.about.name);
+    if (source && other.status[row] == Status::pending) {
+      push_series(pool, {}, source->capacity(row));
+    } else {
+      const std::span<const double> series = source ? source->at(row) : std::span<const double>();
+      push_series(pool, series, series.size());
+    }
+  }
+  status.push_back(other.status[row]);
+  checksums.push_back(other.checksums[row]);
+}
+
+}  // namespace infodim
