@@ -1,0 +1,70 @@
+#include "campaign/master.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace infodim {
+namespace {
+
+double planned_seconds(const std::vector<PendingTask>& tasks) {
+  double seconds = 0;
+  for (const PendingTask& pending : tasks) seconds += pending.task.point->needs.seconds;
+  return seconds;
+}
+
+}  // namespace
+
+Master::Master(const std::vector<PendingTask>& tasks, Duties duties)
+    : duties_(std::move(duties)),
+      scheduler_(tasks, static_cast<int>(duties_.workers.size())),
+      progress_(tasks.size(), planned_seconds(tasks)),
+      present_(duties_.workers.begin(), duties_.workers.end()) {}
+
+void Master::receive(int worker, Report report) {
+  if (welcomed_.insert(worker).second) welcome(worker, report.profile);
+  request_stop(report.stop);
+  for (EndedRow& ended : report.ended) {
+    ++(ended.status == Status::done ? tally_.done : tally_.failed);
+    progress_.add(planned_seconds_.extract(ended.row).mapped(), ended.status == Status::failed);
+    if (duties_.writer) unwritten_.push_back(std::move(ended));
+  }
+  if (report.leaving) {
+    present_.erase(worker);
+    duties_.send(worker, {Order::Kind::farewell});
+  } else if (report.wants_work && stop_cause() == StopCause::none) {
+    duties_.send(worker, next_order(report.profile));
+  }
+}
+
+void Master::attend() {
+  if (duties_.writer) duties_.writer->write(std::exchange(unwritten_, {}));
+  if (duties_.seconds_allowed && running_.seconds() >= *duties_.seconds_allowed) request_stop(StopCause::time_limit);
+  if (stop_cause() != StopCause::none && !std::exchange(stop_announced_, true)) {
+    for (const int worker : present_) duties_.send(worker, {Order::Kind::stop});
+  }
+  if (progress_.show()) duties_.lock.publish(progress_.seconds_left().value_or(-1));
+}
+
+void Master::welcome(int worker, const WorkerProfile& profile) {
+  std::string line = fmt::format("Rank {} on {}: {}, ", worker, profile.host, profile.device);
+  if (profile.gpu_uuid.empty()) {
+    line += fmt::format("{} thread{}", profile.threads, profile.threads == 1 ? "" : "s");
+  } else {
+    const int first = worker_on_gpu_.emplace(profile.gpu_uuid, worker).first->second;
+    line += profile.gpu_uuid + (first == worker ? "" : fmt::format(", shared with rank {}", first));
+  }
+  progress_.say(line);
+}
+
+Order Master::next_order(const WorkerProfile& profile) {
+  Order order;
+  for (const auto& [row, task] : scheduler_.next_group(profile.threads, !profile.gpu_uuid.empty())) {
+    order.jobs.push_back({row, task.values()});
+    planned_seconds_[row] = task.point->needs.seconds;
+  }
+  if (order.jobs.empty()) order.kind = Order::Kind::no_more_work;
+  return order;
+}
+
+}  // namespace infodim

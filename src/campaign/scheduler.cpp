@@ -1,0 +1,54 @@
+#include "campaign/scheduler.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+namespace infodim {
+namespace {
+
+constexpr double group_seconds = 60;
+constexpr double cores_per_gpu = 100;  // A guess, which only sizes the groups.
+constexpr size_t largest_group = 1000;
+
+double cost(const PendingTask& pending) { return pending.task.point->needs.seconds; }
+
+}  // namespace
+
+Scheduler::Scheduler(std::vector<PendingTask> tasks, int workers) : workers_(workers) {
+  struct ShapeRank {
+    double costliest = 0;
+    size_t first_seen = 0;
+  };
+  std::unordered_map<std::string_view, ShapeRank> shapes;
+  for (const PendingTask& pending : tasks) {
+    ShapeRank& shape = shapes.try_emplace(pending.task.point->shape, ShapeRank{0, shapes.size()}).first->second;
+    shape.costliest = std::max(shape.costliest, cost(pending));
+    seconds_left_ += cost(pending);
+  }
+  std::vector<std::tuple<double, size_t, double, size_t>> order;
+  order.reserve(tasks.size());
+  for (const PendingTask& pending : tasks) {
+    const ShapeRank& shape = shapes.at(pending.task.point->shape);
+    order.emplace_back(-shape.costliest, shape.first_seen, -cost(pending), order.size());
+  }
+  std::ranges::sort(order);
+  for (const auto& entry : order) tasks_.push_back(std::move(tasks[std::get<3>(entry)]));
+}
+
+std::span<const PendingTask> Scheduler::next_group(int threads, bool on_gpu) {
+  // A GPU is wasted on a small group, so its groups shrink later.
+  const double budget = on_gpu ? std::min(group_seconds * cores_per_gpu, seconds_left_ / workers_)
+                               : std::min(group_seconds * threads, seconds_left_ / (2 * workers_));
+  const size_t first = next_;
+  double taken = 0;
+  while (next_ < tasks_.size() && next_ - first < largest_group &&
+         tasks_[next_].task.point->shape == tasks_[first].task.point->shape &&
+         (next_ == first || taken + cost(tasks_[next_]) <= budget * (1 + 1e-9))) {
+    taken += cost(tasks_[next_++]);
+  }
+  seconds_left_ -= taken;
+  return std::span(tasks_).subspan(first, next_ - first);
+}
+
+}  // namespace infodim

@@ -1,0 +1,26 @@
+// Deals out the tasks in groups of one shape, costliest first.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "campaign/reconcile.hpp"
+
+namespace infodim {
+
+class Scheduler {
+ public:
+  Scheduler(std::vector<PendingTask> tasks, int workers);
+
+  /// About a minute's work for such a worker, and less towards the end, so that all workers finish together. Empty when
+  /// nothing is left.
+  std::span<const PendingTask> next_group(int threads, bool on_gpu);
+
+ private:
+  std::vector<PendingTask> tasks_;
+  size_t next_ = 0;
+  int workers_;
+  double seconds_left_ = 0;
+};
+
+}  // namespace infodim
