@@ -14,7 +14,6 @@ namespace po = boost::program_options;
 struct Arguments {
   std::vector<std::string> files;  ///< The words that belong to no option.
   po::variables_map options;
-  std::vector<std::string> words;  ///< Everything after the command's name, as typed.
 
   bool has(const char* option) const { return options.count(option) > 0; }
 

@@ -7,17 +7,29 @@
 #include <iostream>
 
 #include "base/error.hpp"
+#include "campaign/version.hpp"
 #include "cli/command.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace infodim::cli {
 
 // Each is defined in the file of its name.
+extern const Command run_command;
 extern const Command status_command;
+extern const Command export_command;
+extern const Command submit_command;
+extern const Command merge_command;
+extern const Command settings_command;
 
 namespace {
 
 const std::vector<const Command*> commands = {
-    &status_command,
+    &run_command,       //
+    &status_command,    //
+    &export_command,    //
+    &submit_command,    //
+    &merge_command,     //
+    &settings_command,  //
 };
 
 void print_overview(std::FILE* to) {
@@ -35,13 +47,13 @@ const Command& find_command(const std::string& name) {
   throw BadInput(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
 }
 
-int run_command(const Command& command, const std::vector<std::string>& words) {
+int parse_and_run(const Command& command, const std::vector<std::string>& words) {
   po::options_description options("Options", 110);
   command.add_options(options);
   options.add_options()("help,h", "show this help");
   const std::string usage = fmt::format("infodim {} {}", command.name, command.usage);
 
-  Arguments arguments{.words = words};
+  Arguments arguments;
   try {
     // Abbreviations are refused, since a later option could make one ambiguous.
     const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
@@ -72,7 +84,11 @@ int dispatch(const std::vector<std::string>& words) {
     print_overview(stdout);
     return exit_done;
   }
-  return run_command(find_command(words[0]), {words.begin() + 1, words.end()});
+  if (words[0] == "--version") {
+    fmt::print("infodim {} (commit {}, {})\n", program_version, program_commit, kernels::cuda::build_description());
+    return exit_done;
+  }
+  return parse_and_run(find_command(words[0]), {words.begin() + 1, words.end()});
 }
 
 }  // namespace

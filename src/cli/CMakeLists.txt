@@ -1,0 +1,20 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(infodim ${sources})
+target_link_libraries(infodim PRIVATE infodim_campaign Boost::program_options)
+target_compile_options(infodim PRIVATE -O1)
+target_compile_definitions(infodim PRIVATE
+  INFODIM_PYTHON="${Python_EXECUTABLE}" INFODIM_ANALYSIS_DIR="${PROJECT_SOURCE_DIR}/analysis")
+
+# `submit` carries the batch scripts inside the program.
+foreach(kind cpu gpu)
+  set(script ${PROJECT_SOURCE_DIR}/slurm/${kind}.sbatch)
+  file(READ ${script} ${kind}_script)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+endforeach()
+file(CONFIGURE OUTPUT batch_templates.cc @ONLY CONTENT [[
+#include "cli/batch_script.hpp"
+
+const char* const infodim::cli::cpu_template = R"script(@cpu_script@)script";
+const char* const infodim::cli::gpu_template = R"script(@gpu_script@)script";
+]])
+target_sources(infodim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/batch_templates.cc)

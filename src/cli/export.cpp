@@ -1,0 +1,107 @@
+// infodim export
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+#include "base/csv.hpp"
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "store/reader.hpp"
+
+namespace infodim::cli {
+namespace {
+
+using Columns = std::vector<const Column*>;
+
+Columns columns_where(const Table& table, const auto& wanted) {
+  Columns columns;
+  for (const Column& column : table.columns) {
+    if (wanted(column)) columns.push_back(&column);
+  }
+  return columns;
+}
+
+std::vector<Value> header_of(const Columns& columns) {
+  std::vector<Value> names;
+  for (const Column* column : columns) names.emplace_back(column->about.name);
+  return names;
+}
+
+/// A cell that does not apply is an empty text, which unlike NaN can be compared.
+std::vector<Value> cells_of(const Columns& columns, size_t row) {
+  std::vector<Value> cells;
+  for (const Column* column : columns) cells.push_back(column->has(row) ? column->at(row) : Value(""));
+  return cells;
+}
+
+void print_rows(const Table& table) {
+  const Columns columns = columns_where(
+      table, [](const Column& column) { return column.role != Role::bookkeeping && column.about.name != "reason"; });
+  fmt::print("{}", csv_line(header_of(columns)));
+  for (size_t row = 0; row < table.rows(); ++row) {
+    if (table.status[row] == Status::done) fmt::print("{}", csv_line(cells_of(columns, row)));
+  }
+}
+
+/// The mean, the standard deviation and the standard error; NaN where there are too few rows.
+std::vector<Value> statistics(const Column& column, const std::vector<size_t>& rows) {
+  const double count = rows.size();
+  double mean = 0, squares = 0;
+  for (const size_t row : rows) mean += column.numbers[row];
+  mean /= count;
+  for (const size_t row : rows) squares += std::pow(column.numbers[row] - mean, 2);
+  const double deviation = std::sqrt(squares / (count - 1));
+  return {mean, deviation, deviation / std::sqrt(count)};
+}
+
+void print_summary(const Table& table) {
+  const Columns settings = columns_where(
+      table, [](const Column& column) { return column.role == Role::setting && column.about.name != "seed"; });
+  const Columns results = columns_where(table, [](const Column& column) {
+    return !column.is_text() && (column.role == Role::result || column.about.name == "seconds");
+  });
+  std::vector<Value> header = header_of(settings);
+  header.emplace_back("count");
+  for (const Column* result : results) {
+    for (const char* suffix : {"_mean", "_std", "_sem"}) header.emplace_back(result->about.name + suffix);
+  }
+  fmt::print("{}", csv_line(header));
+
+  std::map<std::vector<Value>, std::vector<size_t>> rows_of_point;
+  for (size_t row = 0; row < table.rows(); ++row) {
+    if (table.status[row] == Status::done) rows_of_point[cells_of(settings, row)].push_back(row);
+  }
+  const std::vector<std::string>& revisions = table.find("revision")->texts;
+  bool mixed = false;
+  for (const auto& [point, rows] : rows_of_point) {
+    std::vector<Value> line = point;
+    line.emplace_back(static_cast<double>(rows.size()));
+    for (const Column* result : results) {
+      for (const Value& statistic : statistics(*result, rows)) line.push_back(statistic);
+    }
+    fmt::print("{}", csv_line(line));
+    for (const size_t row : rows) mixed = mixed || revisions[row] != revisions[rows.front()];
+  }
+  if (mixed) fmt::print(stderr, "Warning: some means mix revisions of an algorithm; see the `revision` column.\n");
+}
+
+int run(const Arguments& arguments) {
+  const Table table = read_store(arguments.files[0]);
+  if (const size_t damaged = table.count(Status::damaged); damaged > 0) {
+    fmt::print(stderr, "Warning: {} damaged rows are left out; `infodim run` computes them again.\n", damaged);
+  }
+  arguments.has("summary") ? print_summary(table) : print_rows(table);
+  return exit_done;
+}
+
+void add_options(po::options_description& options) {
+  options.add_options()("summary", "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds");
+}
+
+}  // namespace
+
+extern const Command export_command = {
+    "export", "STORE.h5 [--summary]", "Print a store's finished tasks as CSV.", 1, 1, add_options, run};
+
+}  // namespace infodim::cli

@@ -1,0 +1,81 @@
+// infodim merge
+#include "store/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "cli/row_names.hpp"
+#include "store/builder.hpp"
+#include "store/lock.hpp"
+#include "store/reader.hpp"
+
+namespace infodim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t most_differences_shown = 10;
+
+/// An output that exists is one of the inputs, so nothing in it is lost: the first, unless the user placed it.
+std::vector<std::string> inputs_of(std::vector<std::string> files, const std::string& output) {
+  const auto is_output = [&](const std::string& file) { return fs::exists(file) && fs::equivalent(file, output); };
+  if (fs::exists(output) && std::ranges::none_of(files, is_output)) files.insert(files.begin(), output);
+  return files;
+}
+
+void print_outcome(const Merged& merged, const std::vector<std::string>& inputs, const Arguments& arguments) {
+  const Table& table = merged.table;
+  const RowNames names(table);
+  std::vector<std::string> differences;
+  for (const Disagreement& found : merged.disagreements) {
+    differences.push_back(fmt::format("{}: kept {} = {} from {}, not {} from {}", names(found.row), found.column,
+                                      to_text(found.kept_value), inputs[found.kept], to_text(found.dropped_value),
+                                      inputs[found.dropped]));
+  }
+  if (arguments.has("json")) {
+    const nlohmann::ordered_json answer = {{"total", table.rows()},
+                                           {"done", table.count(Status::done)},
+                                           {"failed", table.count(Status::failed)},
+                                           {"damaged", table.count(Status::damaged)},
+                                           {"duplicates", merged.duplicates},
+                                           {"differences", differences}};
+    return fmt::print("{}\n", answer.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  }
+  fmt::print("{}: {} total, {} done, {} failed, {} damaged.\n", arguments.get("output"), table.rows(),
+             table.count(Status::done), table.count(Status::failed), table.count(Status::damaged));
+  fmt::print("{} tasks were finished more than once, and {} of those differ. The first finished row is kept.\n",
+             merged.duplicates, differences.size());
+  for (size_t i = 0; i < std::min(differences.size(), most_differences_shown); ++i)
+    fmt::print("  {}\n", differences[i]);
+  if (!differences.empty()) fmt::print("Results differ between kinds of CPU, on GPUs, and between revisions.\n");
+}
+
+int run(const Arguments& arguments) {
+  const std::string& output = arguments.get("output");
+  const StoreLock lock(output, StoreLock::Mode::claim);
+  const std::vector<std::string> inputs = inputs_of(arguments.files, output);
+  std::vector<Table> tables(inputs.size());
+  std::ranges::transform(inputs, tables.begin(), read_store);
+  const Merged merged = merge_tables(tables);
+  write_store(merged.table, output);
+  print_outcome(merged, inputs, arguments);
+  return exit_done;
+}
+
+void add_options(po::options_description& options) {
+  options.add_options()  //
+      ("output,o", po::value<std::string>()->value_name("STORE.h5")->required(),
+       "the joined store; rows already in it are kept")  //
+      ("json", "print one JSON object, with every difference");
+}
+
+}  // namespace
+
+extern const Command merge_command = {
+    "merge", "STORE.h5... -o STORE.h5", "Join stores, overlapping ones too.", 1, 10'000, add_options, run};
+
+}  // namespace infodim::cli

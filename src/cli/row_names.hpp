@@ -1,0 +1,37 @@
+// Names a store's rows in messages, by the settings that vary among them.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "store/table.hpp"
+
+namespace infodim::cli {
+
+class RowNames {
+ public:
+  explicit RowNames(const Table& table) {
+    for (const Column& column : table.columns) {
+      if (column.role != Role::setting) continue;
+      const auto varies = [](const auto& cells) {
+        return std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end();
+      };
+      if (column.about.name == "seed" || varies(column.numbers) || varies(column.texts)) varying_.push_back(&column);
+    }
+  }
+
+  /// "L=13 T=2.3 seed=0"
+  std::string operator()(size_t row) const {
+    Values cells;
+    for (const Column* column : varying_) {
+      if (column->has(row)) cells[column->about.name] = column->at(row);
+    }
+    return to_text(cells);
+  }
+
+ private:
+  std::vector<const Column*> varying_;
+};
+
+}  // namespace infodim::cli

@@ -1,0 +1,74 @@
+"""Runs the `infodim` on PATH as a user would, and reads its stores with plain h5py."""
+
+import json
+import os
+import subprocess
+import time
+
+import h5py
+import numpy as np
+import pytest
+
+# Open MPI refuses root, as in containers, and more ranks than cores.
+os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT", "1")
+os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+
+PENDING, DONE, FAILED = 0, 1, 2
+
+# Twelve trials of a few hundredths of a second each.
+SMALL = """\
+name: small
+data: {source: ising, L: [4, 7], T: [2.0, 2.6], N: 400}
+estimator: {kz: 4, width: 16, head_width: 16}
+training: {epochs: 4, batch: 32}
+seeds: 3
+"""
+
+
+def command(*words, ranks=None):
+    launcher = ["mpirun", "-n", str(ranks), "--oversubscribe", "--bind-to", "none"] if ranks else []
+    # Only a CPU promises the same bits every time.
+    device = ["--device", "cpu"] if words[0] == "run" and "--device" not in words else []
+    return [*launcher, "infodim", *map(str, words), *device]
+
+
+def infodim(*words, ranks=None, expect=0, **options):
+    result = subprocess.run(command(*words, ranks=ranks), capture_output=True, text=True, timeout=600, **options)
+    assert result.returncode == expect, result.stdout + result.stderr
+    return result
+
+
+def answer(*words, **options):
+    return json.loads(infodim(*words, "--json", **options).stdout)
+
+
+def statuses(path):
+    with h5py.File(path) as store:
+        return store["status"][:]
+
+
+def finished_rows(path):
+    """By id, the bytes of each finished row's settings, results and series: all but timing and provenance."""
+    with h5py.File(path) as store:
+        done = np.flatnonzero(store["status"][:] == DONE)
+        columns = {name: item[:] for name, item in store.items() if item.attrs.get("role") in ("setting", "result")}
+        rows = [{name: cells[row].tobytes() for name, cells in columns.items()} for row in done]
+        for name, pool in store["series"].items():
+            values, offsets, lengths = pool[:], store[f"{name}_offset"][:], store[f"{name}_length"][:]
+            for cells, row in zip(rows, done, strict=True):
+                cells[name] = values[offsets[row] : offsets[row] + lengths[row]].tobytes()
+        return dict(zip(store["id"][:][done], rows, strict=True))
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def small(tmp_path):
+    path = tmp_path / "small.yaml"
+    path.write_text(SMALL)
+    return path
