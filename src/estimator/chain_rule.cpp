@@ -13,7 +13,7 @@ namespace infodim {
 namespace {
 
 /// A CPU wants a batch's inputs in its cache, and a GPU as many as fit in about a gigabyte.
-int suitable_batch(int rows, const Device& device) { return std::max((device.gpu ? 1 << 23 : 1 << 14) / rows, 1); }
+int suitable_batch(int rows, const Device& device) { return std::max((device.gpu ? 1 << 23 : 1 << 15) / rows, 1); }
 
 }  // namespace
 

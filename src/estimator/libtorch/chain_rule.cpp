@@ -1,5 +1,7 @@
 #include "estimator/libtorch/chain_rule.hpp"
 
+#include <c10/core/InferenceMode.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -109,6 +111,7 @@ at::Tensor log_losses(const at::Tensor& inputs, int train_rows) {
 
 std::vector<float> chain_rule_gains(const Dataset& data, Rows held_out, std::span<const Classifier> classifiers,
                                     int batch, const Device& device, void (*poll)()) {
+  const c10::InferenceMode no_gradients;
   const at::Tensor columns = columns_of(data, held_out, options_on(device, at::kFloat));
   at::Tensor gains = at::zeros(data.x.rows, columns.options().dtype(at::kDouble)), all_means;
   const int block = batch * std::max(128 / batch, 1);  // The dense product is slow for few classifiers at a time.
