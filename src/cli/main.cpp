@@ -19,6 +19,7 @@ extern const Command status_command;
 extern const Command export_command;
 extern const Command submit_command;
 extern const Command merge_command;
+extern const Command exact_command;
 extern const Command settings_command;
 
 namespace {
@@ -29,6 +30,7 @@ const std::vector<const Command*> commands = {
     &export_command,    //
     &submit_command,    //
     &merge_command,     //
+    &exact_command,     //
     &settings_command,  //
 };
 

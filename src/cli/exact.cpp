@@ -1,0 +1,72 @@
+// infodim exact: the Ising model's true information at one point.
+#include "ising/exact.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/clock.hpp"
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "experiment/catalogue.hpp"
+
+namespace infodim::cli {
+namespace {
+
+constexpr double announced_seconds = 60;
+
+std::vector<Setting> flags() {
+  std::vector<Setting> flags;
+  for (const char* name : {"L", "T", "split", "N"}) {
+    flags.push_back(*std::ranges::find(ising::Settings::declared().settings(), name, &Setting::name));
+  }
+  flags.back().help = "Configurations drawn, where L exceeds 5.";
+  flags.push_back(seed_setting());
+  flags.back().help = "Selects those configurations.";
+  return flags;
+}
+
+void add_options(po::options_description& options) {
+  for (const Setting& flag : flags()) {
+    auto* value = po::value<std::string>()->value_name("X");
+    options.add_options()(flag.name.c_str(),
+                          flag.fallback ? value->default_value(to_text(*flag.fallback)) : value->required(),
+                          fmt::format("{} ({})", flag.help, allowed_values(flag)).c_str());
+  }
+  options.add_options()("json", "print one JSON object");
+}
+
+int run(const Arguments& arguments) {
+  Values values;
+  for (const Setting& flag : flags()) values[flag.name] = parse_value(flag, arguments.get(flag.name.c_str()));
+  const ising::Settings settings = ising::Settings::declared().read(values);
+  if (const double seconds = ising::exact_cost(settings).seconds; seconds > announced_seconds) {
+    fmt::print(stderr, "This will take about {}. A smaller --N is quicker.\n", readable_duration(seconds));
+  }
+  const ising::Exact exact = ising::exact(settings, number(values, "seed"));
+  const double energy = number(exact.observables, "energy"), specific_heat = number(exact.observables, "specific_heat");
+  if (arguments.has("json")) {
+    const nlohmann::ordered_json result = {{"mi_bits", exact.mi_bits},
+                                           {"mi_error_bits", exact.mi_error_bits},
+                                           {"energy", energy},
+                                           {"specific_heat", specific_heat}};
+    fmt::print("{}\n", result.dump());
+  } else {
+    fmt::print("mi_bits        {:.10g}\nmi_error_bits  {:.2g}\nenergy         {:.10g}\nspecific_heat  {:.10g}\n",
+               exact.mi_bits, exact.mi_error_bits, energy, specific_heat);
+  }
+  return exit_done;
+}
+
+}  // namespace
+
+extern const Command exact_command = {"exact",
+                                      "--L SIDE --T TEMPERATURE [options]",
+                                      "Computes the true information between the halves of an Ising lattice.",
+                                      0,
+                                      0,
+                                      add_options,
+                                      run};
+
+}  // namespace infodim::cli
