@@ -31,7 +31,7 @@ find_package(Eigen3 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(fmt REQUIRED)
 find_package(indicators REQUIRED)
-find_package(Torch REQUIRED)
+include(src/kernels/cuda/find_torch_and_cuda.cmake)
 find_package(Python REQUIRED COMPONENTS Interpreter)
 
 # One library for each folder of src/, made of the folder's own .cpp files. Each names the folders it uses.

@@ -1,12 +1,49 @@
 // Stands in for this folder's kernels in a build without CUDA. With no GPU visible, nothing else is ever called.
 #include <stdexcept>
 
+#include "kernels/cuda/ceilings.hpp"
+#include "kernels/cuda/covariance.hpp"
+#include "kernels/cuda/dense.hpp"
 #include "kernels/cuda/device.hpp"
+#include "kernels/cuda/head.hpp"
+#include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/sampler.hpp"
+#include "kernels/cuda/views.hpp"
 
 namespace infodim::kernels::cuda {
+namespace {
+
+[[noreturn]] void absent() { throw std::logic_error("this build has no CUDA"); }
+
+}  // namespace
 
 std::string build_description() { return "no CUDA"; }
 int visible_gpus() { return 0; }
-Gpu describe_gpu(int /*ordinal*/) { throw std::logic_error("this build has no CUDA"); }
+void release(void*) noexcept {}
+
+Gpu describe_gpu(int) { absent(); }
+void use_gpu(int) { absent(); }
+int multiprocessors() { absent(); }
+size_t free_bytes() { absent(); }
+void synchronize() { absent(); }
+std::function<void()> capture(const std::function<void()>&) { absent(); }
+void* allocate(size_t) { absent(); }
+void clear_bytes(void*, size_t) { absent(); }
+void copy_bytes(void*, const void*, size_t, Direction) { absent(); }
+void swendsen_wang(std::span<const Chain>) { absent(); }
+void metropolis(std::span<const Chain>) { absent(); }
+void cut_spins(const Cut&, const DeviceView&) { absent(); }
+void cut_noisy_spins(const Cut&, float, float, Key, const DeviceView&) { absent(); }
+void begin_step(const Group&) { absent(); }
+void forward(const Group&, const LayerPair&, Batch) { absent(); }
+void backward(const Group&, const LayerPair&) { absent(); }
+void learn(const Group&, const LayerPair&) { absent(); }
+void bias_learn(const Group&) { absent(); }
+void fill_uniform(const UniformFill&) { absent(); }
+void head_information(const Group&, const LayerPair&, int, double) { absent(); }
+void head_gradient(const Group&, const LayerPair&) { absent(); }
+void add_moments(const Group&, const LayerPair&, int, bool) { absent(); }
+double copy_bytes_per_second() { absent(); }
+double product_flops_per_second() { absent(); }
 
 }  // namespace infodim::kernels::cuda

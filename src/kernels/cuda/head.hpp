@@ -1,0 +1,15 @@
+// The hybrid critic's head and the symmetric InfoNCE loss of a group, fused as in cpu/head.hpp, and all in fp32.
+// `halves` are the layers whose outputs are A and B.
+#pragma once
+
+#include "kernels/cuda/group.hpp"
+
+namespace infodim::kernels::cuda {
+
+/// Adds `weight` times the estimate from the first n rows of the outputs to Group::nats. Stores no scores.
+void head_information(const Group& group, const LayerPair& halves, int n, double weight);
+
+/// The deltas of A and B for a batch, and the terms of the gradient of w.
+void head_gradient(const Group& group, const LayerPair& halves);
+
+}  // namespace infodim::kernels::cuda

@@ -1,0 +1,58 @@
+// Swendsen-Wang sweeps, with one union-find that all of a block's threads change at once. A parent is always a smaller
+// site than its child, so whatever the order of the threads, a cluster's root ends up as its smallest site.
+#include "kernels/cuda/block_lattice.cuh"
+#include "kernels/cuda/sampler.hpp"
+
+namespace infodim::kernels::cuda {
+namespace {
+
+/// Shortens the path on its way. That races with other threads, harmlessly: it rewrites only sites that are no longer
+/// roots, and only to point at smaller sites of their own cluster.
+__device__ uint32_t root_of(volatile uint32_t* parents, uint32_t site) {
+  for (uint32_t parent = parents[site]; parent != site;) {
+    const uint32_t grandparent = parents[parent];
+    if (grandparent != parent) parents[site] = grandparent;
+    site = parent;
+    parent = grandparent;
+  }
+  return site;
+}
+
+__device__ void join(uint32_t* parents, uint32_t a, uint32_t b) {
+  while (true) {
+    a = root_of(parents, a);
+    b = root_of(parents, b);
+    if (a == b) return;
+    const uint32_t larger = max(a, b);
+    if (atomicCAS(&parents[larger], larger, min(a, b)) == larger) return;  // Else it ceased to be a root meanwhile.
+  }
+}
+
+struct SwendsenWang {
+  __device__ static void run(const Chain& chain, uint32_t sweep, const BlockLattice& lattice) {
+    for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) lattice.labels[site] = site;
+    for (unsigned block = threadIdx.x; block < parts(lattice.sites, 128); block += blockDim.x) {
+      lattice.flips[block] = flip_bits(chain, sweep, block);
+    }
+    __syncthreads();
+    const auto try_bond = [&](unsigned site, unsigned neighbour, uint32_t word) {
+      if (word >= chain.cut && lattice.up[site] == lattice.up[neighbour]) join(lattice.labels, site, neighbour);
+    };
+    lattice.draw(chain, sweep, Draw::right_bond,
+                 [&](unsigned site, uint32_t word) { try_bond(site, lattice.right(site), word); });
+    lattice.draw(chain, sweep, Draw::down_bond,
+                 [&](unsigned site, uint32_t word) { try_bond(site, lattice.below(site), word); });
+    __syncthreads();
+    for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) {
+      const uint32_t smallest = root_of(lattice.labels, site);
+      lattice.up[site] ^= lattice.flips[smallest / 128].word[smallest / 32 % 4] >> (smallest % 32) & 1;
+    }
+    __syncthreads();
+  }
+};
+
+}  // namespace
+
+void swendsen_wang(std::span<const Chain> chains) { run_chains<SwendsenWang>(chains); }
+
+}  // namespace infodim::kernels::cuda

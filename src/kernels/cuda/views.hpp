@@ -1,0 +1,37 @@
+// A view of the samples in the GPU's memory, and how one is cut from whole lattices.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/philox.hpp"
+
+namespace infodim::kernels::cuda {
+
+/// Every row of floats on the GPU is filled up with zeros to a multiple of four, so that it loads 16 bytes at a time.
+INFODIM_ANY_DEVICE int padded(int columns) { return (columns + 3) / 4 * 4; }
+
+/// A rows x width matrix, of bits as on the host, or of floats.
+struct DeviceView {
+  int rows = 0, width = 0;
+  bool binary = false;
+  uint32_t* cells = nullptr;  ///< [rows][stride(*this)], starting at a multiple of 16 bytes.
+};
+
+INFODIM_ANY_DEVICE size_t stride(const DeviceView& view) {
+  return view.binary ? (view.width + 63) / 64 * 2 : padded(view.width);
+}
+
+/// Column c of a view shows the site sites[c] of each lattice.
+struct Cut {
+  const uint64_t* spins;  ///< [rows][words]
+  int words;
+  const int* sites;
+};
+
+void cut_spins(const Cut& cut, const DeviceView& view);
+
+/// Each entry is scale * spin + noise_scale * the normal that normal_quad() gives its site and row.
+void cut_noisy_spins(const Cut& cut, float scale, float noise_scale, Key key, const DeviceView& view);
+
+}  // namespace infodim::kernels::cuda
