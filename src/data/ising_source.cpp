@@ -55,11 +55,10 @@ View spins_at(const ising::Samples& samples, const std::vector<int>& sites) {
   return view;
 }
 
-/// A noisy spin has mean 0 and variance 1 + noise^2, so it is standardised exactly, with no pass over the rows.
 View noisy_spins_at(const ising::Samples& samples, const std::vector<int>& sites, double noise, Key key) {
   View view{static_cast<int>(samples.energies.size()), static_cast<int>(sites.size())};
   view.reals.reserve(size_t{1} * view.rows * view.width);
-  const float scale = 1 / std::hypot(1, noise), noise_scale = noise * scale;
+  const auto [scale, noise_scale] = noisy_scales(noise);
   for (uint32_t row = 0; row < view.rows; ++row) {
     throw_if_interrupted();
     NormalQuad normals{};
@@ -92,6 +91,11 @@ Values observe(const Values& task, const Device& device) {
 
 }  // namespace
 
+NoisyScales noisy_scales(double noise) {
+  const float scale = 1 / std::hypot(1, noise);
+  return {scale, static_cast<float>(noise * scale)};
+}
+
 Source ising_source() {
   return {.name = "ising",
           .help = "Equilibrium configurations of the two-dimensional Ising model, cut into two views.",
@@ -103,7 +107,8 @@ Source ising_source() {
           .caution = caution,
           .seconds = [](const Values& task) { return ising::sampling_seconds(settings_of(task)); },
           .draw = draw,
-          .observe = observe};
+          .observe = observe,
+          .draw_on_gpu = draw_ising_on_gpu};
 }
 
 }  // namespace infodim

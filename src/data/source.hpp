@@ -1,11 +1,13 @@
 // What a source of samples provides, and the table of sources.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/device.hpp"
 #include "base/setting.hpp"
 #include "data/dataset.hpp"
+#include "data/gpu_dataset.hpp"
 
 namespace infodim {
 
@@ -28,6 +30,9 @@ struct Source {
   Dataset (*draw)(const Values& task, int held_out, const Device& device);
   /// The observables alone.
   Values (*observe)(const Values& task, const Device& device);
+  /// Draws tasks of one shape straight into their views on a GPU, with the same samples as `draw` gives.
+  std::vector<Drawn> (*draw_on_gpu)(std::span<const Values> tasks, int held_out, std::span<const GpuViews> views,
+                                    const Device& device);
 };
 
 const std::vector<Source>& sources();

@@ -1,9 +1,84 @@
 #include "experiment/gpu_bench.hpp"
 
-#include <stdexcept>
+#include <algorithm>
+#include <limits>
+
+#include "base/clock.hpp"
+#include "data/holdout.hpp"
+#include "estimator/gpu_trainer.hpp"
+#include "experiment/gpu_group.hpp"
+#include "ising/chains.hpp"
+#include "ising/gpu_chains.hpp"
+#include "kernels/cuda/ceilings.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace infodim {
+namespace {
 
-GpuBench bench_gpu(int /*L*/, int /*epochs*/, int /*gpu*/) { throw std::logic_error("this build has no CUDA"); }
+namespace cuda = kernels::cuda;
+
+double spin_updates_per_ns(const ising::Settings& settings) {
+  constexpr int sweeps = 200;
+  const int count = cuda::multiprocessors() * std::max(40'000 / (settings.L * settings.L), 4);
+  const auto totals = cuda::device_array<int32_t>(2 * count);
+  std::vector<kernels::Chain> chains(count, ising::chain_at(settings, {}));
+  for (int i = 0; i < count; ++i) {
+    chains[i].id = i;
+    chains[i].spacing = sweeps;
+    chains[i].samples = 1;
+    chains[i].energies = totals.get() + i;
+    chains[i].magnetisations = totals.get() + count + i;
+  }
+  ising::run_chains_within_gpu(settings.sampler, std::span(chains).first(1));  // Loads the kernel.
+  const Stopwatch watch;
+  ising::run_chains_within_gpu(settings.sampler, chains);
+  return 1e-9 * count * sweeps * settings.L * settings.L / watch.seconds();
+}
+
+/// Every trial has a copy of the same samples, and its own weights and batches.
+double group_seconds(GroupSettings settings, int epochs, int slots, const Dataset& data) {
+  settings.training.epochs = epochs;
+  GpuCritics critics(settings, slots);
+  std::vector<Drawn> drawn;
+  for (int slot = 0; slot < slots; ++slot) {
+    drawn.push_back(upload(data, critics.views(slot)));
+    drawn.back().origin.low += slot;
+  }
+  const Stopwatch watch;
+  train_group(critics, {drawn.size(), [&](size_t /*first*/, std::span<const GpuViews> /*views*/) { return drawn; },
+                        [](const TrialOutcome& outcome) {
+                          if (outcome.failure) std::rethrow_exception(outcome.failure);
+                        }});
+  return watch.seconds();
+}
+
+/// A step reads and writes each weight and its two moments, and multiplies by it three times a row: twice in the
+/// first layer, whose inputs need no gradient.
+double floor_seconds(const GroupSettings& settings) {
+  const auto& [shape, train_rows, architecture, training] = settings;
+  const double weights = count_weights(layer_shapes(architecture, shape.x_width, shape.y_width));
+  const double first_weights = 1.0 * (shape.x_width + shape.y_width) * architecture.width;
+  const int steps = training.epochs * (train_rows / training.batch);
+  return steps * std::max(24 * weights / cuda::copy_bytes_per_second(),
+                          training.batch * (6 * weights - 2 * first_weights) / cuda::product_flops_per_second());
+}
+
+}  // namespace
+
+GpuBench bench_gpu(int L, int epochs, int gpu) {
+  use_checked_gpu(gpu);
+  const ising::Settings lattice{.L = L, .T = ising::critical_temperature};
+  const Values task = {{"source", "ising"}, {"L", 1.0 * L}, {"T", lattice.T}, {"seed", 0.0}};
+  const Source& source = source_of(task);
+  const Dataset data = source.draw(task, Holdout().rows_of(lattice.N), {gpu});
+  const GroupSettings settings{source.shape(task), data.train_rows, {}, {.patience = 0}};
+  const int slots = slots_for(settings, std::numeric_limits<int>::max(), group_memory_share);
+
+  // A trial's start and its final measurement come once, however many epochs lie between.
+  const double one_epoch = group_seconds(settings, 1, slots, data);
+  const double per_epoch = (group_seconds(settings, 1 + epochs, slots, data) - one_epoch) / epochs;
+  return {(one_epoch + (settings.training.epochs - 1) * per_epoch) / slots, slots, floor_seconds(settings),
+          spin_updates_per_ns(lattice)};
+}
 
 }  // namespace infodim

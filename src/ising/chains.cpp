@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ising/gpu_chains.hpp"
 #include "kernels/cpu/sampler.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace infodim::ising {
 namespace {
@@ -39,7 +41,12 @@ std::vector<PlannedChain> plan_chains(const Settings& settings, double seed, int
   return chains;
 }
 
-void run_chains(Sampler sampler, std::span<const kernels::Chain> chains, const Device& /*device*/) {
+void run_chains(Sampler sampler, std::span<const kernels::Chain> chains, const Device& device) {
+  if (device.gpu) {
+    kernels::cuda::use_gpu(*device.gpu);
+    run_chains_on_gpu(sampler, chains);
+    return;
+  }
   for (const kernels::Chain& chain : chains) {
     sampler == Sampler::metropolis ? kernels::cpu::metropolis(chain) : kernels::cpu::swendsen_wang(chain);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <stdexcept>
 #include <vector>
@@ -18,25 +19,40 @@ constexpr int pilot_records = 128;       // In each chain. A longer pilot record
 constexpr int longest_stride = 1 << 16;  // Keeps a chain's sweeps countable in 32 bits.
 constexpr double residual_correlation = 0.05;
 
-/// In records. Local updates relax |m| more slowly than the energy, so the slower of the two counts.
-double slowest_time(const Settings& settings, Key key, int stride, const Device& device) {
-  std::vector<int32_t> energies(pilot_chains * pilot_records), magnetisations(energies.size());
-  std::vector<kernels::Chain> chains(pilot_chains, chain_at(settings, key));
-  for (int i = 0; i < pilot_chains; ++i) {
-    chains[i].id = i;
-    chains[i].burn_in = stride * pilot_records / 3;
-    chains[i].spacing = stride;
-    chains[i].samples = pilot_records;
-    chains[i].energies = &energies[i * pilot_records];
-    chains[i].magnetisations = &magnetisations[i * pilot_records];
-  }
-  run_chains(settings.sampler, chains, device);
+struct Pilot {
+  std::vector<int32_t> energies = std::vector<int32_t>(pilot_chains * pilot_records), magnetisations = energies;
 
-  std::vector<double> series(energies.begin(), energies.end());
-  const double energy_time = autocorrelation_time(series, pilot_chains);
-  std::ranges::transform(magnetisations, series.begin(), [](int m) { return std::abs(m); });
-  return std::max(energy_time, autocorrelation_time(series, pilot_chains));
-}
+  void add_chains(const Run& run, int stride, std::vector<kernels::Chain>& chains) {
+    kernels::Chain chain = chain_at(run.settings, stream(origin(run.settings, run.seed), Purpose::pilot));
+    chain.burn_in = stride * pilot_records / 3;
+    chain.spacing = stride;
+    chain.samples = pilot_records;
+    for (chain.id = 0; chain.id < pilot_chains; ++chain.id) {
+      chain.energies = &energies[chain.id * pilot_records];
+      chain.magnetisations = &magnetisations[chain.id * pilot_records];
+      chains.push_back(chain);
+    }
+  }
+
+  /// In records. Local updates relax |m| more slowly than the energy, so the slower of the two counts.
+  double slowest_time() const {
+    std::vector<double> series(energies.begin(), energies.end());
+    const double energy_time = autocorrelation_time(series, pilot_chains);
+    std::ranges::transform(magnetisations, series.begin(), [](int m) { return std::abs(m); });
+    return std::max(energy_time, autocorrelation_time(series, pilot_chains));
+  }
+
+  /// Empty if the chains were too short to tell.
+  std::optional<Spacing> spacing(int stride) const {
+    const double records = slowest_time();
+    if (30 * records > pilot_records) return {};
+    // An exponential decay with this integrated time has the correlation (2 t - 1) / (2 t + 1) between records.
+    const double decay = -std::log((2 * records - 1) / (2 * records + 1)) / stride;
+    const double time = std::max(records * stride, 0.5);
+    return Spacing{time, std::max(stride, static_cast<int>(std::ceil(-std::log(residual_correlation) / decay))),
+                   static_cast<int>(std::ceil(20 * time)) + 10};
+  }
+};
 
 }  // namespace
 
@@ -56,20 +72,34 @@ double autocorrelation_time(std::span<const double> series, int chains) {
   return std::max(time, 0.5);
 }
 
-Spacing measure_spacing(const Settings& settings, double seed, const Device& device) {
-  if (settings.T == 0) return {0.5, 1, 0};  // A chain starts in a ground state, and never leaves it.
-  const Key key = stream(origin(settings, seed), Purpose::pilot);
-  for (int stride = 1; stride <= longest_stride; stride *= 2) {
-    const double records = slowest_time(settings, key, stride, device);
-    if (30 * records > pilot_records) continue;
-    // An exponential decay with this integrated time has the correlation (2 t - 1) / (2 t + 1) between records.
-    const double decay = -std::log((2 * records - 1) / (2 * records + 1)) / stride;
-    const double time = std::max(records * stride, 0.5);
-    return {time, std::max(stride, static_cast<int>(std::ceil(-std::log(residual_correlation) / decay))),
-            static_cast<int>(std::ceil(20 * time)) + 10};
+std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, const Device& device) {
+  std::vector<std::optional<Spacing>> spacings(runs.size());
+  for (size_t i = 0; i < runs.size(); ++i) {
+    if (runs[i].settings.T == 0) spacings[i] = {0.5, 1, 0};  // A chain starts in a ground state, and never leaves it.
   }
-  throw std::runtime_error(fmt::format("the chain's autocorrelation time exceeds {} sweeps; use sampler: swendsen_wang",
-                                       longest_stride * pilot_records / 30));
+  for (int stride = 1; stride <= longest_stride; stride *= 2) {
+    std::map<size_t, Pilot> pilots;
+    std::map<Sampler, std::vector<kernels::Chain>> chains;
+    for (size_t i = 0; i < runs.size(); ++i) {
+      if (!spacings[i]) pilots[i].add_chains(runs[i], stride, chains[runs[i].settings.sampler]);
+    }
+    for (const auto& [sampler, list] : chains) run_chains(sampler, list, device);
+    for (const auto& [i, pilot] : pilots) spacings[i] = pilot.spacing(stride);
+  }
+  return spacings;
+}
+
+std::runtime_error spacing_out_of_reach() {
+  return std::runtime_error(
+      fmt::format("the chain's autocorrelation time exceeds {} sweeps; use sampler: swendsen_wang",
+                  longest_stride * pilot_records / 30));
+}
+
+Spacing measure_spacing(const Settings& settings, double seed, const Device& device) {
+  const Run run{settings, seed};
+  const std::optional<Spacing> spacing = measure_spacings({&run, 1}, device)[0];
+  if (!spacing) throw spacing_out_of_reach();
+  return *spacing;
 }
 
 double sampling_seconds(const Settings& settings) {

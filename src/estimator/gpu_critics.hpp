@@ -1,0 +1,73 @@
+// Many same-shaped hybrid critics as one batched model on the calling thread's GPU, each in a slot with its own data.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "data/gpu_dataset.hpp"
+#include "estimator/gpu_layout.hpp"
+#include "estimator/weights.hpp"
+#include "kernels/cuda/memory.hpp"
+
+namespace infodim {
+
+struct Measurement {
+  double bits = 0;                 ///< As information_bits() defines it.
+  std::vector<double> covariance;  ///< As cross_covariance() does, if asked for.
+};
+
+enum class Covariance { skip, measure };
+
+/// How many of these trials to train at once: as many as keep the GPU busy and fit in that share of its free memory,
+/// but at least one.
+int slots_for(const GroupSettings& settings, size_t trials, double memory_share);
+
+class GpuCritics {
+ public:
+  /// Throws std::bad_alloc if they do not fit.
+  GpuCritics(const GroupSettings& settings, int slots);
+
+  const GroupSettings& settings() const { return settings_; }
+  int slots() const { return slots_; }
+
+  /// For the source to fill.
+  GpuViews views(int slot) const;
+
+  /// Gives the slot initial_weights(), and a fresh optimiser.
+  void start(int slot, Key origin);
+
+  /// For the slot's next epoch. Touches only the host, so it may be called while the GPU trains.
+  void set_order(int slot, const std::vector<int>& order);
+
+  /// Queues one epoch of these slots, and may return before it ends.
+  void train_epoch(const std::vector<int>& slots);
+
+  std::vector<Measurement> measure(const std::vector<int>& slots, Rows rows, Covariance covariance);
+
+  /// Each slot has Stopping::most_snapshots() places for a copy of its weights.
+  void save(int slot, int place);
+  void restore(int slot, int place);
+
+  /// As in Critic, except that the head's output bias reads zero.
+  Weights weights(int slot) const { return collect(of_slot(layout_.group.value, slot)); }
+  Weights momentum(int slot) const { return collect(of_slot(layout_.group.mean, slot)); }
+
+ private:
+  const kernels::cuda::Group& choose(const std::vector<int>& slots);
+  void queue_step() const;
+  void pace(int rows);
+  Weights collect(const float* parameters) const;
+
+  GroupSettings settings_;
+  int slots_;
+  Weights shapes_;
+  GpuLayout layout_;
+  kernels::cuda::DeviceArray<std::byte> memory_;
+  kernels::cuda::DeviceArray<int> chosen_;
+  std::vector<int> orders_;
+  std::function<void()> step_;  ///< queue_step() as a graph, which holds for any `step_slots_` slots.
+  int step_slots_ = 0;
+  double queued_operations_ = 0;
+};
+
+}  // namespace infodim

@@ -1,0 +1,75 @@
+#include "estimator/gpu_layout.hpp"
+
+#include <algorithm>
+
+#include "estimator/stopping.hpp"
+
+namespace infodim {
+namespace {
+
+using kernels::cuda::Layer;
+using kernels::cuda::padded;
+
+size_t whole_cache_lines(size_t floats) { return (floats + 31) / 32 * 32; }
+
+}  // namespace
+
+GpuLayout::GpuLayout(const GroupSettings& settings) : layers(settings.architecture.depth + 2) {
+  const auto& [shape, train_rows, architecture, training] = settings;
+  const int depth = architecture.depth, kz = architecture.kz, head = 2 * (depth + 1);
+  group.columns = group.hidden = padded(architecture.head_width);
+  size_t parameters = whole_cache_lines(4 * group.hidden + 2 * (depth * padded(architecture.width) + padded(kz)));
+  for (const int side : {0, 1}) {
+    Layer layer{.outputs = side == 0 ? shape.x_width : shape.y_width};
+    for (int level = 0; level <= depth + 1; ++level) {
+      const int outputs = level < depth ? architecture.width : level == depth ? kz : architecture.head_width;
+      layer = {layer.outputs, outputs, layer.column, group.columns, parameters};
+      group.columns += padded(outputs);
+      parameters += whole_cache_lines(size_t{1} * layer.inputs * padded(outputs));
+      (side == 0 ? layers[level].x : layers[level].y) = layer;
+      layers[level].first = level == 0;
+      layers[level].activated = level < depth;
+      layers[level].input_activated = level <= depth;
+
+      const int plain = level <= depth ? side * (depth + 1) + level : head;
+      pieces.push_back({plain, false, plain == head ? side * kz : 0, layer.inputs, outputs, layer.weights});
+      if (plain != head || side == 0) pieces.push_back({plain, true, 0, 1, outputs, size_t{1} * layer.column});
+    }
+  }
+  pieces.push_back({head + 1, false, 0, 1, architecture.head_width, 0});
+  group.columns += group.hidden;
+
+  group.batch = training.batch_rows(train_rows);
+  group.batches_per_epoch = train_rows / group.batch;
+  group.learning_rate = training.learning_rate;
+  group.x = {shape.rows, shape.x_width, shape.binary};
+  group.y = {shape.rows, shape.y_width, shape.binary};
+
+  const size_t batch = group.batch, rows = std::max(group.batch, std::min(training.eval_batch, shape.rows));
+  group.x_cells.count = shape.rows * stride(group.x);
+  group.y_cells.count = shape.rows * stride(group.y);
+  group.value.count = group.mean.count = group.variance.count = parameters;
+  snapshots.count = Stopping(training).most_snapshots() * parameters;
+  group.outputs.count = rows * group.columns;
+  group.deltas.count = batch * group.columns;
+  group.order.count = train_rows;
+  group.progress.count = group.nats.count = 1;
+  group.scores.count = 2 * batch * batch;
+  group.log_sums.count = 2 * rows;
+  group.diagonal.count = rows;
+  group.moments.count = size_t{1} * kz * kz;
+}
+
+size_t GpuLayout::place(int slots, std::byte* block) {
+  size_t bytes = 0;
+  const auto place_one = [&]<class Item>(kernels::cuda::PerSlot<Item>& array) {
+    if (block) array.items = reinterpret_cast<Item*>(block + bytes);
+    bytes += (slots * array.count * sizeof(Item) + 255) / 256 * 256;
+  };
+  [&](auto&... arrays) { (place_one(arrays), ...); }(
+      group.x_cells, group.y_cells, group.value, group.mean, group.variance, snapshots, group.outputs, group.deltas,
+      group.order, group.progress, group.scores, group.log_sums, group.diagonal, group.nats, group.moments);
+  return bytes;
+}
+
+}  // namespace infodim

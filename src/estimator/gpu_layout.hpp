@@ -1,0 +1,40 @@
+// Where each part of a critic lies in its slot of a group on a GPU; see kernels/cuda/group.hpp.
+#pragma once
+
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "estimator/settings.hpp"
+#include "kernels/cuda/group.hpp"
+
+namespace infodim {
+
+/// What all the trials of a group share.
+struct GroupSettings {
+  Shape shape;
+  int train_rows = 0;
+  Architecture architecture;
+  Training training;
+};
+
+/// A stretch of rows of one of the plain layout's matrices (see Weights), and where it is among a slot's parameters.
+struct Piece {
+  int layer;
+  bool bias;
+  int first_row, rows, columns;
+  size_t offset;
+};
+
+struct GpuLayout {
+  explicit GpuLayout(const GroupSettings& settings);
+
+  /// Points every array into one block of memory, and returns that block's size. With no block, only the size.
+  size_t place(int slots, std::byte* block = nullptr);
+
+  kernels::cuda::Group group{};
+  std::vector<kernels::cuda::LayerPair> layers;  ///< The hidden ones, the embeddings, and the halves of the head.
+  std::vector<Piece> pieces;                     ///< All but the head's output bias, which cancels in the objective.
+  kernels::cuda::PerSlot<float> snapshots;       ///< Copies of Group::value.
+};
+
+}  // namespace infodim

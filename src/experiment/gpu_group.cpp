@@ -1,0 +1,53 @@
+#include "experiment/gpu_group.hpp"
+
+#include <new>
+
+#include "base/interrupt.hpp"
+#include "estimator/gpu_check.hpp"
+#include "estimator/gpu_trainer.hpp"
+#include "kernels/cuda/device.hpp"
+
+namespace infodim {
+
+GroupSettings group_settings(const NeuralTask& task) {
+  return {task.shape, task.train_rows(), task.architecture, task.training};
+}
+
+void use_checked_gpu(int ordinal) {
+  kernels::cuda::use_gpu(ordinal);
+  [[maybe_unused]] static const bool passed = (check_gpu_training(), true);
+}
+
+void run_neural_group(std::span<const Values> tasks, const Device& device, const Deliver& deliver) {
+  use_checked_gpu(*device.gpu);
+  const NeuralTask task(tasks[0]);
+  const GroupSettings settings = group_settings(task);
+  GpuCritics critics(settings, slots_for(settings, tasks.size(), group_memory_share / (device.shared ? 2 : 1)));
+  const auto draw = [&](size_t first, std::span<const GpuViews> views) {
+    return task.source.draw_on_gpu(tasks.subspan(first, views.size()), task.held_out, views, device);
+  };
+  const auto deliver_row = [&](TrialOutcome outcome) {
+    deliver_outcome(deliver, outcome.trial, [&] {
+      if (outcome.failure) std::rethrow_exception(outcome.failure);
+      return task.row(outcome.estimate, std::move(outcome.observables));
+    });
+  };
+  train_group(critics, {tasks.size(), draw, deliver_row});
+}
+
+void deliver_outcome(const Deliver& deliver, size_t position, const std::function<Record()>& make_row) {
+  Record row;
+  std::exception_ptr failure;
+  try {
+    row = make_row();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  deliver(position, std::move(row), failure);
+}
+
+}  // namespace infodim

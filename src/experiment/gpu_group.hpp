@@ -1,0 +1,26 @@
+// Runs neural tasks of one shape as one group on a GPU.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "estimator/gpu_layout.hpp"
+#include "experiment/neural_task.hpp"
+
+namespace infodim {
+
+/// Of a card's free memory. The rest is for sampling.
+inline constexpr double group_memory_share = 0.75;
+
+GroupSettings group_settings(const NeuralTask& task);
+
+/// Chooses the card, which the first call of a process also checks against the CPU.
+void use_checked_gpu(int ordinal);
+
+/// Method::run_together, for an architecture that has a tuned path.
+void run_neural_group(std::span<const Values> tasks, const Device& device, const Deliver& deliver);
+
+/// Delivers the row, or the exception as this task's failure. An interrupt and a lack of memory are passed on instead.
+void deliver_outcome(const Deliver& deliver, size_t position, const std::function<Record()>& make_row);
+
+}  // namespace infodim
