@@ -16,6 +16,8 @@ foreach(folder ${folders})
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " DISCOVERY_MODE PRE_TEST)
 endforeach()
 
+add_subdirectory(gpu)
+
 # The program as users run it, on real ranks.
 file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
 foreach(script ${scripts})

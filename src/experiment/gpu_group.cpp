@@ -22,7 +22,7 @@ void run_neural_group(std::span<const Values> tasks, const Device& device, const
   use_checked_gpu(*device.gpu);
   const NeuralTask task(tasks[0]);
   const GroupSettings settings = group_settings(task);
-  GpuCritics critics(settings, slots_for(settings, tasks.size(), group_memory_share / (device.shared ? 2 : 1)));
+  GpuCritics critics(settings, slots_for(settings, tasks.size(), group_memory_share));
   const auto draw = [&](size_t first, std::span<const GpuViews> views) {
     return task.source.draw_on_gpu(tasks.subspan(first, views.size()), task.held_out, views, device);
   };

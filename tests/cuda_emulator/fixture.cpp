@@ -1,0 +1,37 @@
+// The emulator's side of gpu/fixture.hpp, and the tests that need a GPU which misbehaves on request.
+#include "gpu/fixture.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "emulator.hpp"
+#include "estimator/gpu_check.hpp"
+#include "estimator/gpu_critics.hpp"
+#include "ising/gpu_chains.hpp"
+
+using namespace infodim;
+using Catch::Matchers::ContainsSubstring;
+
+void testing::on_gpu(const std::function<void(Products)>& test) {
+  for (const bool like_a_card : {false, true}) {
+    INFO((like_a_card ? "threads in reverse, TF32 products" : "threads in order, fp32 products"));
+    emulator::behaviour = {.reversed = like_a_card, .tf32 = like_a_card};
+    test(like_a_card ? Products::tf32 : Products::fp32);
+  }
+}
+
+TEST_CASE("the self-checks refuse a faulty GPU, and name the remedy") {
+  emulator::behaviour = {.tf32 = true, .products_drop_a_term = true, .atomics_lose_updates = true};
+  CHECK_THROWS_WITH(ising::check_gpu_sampler(), ContainsSubstring("spins") && ContainsSubstring("--device cpu"));
+  CHECK_THROWS_WITH(check_gpu_training(), ContainsSubstring("self-check") && ContainsSubstring("--device cpu"));
+}
+
+TEST_CASE("a group is sized to the free memory") {
+  const GroupSettings settings{{1000, 90, 80, true}, 900};
+  emulator::behaviour = {.memory_bytes = 40 << 20, .multiprocessors = 100};
+  const int slots = slots_for(settings, 500, 1);
+  CHECK(slots > 1);
+  CHECK_NOTHROW(GpuCritics(settings, slots));
+  CHECK_THROWS_AS(GpuCritics(settings, slots + 1), std::bad_alloc);
+  CHECK(slots_for(settings, 2, 1) == 2);
+}

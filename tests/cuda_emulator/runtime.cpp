@@ -1,0 +1,133 @@
+// The emulated GPU's memory, launches and graphs. It refuses what a card would: copies that leave an allocation or go
+// the wrong way, launches beyond the limits, and waiting or allocating while a graph is recorded.
+#include <map>
+#include <memory>
+#include <new>
+
+#include "cuda_runtime.h"
+
+namespace {
+
+constexpr std::align_val_t alignment{256};
+
+std::map<const char*, size_t> allocations;
+size_t bytes_in_use = 0;
+std::map<const void*, size_t> shared_bytes_allowed;
+std::unique_ptr<CUgraphExec_st> recording;
+
+cudaError_t valid_if(bool holds) { return holds ? cudaSuccess : cudaErrorInvalidValue; }
+
+bool on_device(const void* memory, size_t bytes) {
+  const auto* first = static_cast<const char*>(memory);
+  auto found = allocations.upper_bound(first);
+  if (found == allocations.begin()) return false;
+  --found;
+  return first + bytes <= found->first + found->second;
+}
+
+}  // namespace
+
+cudaError_t emulator::allow_shared_bytes(const void* kernel, int bytes) {
+  shared_bytes_allowed[kernel] = bytes;
+  return valid_if(bytes <= most_shared_bytes);
+}
+
+cudaError_t emulator::launch(const cudaLaunchConfig_t& config, const void* kernel,
+                             const std::function<void()>& thread) {
+  const dim3 grid = config.gridDim;
+  const unsigned threads = config.blockDim.x;
+  if (min({grid.x, grid.y, grid.z, threads}) == 0 || max(grid.y, grid.z) > 65535 || threads > 1024 ||
+      threads % 32 != 0 ||
+      config.dynamicSmemBytes > shared_bytes_allowed.try_emplace(kernel, 48 * 1024).first->second) {
+    return cudaErrorInvalidValue;
+  }
+  recording ? recording->launches.push_back([=] { run_grid(config, thread); }) : run_grid(config, thread);
+  return cudaSuccess;
+}
+
+// NOLINTBEGIN(readability-identifier-naming): CUDA's names.
+const char* cudaGetErrorString(cudaError_t status) {
+  return status == cudaErrorStreamCaptureUnsupported ? "not permitted while recording" : "invalid argument";
+}
+
+cudaError_t cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess; }
+cudaError_t cudaGetDevice(int* ordinal) { return *ordinal = 0, cudaSuccess; }
+cudaError_t cudaSetDevice(int ordinal) { return valid_if(ordinal == 0); }
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
+  *properties = {"Emulated GPU", {"\xF0zyxwvutsrqponm"}};
+  return valid_if(ordinal == 0);
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int ordinal) {
+  *value = which == cudaDevAttrMultiProcessorCount ? emulator::behaviour.multiprocessors : emulator::most_shared_bytes;
+  return valid_if(ordinal == 0);
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t) { return recording ? cudaErrorStreamCaptureUnsupported : cudaSuccess; }
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  *total = emulator::behaviour.memory_bytes;
+  *free = *total - bytes_in_use;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** memory, size_t bytes) {
+  if (recording) return cudaErrorStreamCaptureUnsupported;
+  if (bytes_in_use + bytes > emulator::behaviour.memory_bytes) return cudaErrorMemoryAllocation;
+  *memory = std::memset(operator new(bytes, alignment), 0xFF, bytes);
+  bytes_in_use += allocations[static_cast<char*>(*memory)] = bytes;
+  return cudaSuccess;
+}
+
+cudaError_t cudaFree(void* memory) {
+  const auto freed = allocations.extract(static_cast<char*>(memory));
+  emulator::require(!freed.empty() && !recording, "only an allocation is freed, and not while a graph is recorded");
+  bytes_in_use -= freed.mapped();
+  operator delete(memory, alignment);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t) {
+  if (recording) return cudaErrorStreamCaptureUnsupported;
+  if (!on_device(memory, bytes)) return cudaErrorInvalidValue;
+  std::memset(memory, value, bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t) {
+  if (recording) return cudaErrorStreamCaptureUnsupported;
+  if (on_device(to, bytes) == (kind == cudaMemcpyDeviceToHost) ||
+      on_device(from, bytes) == (kind == cudaMemcpyHostToDevice)) {
+    return cudaErrorInvalidValue;
+  }
+  std::memcpy(to, from, bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t, cudaStreamCaptureMode) {
+  if (recording) return cudaErrorStreamCaptureUnsupported;
+  recording = std::make_unique<CUgraphExec_st>();
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t, cudaGraph_t* graph) {
+  *graph = recording.release();
+  return valid_if(*graph != nullptr);
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, int /*flags*/) {
+  *executable = new CUgraphExec_st(*graph);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t) {
+  for (const auto& launch : executable->launches) launch();
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return cudaSuccess;
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,28 @@
+# The same tests twice: test_gpu on a card, and test_gpu_emulated with the kernels' own source compiled for the CPU.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/card\\.cpp$")
+add_library(gpu_tests OBJECT ${sources})
+target_link_libraries(gpu_tests PUBLIC infodim_experiment Catch2::Catch2WithMain)
+target_include_directories(gpu_tests PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(gpu_tests PRIVATE -O1)
+
+if(INFODIM_CUDA)
+  add_executable(test_gpu card.cpp)
+  target_link_libraries(test_gpu PRIVATE gpu_tests)
+  catch_discover_tests(test_gpu TEST_PREFIX "gpu: " DISCOVERY_MODE PRE_TEST PROPERTIES RESOURCE_LOCK gpu)
+endif()
+
+# These objects define all of kernels/cuda, so the linker takes none of it from infodim_kernels.
+find_package(Boost CONFIG QUIET COMPONENTS context)
+if(NOT TARGET Boost::context)
+  message(STATUS "Boost.Context is missing, so the CUDA kernels will not be tested on the CPU.")
+  return()
+endif()
+file(GLOB emulator CONFIGURE_DEPENDS ../cuda_emulator/*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/cuda/*.cu)
+set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+add_executable(test_gpu_emulated ${emulator} ${kernels})
+target_link_libraries(test_gpu_emulated PRIVATE gpu_tests Boost::context)
+target_include_directories(test_gpu_emulated BEFORE PRIVATE ../cuda_emulator)
+target_compile_options(test_gpu_emulated PRIVATE -fno-strict-aliasing -Wno-unknown-pragmas)
+catch_discover_tests(test_gpu_emulated TEST_PREFIX "emulated gpu: " DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,171 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers.hpp>
+#include <map>
+
+#include "base/random.hpp"
+#include "estimator/gpu_check.hpp"
+#include "estimator/gpu_trainer.hpp"
+#include "estimator/libtorch_module.hpp"
+#include "estimator/tuned_critic.hpp"
+#include "experiment/method.hpp"
+#include "gpu/fixture.hpp"
+#include "support/datasets.hpp"
+
+using namespace infodim;
+using testing::first_gpu;
+using testing::on_gpu;
+using testing::Products;
+using testing::relative_error;
+
+namespace {
+
+struct Sizes {
+  int x_width, y_width, batch, held_out, eval_batch, kz, depth, width, head_width;
+  int steps = 1;
+};
+
+void check_against_plain(const Sizes& s, bool binary) {
+  CAPTURE(binary, s.x_width, s.y_width, s.batch, s.held_out, s.eval_batch, s.kz, s.depth, s.width, s.head_width);
+  const int train_rows = s.steps * s.batch + 1;
+  const GroupSettings settings{{train_rows + s.held_out, s.x_width, s.y_width, binary},
+                               train_rows,
+                               {.kz = s.kz, .depth = s.depth, .width = s.width, .head_width = s.head_width},
+                               {.batch = s.batch, .eval_batch = s.eval_batch}};
+  on_gpu([&](Products products) {
+    const Discrepancy found = compare_with_gpu(settings, [](const auto&... arguments) {
+      return libtorch().make_plain_critic(arguments..., {}, Precision::float64);
+    });
+    // TF32 rounds each operand by up to 5e-4. That moves some units across the activation's kink, and in a small
+    // network a single one can carry a tenth of a layer's gradient. So it is the unrounded run that is exacting.
+    const bool rounded = products == Products::tf32;
+    CHECK(found.initial_weights == 0);
+    CHECK(found.bits < (rounded ? 1e-3 : 1e-6));
+    CHECK(found.covariance < (rounded ? 0.02 : 1e-5));
+    CHECK(found.gradient < (rounded ? 0.25 : 1e-3));
+    CHECK(found.update < (rounded ? 0.25 : 1e-3));
+  });
+}
+
+Values small_task(double T, double seed) {
+  return {
+      {"source", "ising"}, {"method", "neural"},    {"L", 5.0},  {"T", T},        {"seed", seed},      {"N", 200.0},
+      {"test", 60.0},      {"batch", 40.0},         {"kz", 5.0}, {"width", 12.0}, {"head_width", 9.0}, {"epochs", 6.0},
+      {"trace", "true"},   {"learning_rate", 0.003}};
+}
+
+std::map<size_t, Record> run_together(const std::vector<Values>& tasks) {
+  std::map<size_t, Record> rows;
+  method_of(tasks[0]).run_together(tasks, first_gpu,
+                                   [&](size_t position, Record row, const std::exception_ptr& failure) {
+                                     if (failure) std::rethrow_exception(failure);
+                                     CHECK(rows.emplace(position, std::move(row)).second);
+                                   });
+  return rows;
+}
+
+}  // namespace
+
+TEST_CASE("the self-check of training passes") {
+  on_gpu([](auto) { CHECK_NOTHROW(check_gpu_training()); });
+}
+
+TEST_CASE("information, covariance and gradients match LibTorch in double precision") {
+  check_against_plain(GENERATE(Sizes{91, 78, 128, 200, 1000, 64, 2, 128, 64}, Sizes{3, 6, 5, 3, 4, 1, 1, 7, 9},
+                               Sizes{64, 65, 129, 131, 66, 3, 3, 33, 17}, Sizes{127, 300, 63, 65, 30, 70, 1, 150, 101},
+                               Sizes{70, 45, 20, 50, 1000, 6, 2, 24, 20, 12}),
+                      GENERATE(true, false));
+}
+
+TEST_CASE("gradients match at random sizes") {
+  Random random({8, 8});
+  const auto from_to = [&](int low, int high) { return low + static_cast<int>(random.below(high - low + 1)); };
+  for (const bool binary : {true, false, true, false, true, false}) {
+    check_against_plain({from_to(2, 270), from_to(2, 270), from_to(30, 140), from_to(9, 140), from_to(4, 140),
+                         from_to(1, 70), from_to(1, 3), from_to(16, 140), from_to(8, 70)},
+                        binary);
+  }
+}
+
+TEST_CASE("slots are refilled as trials stop, a failed trial fails alone, and the rest equal trials run alone") {
+  const GroupSettings settings{{90, 9, 14, false},
+                               60,
+                               {.kz = 3, .depth = 1, .width = 10, .head_width = 6},
+                               {.learning_rate = 0.02, .batch = 30, .epochs = 14, .patience = 3, .smooth = 3}};
+  constexpr size_t trials = 9, diverges = 1, not_drawn = 5;
+  const auto train_on_gpu = [&](int slots, size_t skipped, size_t count) {
+    const auto draw = [&](size_t first, std::span<const GpuViews> views) {
+      std::vector<Drawn> drawn;
+      for (size_t trial = skipped + first; drawn.size() < views.size(); ++trial) {
+        Dataset data = probe_dataset(settings.shape, settings.train_rows, trial);
+        if (trial == diverges) std::ranges::fill(data.x.reals, INFINITY);
+        drawn.push_back(upload(data, views[drawn.size()]));
+        if (trial == not_drawn) drawn.back().failure = std::make_exception_ptr(std::range_error("no samples"));
+      }
+      return drawn;
+    };
+    std::map<size_t, TrialOutcome> outcomes;
+    GpuCritics critics(settings, slots);
+    train_group(critics,
+                {count, draw, [&](const TrialOutcome& one) { CHECK(outcomes.emplace(one.trial, one).second); }});
+    return outcomes;
+  };
+  on_gpu([&](Products products) {
+    const std::map<size_t, TrialOutcome> outcomes = train_on_gpu(3, 0, trials);
+    REQUIRE(outcomes.size() == trials);
+    std::map<size_t, int> lengths;
+    for (const auto& [trial, outcome] : outcomes) {
+      CAPTURE(trial);
+      REQUIRE(static_cast<bool>(outcome.failure) == (trial == diverges || trial == not_drawn));
+      if (outcome.failure) continue;
+      const Estimate &found = outcome.estimate, alone = train_on_gpu(1, trial, 1).at(0).estimate;
+      ++lengths[found.test_curve_bits.size()];
+      CHECK(found.test_curve_bits == alone.test_curve_bits);
+      CHECK(found.spectrum == alone.spectrum);
+      if (products == Products::tf32) continue;  // Its rounding may well change which epoch is best.
+
+      const Dataset data = probe_dataset(settings.shape, settings.train_rows, trial);
+      const Weights initial = initial_weights(settings.architecture, data.x.width, data.y.width, data.origin);
+      const Estimate truth =
+          train(*make_tuned_critic(data, settings.architecture, settings.training, initial), data, settings.training);
+      CHECK(found.best_epoch == truth.best_epoch);
+      CHECK(std::abs(found.mi_bits - truth.mi_bits) < 1e-3);
+      CHECK(relative_error(found.test_curve_bits, truth.test_curve_bits) < 1e-3);
+      CHECK(relative_error(found.spectrum, truth.spectrum) < 1e-3);
+    }
+    CHECK(lengths.size() > 1);
+  });
+}
+
+TEST_CASE("whole Ising tasks give the CPU's rows") {
+  std::vector<Values> tasks = {small_task(2.1, 0), small_task(1.8, 1), small_task(2.3, 2), small_task(2.3, 3),
+                               small_task(2.6, 0)};
+  tasks[3]["sampler"] = "metropolis";
+  if (GENERATE(false, true)) {
+    tasks.resize(2);
+    for (Values& task : tasks) task["noise"] = 0.3 + number(task, "seed");
+  }
+  on_gpu([&](Products products) {
+    const double tolerance = products == Products::tf32 ? 0.03 : 1e-3;
+    const std::map<size_t, Record> rows = run_together(tasks);
+    REQUIRE(rows.size() == tasks.size());
+    for (const auto& [position, row] : rows) {
+      const Record truth = method_of(tasks[0]).run(tasks[position], {});
+      CHECK(row.values.size() == truth.values.size());
+      CHECK(number(row.values, "energy") == number(truth.values, "energy"));
+      CHECK(std::abs(number(row.values, "mi_bits") - number(truth.values, "mi_bits")) < tolerance);
+      for (const auto& [name, series] : truth.series) {
+        CAPTURE(position, name);
+        CHECK(relative_error(row.series.at(name), series) < tolerance);
+      }
+    }
+  });
+}
+
+TEST_CASE("a task that diverges on its own throws, as on the CPU") {
+  Values task = small_task(2.3, 0);
+  task["learning_rate"] = 1e30;
+  on_gpu([&](auto) {
+    CHECK_THROWS_WITH(method_of(task).run(task, first_gpu), "training diverged in epoch 1; lower learning_rate");
+  });
+}
