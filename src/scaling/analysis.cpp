@@ -1,0 +1,70 @@
+#include "scaling/analysis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+
+namespace infodim::scaling {
+namespace {
+
+Analysis analyse(const Curves& curves, const std::string& y, const Options& options) {
+  Analysis analysis{.y = y, .curves = from_size(curves, options.min_size.value_or(0))};
+  try {
+    analysis.collapse = collapse(curves, options);
+  } catch (const BadInput& refusal) {
+    analysis.collapse = {.window = options.window.value_or(Window()), .reason = refusal.what()};
+    analysis.refused = true;
+  }
+  analysis.peaks = find_peaks(analysis.curves, nu_for_peaks(analysis.collapse));
+  return analysis;
+}
+
+}  // namespace
+
+double nu_for_peaks(const Collapse& collapse) {
+  return collapse.collapses() || collapse.parameters[nu].fixed ? collapse.parameters[nu].value : 1;
+}
+
+Analysis analyse_table(const Curves& curves, const std::string& y, const Options& options) {
+  Analysis analysis = analyse(curves, y, options);
+  if (analysis.collapse.collapses() && std::abs(analysis.collapse.parameters[exponent].value) < 0.03) {
+    analysis.crossing_y = y;
+    analysis.crossings = find_crossings(analysis.curves);
+  }
+  return analysis;
+}
+
+Analysis analyse_group(const Group& group, const std::string& y, Options options) {
+  const bool exponent_assumed = !options.freed[exponent] && !options.fixed[exponent];
+  if (exponent_assumed) options.fixed[exponent] = 0;
+  const double min_bits = options.min_bits.value_or(default_min_bits);
+  Analysis analysis = analyse(curves_of(group.trials, y, min_bits), y, options);
+  analysis.settings = group.settings;
+  analysis.label = group.label;
+
+  if (y.starts_with("d_")) analysis.min_bits = min_bits;
+  analysis.gated =
+      std::ranges::count_if(group.trials, [&](const Trial* trial) { return is_gated(*trial, y, min_bits); });
+  Collapse& collapse = analysis.collapse;
+  if (analysis.refused && analysis.gated > 0) {
+    collapse.reason += fmt::format(" ({} of the {} tasks hold less than {} bit and are left out; see --min-bits)",
+                                   analysis.gated, group.trials.size(), min_bits);
+  }
+  if (exponent_assumed && !analysis.refused && !y.starts_with("d_") && y != "binder") {
+    collapse.warnings.push_back(
+        fmt::format("the exponent was held at 0; if {} changes with L at Tc, add --free exponent", y));
+  }
+  if (std::string warning = revision_warning(group.trials); !warning.empty()) collapse.warnings.push_back(warning);
+
+  if (has_result(group.trials, "binder")) {
+    analysis.crossing_y = "binder";
+    analysis.crossings =
+        find_crossings(from_size(curves_of(group.trials, "binder", min_bits), options.min_size.value_or(0)));
+  }
+  return analysis;
+}
+
+}  // namespace infodim::scaling

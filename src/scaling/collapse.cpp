@@ -1,0 +1,192 @@
+#include "scaling/collapse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
+
+#include "base/error.hpp"
+
+namespace infodim::scaling {
+namespace {
+
+void check(const Curves& curves, const Curves& all_curves) {
+  if (curves.size() < 2 && all_curves.size() >= 2) {
+    throw BadInput(fmt::format("a collapse compares two sizes or more; lower --min-size to {} or less",
+                               all_curves[all_curves.size() - 2].size));
+  }
+  if (curves.size() < 2) {
+    throw BadInput(fmt::format("a collapse compares two sizes or more, but there is {}; add other sizes",
+                               all_curves.empty() ? "none" : fmt::format("only L = {}", all_curves[0].size)));
+  }
+  size_t longest = 0;
+  for (const Curve& curve : curves) {
+    longest = std::max(longest, curve.points.size());
+    for (const Point& point : curve.points) {
+      if (point.error > 0) continue;
+      const std::string place = fmt::format("L = {}, T = {}", curve.size, point.control);
+      throw BadInput(std::isnan(point.error)
+                         ? fmt::format("one seed gives no error bar at {}; run with --set seeds=3 or more", place)
+                         : fmt::format("the error at {} is {}; errors must be positive", place, point.error));
+    }
+  }
+  if (longest < 3 || count_points(curves) < fewest_points) {
+    throw BadInput(
+        fmt::format("a collapse needs {} points, with 3 in one size, but there are {}, with at most {} in a "
+                    "size; add temperatures near the transition",
+                    fewest_points, count_points(curves), longest));
+  }
+}
+
+void add_statistical_errors(Collapse& result, const Bounds& bounds) {
+  const Fit& fit = *result.fit;
+  std::array<std::vector<double>, 3> draws;
+  Random random = bootstrap_stream();
+  for (int i = 0; i < replica_count; ++i) {
+    Curves replica;
+    for (const Curve& curve : fit.points) replica.push_back(resample(curve, random));
+    const Parameters refitted = minimise(replica, fit.master, bounds).parameters;
+    for (const Parameter p : all_parameters) draws[p].push_back(refitted[p] - fit.master.parameters[p]);
+  }
+  const double widening = fit.quality.value > approximate_quality ? std::sqrt(fit.quality.value) : 1;
+  for (const Parameter p : all_parameters) {
+    result.parameters[p] = {fit.master.parameters[p], widening * bootstrap_error(draws[p])};
+    for (const Parameter q : all_parameters) {
+      result.correlation[p][q] =
+          covariance(draws[p], draws[q]) / (standard_deviation(draws[p]) * standard_deviation(draws[q]));
+    }
+  }
+}
+
+/// The window that holds this fraction of the fit's points, those nearest to x = 0, to two digits.
+Window central_window(const Fit& fit, Window within, double fraction) {
+  std::vector<double> distances;
+  for (const Curve& curve : scaled(fit.points, fit.master.parameters)) {
+    for (const Point& point : curve.points) distances.push_back(std::abs(point.control));
+  }
+  std::ranges::sort(distances);
+  const double reach = parse_number(fmt::format("{:.2g}", quantile(distances, fraction))).value_or(0);
+  return {std::max(within.low, -reach), std::min(within.high, reach)};
+}
+
+Variation variation_of(const Fit& fit, Window window, double min_size) {
+  return {window, min_size, fit.master.parameters, fit.quality.value, count_points(fit.points), fit.objection.empty()};
+}
+
+/// The shift of a fit whose errors are over three times as large is mostly noise.
+bool is_comparably_precise(const Fit& other, const Fit& fit, const Bounds& bounds) {
+  const Parameters own = formal_variances(fit.points, fit.master, bounds);
+  const Parameters others = formal_variances(other.points, other.master, bounds);
+  return std::ranges::all_of(all_parameters, [&](Parameter p) { return others[p] <= 9 * own[p]; });
+}
+
+void add_systematic_errors(Collapse& result, const Curves& curves, const Bounds& bounds) {
+  const Fit& fit = *result.fit;
+  const Window own = result.window;
+  const std::array windows =
+      own == Window() ? std::array{own, central_window(fit, own, 0.8), central_window(fit, own, 0.6)}
+                      : std::array{own, Window{own.low / 1.5, own.high / 1.5}, Window{own.low * 1.5, own.high * 1.5}};
+  // Up to two sizes are dropped while three remain; of three, one.
+  const size_t most_dropped = std::min(curves.size() - 2, curves.size() > 4 ? 2UL : 1UL);
+  for (size_t dropped = 0; dropped <= most_dropped; ++dropped) {
+    const double min_size = curves[dropped].size;
+    for (const Window& window : windows) {
+      if (dropped == 0 && window == own) continue;
+      const std::optional<Fit> other = fit_from(from_size(curves, min_size), fit.master.parameters, bounds, window);
+      if (!other) continue;
+      result.variations.push_back(variation_of(*other, window, min_size));
+      if (!other->objection.empty() || !other->settled || other->points == fit.points) continue;
+      // Dropping the smallest size is the first test for corrections to scaling, so it counts however noisy.
+      if ((dropped != 1 || window != own) && !is_comparably_precise(*other, fit, bounds)) continue;
+      result.variations.back().counted = true;
+      for (const Parameter p : all_parameters) {
+        Fitted& fitted = result.parameters[p];
+        fitted.systematic = std::fmax(fitted.systematic, std::abs(other->master.parameters[p] - fitted.value));
+      }
+    }
+  }
+}
+
+/// The widest narrower window that gives a good collapse; failing that, the best that halves the quality.
+std::optional<Variation> better_window(const Collapse& result, const Curves& curves, const Bounds& bounds) {
+  std::optional<Variation> best;
+  double to_beat = result.collapses() ? result.fit->quality.value / 2 : approximate_quality;
+  for (const double fraction : {0.75, 0.55, 0.4, 0.28, 0.2}) {
+    const Window window = central_window(*result.fit, result.window, fraction);
+    const std::optional<Fit> fit = fit_globally(curves, bounds, window);
+    if (!fit || !fit->objection.empty() || count_points(fit->points) < 2 * fewest_points) continue;
+    if (!fit->settled || fit->quality.value > to_beat) continue;
+    best = variation_of(*fit, window, curves.front().size);
+    to_beat = fit->quality.value;
+    if (to_beat <= approximate_quality) break;
+  }
+  return best;
+}
+
+/// Points reweighted from one run share their noise, which the bootstrap takes for independent.
+void warn_if_too_smooth(const Curve& curve, std::vector<std::string>& warnings) {
+  if (curve.points.size() < fewest_points) return;
+  const Spline spline = choose_spline(curve.points, std::min(curve.points.size() / 2, 40UL));
+  const auto freedom = static_cast<double>(curve.points.size() - spline.coefficients.size());
+  if (spline.chi2 < freedom / 4 && boost::math::gamma_p(freedom / 2, spline.chi2 / 2) < 1e-4) {
+    warnings.push_back(fmt::format(
+        "the points of L = {} scatter by only {:.2g} of their error bars. If they share samples, as reweighted data "
+        "do, the statistical errors are too small; use one point from each independent run",
+        curve.size, std::sqrt(spline.chi2 / freedom)));
+  }
+}
+
+void add_warnings(Collapse& result, const Curves& curves) {
+  const Curves& used = result.fit->points;
+  const double critical = result.parameters[tc].value;
+  for (const Curve& curve : curves) {
+    warn_if_too_smooth(curve, result.warnings);
+    if (std::ranges::find(used, curve.size, &Curve::size) == used.end()) {
+      result.warnings.push_back(fmt::format("L = {} has no point in the window", curve.size));
+    }
+  }
+  if (!result.collapses()) return;
+  if (std::isnan(result.parameters[tc].systematic)) {
+    result.warnings.emplace_back(
+        "no other window or smallest size gave a usable fit, so systematic errors are unknown");
+  }
+  if (!result.fit->settled) {
+    result.warnings.emplace_back(
+        "the window did not settle: the result depends on which points it holds. Try a wider one, or more sizes");
+  }
+  const auto below = [&](const Curve& curve) { return curve.points.front().control <= critical; };
+  const auto above = [&](const Curve& curve) { return curve.points.back().control >= critical; };
+  if (std::ranges::none_of(used, below) || std::ranges::none_of(used, above)) {
+    result.warnings.emplace_back("every point lies on one side of Tc, which is thus an extrapolation");
+  }
+  if (critical < 0) result.warnings.emplace_back("Tc is negative, so x holds (T - Tc)/|Tc|");
+  if (used.size() == 2) result.warnings.emplace_back("two sizes cannot reveal corrections to scaling; add a third");
+}
+
+}  // namespace
+
+Collapse collapse(const Curves& all_curves, const Options& options) {
+  const Curves curves = from_size(all_curves, options.min_size.value_or(0));
+  check(curves, all_curves);
+  const Bounds bounds = bounds_for(curves, options.fixed);
+
+  Collapse result{options.window.value_or(Window())};
+  result.fit = fit_globally(curves, bounds, result.window);
+  if (result.fit) {
+    result.reason = result.fit->objection;
+    add_statistical_errors(result, bounds);
+    if (result.collapses()) add_systematic_errors(result, curves, bounds);
+    if (!result.collapses() || result.is_approximate()) result.suggestion = better_window(result, curves, bounds);
+    add_warnings(result, curves);
+  } else {
+    result.reason = fmt::format("no fit keeps {} points of sizes that overlap; {}add temperatures near the transition",
+                                fewest_points, result.window == Window() ? "" : "widen the window, or ");
+  }
+  for (const Parameter p : all_parameters) {
+    if (options.fixed[p]) result.parameters[p] = {*options.fixed[p], 0, 0, true};
+  }
+  return result;
+}
+
+}  // namespace infodim::scaling

@@ -1,0 +1,53 @@
+// The whole collapse: the fit, its statistical and systematic errors, the verdict and advice.
+#pragma once
+
+#include "scaling/fit.hpp"
+
+namespace infodim::scaling {
+
+/// Above this quality a collapse is called approximate, and its statistical errors are widened.
+inline constexpr double approximate_quality = 3;
+
+struct Fitted {
+  double value = undefined;
+  double error = undefined;       ///< Statistical; 0 if fixed.
+  double systematic = undefined;  ///< The largest shift among the variations that count; undefined if none does.
+  bool fixed = false;
+};
+
+/// With errors to first order.
+inline Fitted reciprocal(const Fitted& fitted) {
+  const double square = fitted.value * fitted.value;
+  return {1 / fitted.value, fitted.error / square, fitted.systematic / square, fitted.fixed};
+}
+
+/// The fit repeated with another window or smallest size.
+struct Variation {
+  Window window;
+  double min_size;
+  Parameters parameters;
+  double quality;
+  size_t points;
+  bool collapses;
+  bool counted = false;  ///< Towards the systematic error.
+};
+
+struct Collapse {
+  Window window;
+  std::optional<Fit> fit;  ///< Empty if no parameters put enough points in the window.
+  std::array<Fitted, 3> parameters;
+  std::array<Parameters, 3> correlation{};  ///< Undefined for a fixed parameter.
+  std::vector<Variation> variations;
+  std::string reason;                   ///< Why the data do not collapse; empty if they do.
+  std::optional<Variation> suggestion;  ///< A narrower window that does clearly better.
+  std::vector<std::string> warnings;
+
+  bool collapses() const { return reason.empty(); }
+  bool is_approximate() const { return collapses() && fit->quality.value > approximate_quality; }
+};
+
+/// Parameters are free unless `options` fixes them. Throws BadInput for one size, too few points, or an error that is
+/// not positive.
+Collapse collapse(const Curves& all_curves, const Options& options);
+
+}  // namespace infodim::scaling

@@ -1,0 +1,95 @@
+#include "scaling/crossings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace infodim::scaling {
+namespace {
+
+/// By the polynomial through the two points on each side. The error is that of the next point.
+Point interpolate(const Curve& curve, double control) {
+  const std::vector<Point>& points = curve.points;
+  const size_t next = std::ranges::lower_bound(points, control, {}, &Point::control) - points.begin();
+  const size_t first = std::max(next, 2UL) - 2, end = std::min(next + 2, points.size());
+  double value = 0;
+  for (size_t i = first; i < end; ++i) {
+    double weight = 1;
+    for (size_t j = first; j < end; ++j) {
+      if (j != i) weight *= (control - points[j].control) / (points[i].control - points[j].control);
+    }
+    value += weight * points[i].value;
+  }
+  return {control, value, points[std::min(next, points.size() - 1)].error};
+}
+
+/// The larger size's controls that the smaller one spans.
+std::vector<double> shared_controls(const Curve& a, const Curve& b) {
+  std::vector<double> controls;
+  for (const Point& point : b.points) {
+    if (point.control >= a.points.front().control && point.control <= a.points.back().control) {
+      controls.push_back(point.control);
+    }
+  }
+  return controls;
+}
+
+/// The change of sign that best divides the gaps into those of one sign and those of the other, provided that each
+/// side has a gap of `significance` errors.
+std::optional<Point> crossing(const Curve& a, const Curve& b, double significance) {
+  const std::vector<double> controls = shared_controls(a, b);
+  const auto gap = [&](double control) {
+    const Point first = interpolate(a, control), second = interpolate(b, control);
+    return (first.value - second.value) / std::hypot(first.error, second.error);
+  };
+  std::vector<double> gaps;
+  gaps.reserve(controls.size());
+  for (const double control : controls) gaps.push_back(gap(control));
+
+  // Where the running sum of gaps is farthest from half their total, the two sides differ most.
+  const double total = mean(gaps) * static_cast<double>(gaps.size());
+  size_t best = 0;
+  double running = 0, widest = 0;
+  for (size_t i = 1; i < gaps.size(); ++i) {
+    running += gaps[i - 1];
+    const double sign = gaps[i - 1] > 0 ? 1 : -1, contrast = sign * (2 * running - total);
+    if (sign * gaps[i] > 0 || !(contrast > widest)) continue;
+    widest = contrast;
+    best = i;
+  }
+  if (best == 0) return std::nullopt;
+  const double sign = gaps[best - 1] > 0 ? 1 : -1;
+  if (std::none_of(gaps.begin(), gaps.begin() + best, [&](double z) { return sign * z >= significance; }) ||
+      std::none_of(gaps.begin() + best, gaps.end(), [&](double z) { return -sign * z >= significance; })) {
+    return std::nullopt;
+  }
+  double low = controls[best - 1], high = controls[best];
+  for (int halving = 0; halving < 30; ++halving) (sign * gap((low + high) / 2) > 0 ? low : high) = (low + high) / 2;
+  return interpolate(b, low);
+}
+
+}  // namespace
+
+std::vector<Crossing> find_crossings(const Curves& curves) {
+  std::vector<Crossing> crossings;
+  Random random = bootstrap_stream();
+  for (size_t c = 0; c + 1 < curves.size(); ++c) {
+    const std::optional<Point> found = crossing(curves[c], curves[c + 1], 3);
+    if (!found) continue;
+    std::vector<double> positions, values;
+    for (int i = 0; i < replica_count; ++i) {
+      const Curve smaller = resample(curves[c], random), larger = resample(curves[c + 1], random);
+      if (const std::optional<Point> again = crossing(smaller, larger, 0)) {
+        positions.push_back(again->control);
+        values.push_back(again->value);
+      }
+    }
+    crossings.push_back({curves[c].size,
+                         curves[c + 1].size,
+                         {found->control, bootstrap_error(positions)},
+                         {found->value, bootstrap_error(values)}});
+  }
+  return crossings;
+}
+
+}  // namespace infodim::scaling

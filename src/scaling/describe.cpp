@@ -1,0 +1,124 @@
+#include "scaling/describe.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace infodim::scaling {
+namespace {
+
+int decimals_for(double error) { return std::clamp(1 - static_cast<int>(std::floor(std::log10(error))), 0, 40); }
+
+void add_line(std::string& text, std::string_view name, const std::string& content) {
+  text += fmt::format("  {:<12} {}\n", name, content);
+}
+
+void add_fit(std::string& text, const Analysis& analysis) {
+  const Collapse& collapse = analysis.collapse;
+  const Fit& fit = *collapse.fit;
+  if (!collapse.collapses()) text += "  The best attempt, which is no result:\n";
+  add_line(text, "Tc", describe(collapse.parameters[tc]));
+  add_line(text, "nu", describe(collapse.parameters[nu]));
+  if (const Fitted& fitted = collapse.parameters[nu]; !fitted.fixed)
+    add_line(text, "1/nu", describe(reciprocal(fitted)));
+  add_line(text, "exponent", describe(collapse.parameters[exponent]));
+  add_line(text, "quality",
+           fit.quality.overlapping == 0 ? "undefined" : fmt::format("{:.3g} (about 1 if perfect)", fit.quality.value));
+
+  std::vector<double> sizes;
+  for (const Curve& curve : fit.points) sizes.push_back(curve.size);
+  add_line(text, "points",
+           fmt::format("{} of {}, at L = {}; {} overlap another size", count_points(fit.points),
+                       count_points(analysis.curves), fmt::join(sizes, ", "), fit.quality.overlapping));
+  std::vector<std::string> pairs;
+  for (const auto& [p, q] : {std::pair{tc, nu}, {tc, exponent}, {nu, exponent}}) {
+    if (std::isnan(collapse.correlation[p][q])) continue;
+    pairs.push_back(
+        fmt::format("{} with {} {:+.2f}", parameter_names[p], parameter_names[q], collapse.correlation[p][q]));
+  }
+  if (!pairs.empty()) add_line(text, "correlation", fmt::format("{}", fmt::join(pairs, ", ")));
+}
+
+void add_peaks(std::string& text, const Analysis& analysis) {
+  if (!analysis.peaks.peaks.empty()) text += fmt::format("Peaks of {}\n", analysis.y);
+  for (const Peak& peak : analysis.peaks.peaks) {
+    add_line(text, fmt::format("L = {}", peak.size), with_error(peak.height) + " at " + with_error(peak.position));
+  }
+  for (const std::string& sentence : describe_trends(analysis.peaks)) text += "  " + sentence + "\n";
+  if (!analysis.crossings.empty()) text += fmt::format("Crossings of {}\n", analysis.crossing_y);
+  for (const Crossing& crossing : analysis.crossings) {
+    add_line(text, fmt::format("L = {}, {}", crossing.smaller, crossing.larger),
+             with_error(crossing.value) + " at " + with_error(crossing.position));
+  }
+}
+
+}  // namespace
+
+std::string with_error(Measured measured) {
+  if (!(measured.error > 0) || std::isinf(measured.error)) return fmt::format("{:.6g}", measured.value);
+  return fmt::format("{1:.{0}f} ± {2:.{0}f}", decimals_for(measured.error), measured.value, measured.error);
+}
+
+std::string describe(const Fitted& fitted) {
+  if (fitted.fixed) return fmt::format("{} (fixed)", fitted.value);
+  const std::string statistical = with_error({fitted.value, fitted.error}) + " (stat.)";
+  if (!(fitted.systematic > 0 && fitted.error > 0)) return statistical;
+  return fmt::format("{} ± {:.{}f} (syst.)", statistical, fitted.systematic, decimals_for(fitted.error));
+}
+
+std::string describe(Window window) {
+  return window == Window() ? "all points" : fmt::format("x from {:.3g} to {:.3g}", window.low, window.high);
+}
+
+std::string verdict(const Analysis& analysis) {
+  const Collapse& collapse = analysis.collapse;
+  if (analysis.refused) return fmt::format("No fit is possible: {}.", collapse.reason);
+  if (!collapse.collapses()) return fmt::format("The data do not collapse: {}.", collapse.reason);
+  if (!collapse.is_approximate()) return "The data collapse.";
+  return fmt::format(
+      "The data collapse approximately: the quality is {:.3g}, so statistical errors are widened {:.1f} times.",
+      collapse.fit->quality.value, std::sqrt(collapse.fit->quality.value));
+}
+
+std::string advice(const Collapse& collapse) {
+  if (!collapse.suggestion) return "";
+  const Variation& better = *collapse.suggestion;
+  return fmt::format("Try --window={},{}, which keeps {} points and gives a quality of {:.3g}.", better.window.low,
+                     better.window.high, better.points, better.quality);
+}
+
+std::vector<std::string> describe_trends(const Peaks& peaks) {
+  std::vector<std::string> sentences;
+  if (!peaks.growth.empty()) {
+    const Trend &logarithmic = *peaks.height_in_log_size, &linear = *peaks.height_in_size;
+    sentences.push_back(fmt::format(
+        "{}: chi-squared is {:.3g} against ln L (slope {}) and {:.3g} against L (slope {}), for {} peaks.",
+        peaks.growth == "undecided" ? "The heights do not tell log L from L"
+                                    : "The height is better fitted by " + peaks.growth,
+        logarithmic.chi2, with_error(logarithmic.slope), linear.chi2, with_error(linear.slope), peaks.peaks.size()));
+  }
+  if (peaks.position) {
+    sentences.push_back(fmt::format("Against L^(-1/nu) with nu = {:.3g}, the position extrapolates to {}.", peaks.nu,
+                                    with_error(peaks.position->intercept)));
+  }
+  return sentences;
+}
+
+std::string describe(const Analysis& analysis) {
+  const Collapse& collapse = analysis.collapse;
+  std::string text = fmt::format("Collapse of {}{}: {}\n  {}\n", analysis.y,
+                                 analysis.label.empty() ? "" : " where " + analysis.label, formula, verdict(analysis));
+  if (collapse.fit) add_fit(text, analysis);
+  if (!analysis.refused) add_line(text, "window", describe(collapse.window));
+  if (analysis.gated > 0 && !analysis.refused) {
+    add_line(text, "gate", fmt::format("{} tasks below {} bit are left out", analysis.gated, analysis.min_bits));
+  }
+  if (collapse.suggestion) text += "  " + advice(collapse) + "\n";
+  for (const std::string& warning : collapse.warnings) text += "  Warning: " + warning + ".\n";
+  add_peaks(text, analysis);
+  return text;
+}
+
+}  // namespace infodim::scaling

@@ -1,0 +1,34 @@
+// A fit whose window has settled, and the verdict on it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "scaling/master.hpp"
+#include "scaling/quality.hpp"
+
+namespace infodim::scaling {
+
+/// A cubic, three parameters and something to check them with.
+inline constexpr size_t fewest_points = 8;
+
+struct Fit {
+  Curves points;  ///< Those used, unscaled.
+  Master master;
+  Quality quality;
+  Quality unscaled;       ///< Of the same points, before any scaling.
+  bool settled = true;    ///< Whether the points used are, but for a few, those in the window.
+  std::string objection;  ///< Why this is no collapse; empty if it is one.
+};
+
+/// Tc may lie up to a quarter of the measured range beyond it, nu from 0.2 to 10, and the exponent within 8 of zero.
+Bounds bounds_for(const Curves& curves, const std::array<std::optional<double>, 3>& fixed);
+
+/// Fits the points that `start` puts in the window, chooses them again, and so on until they repeat.
+/// If the window is about to lose nearly all of them, the latest fit stands. Empty if it holds too few from the start.
+std::optional<Fit> fit_from(const Curves& curves, const Parameters& start, const Bounds& bounds, Window window);
+
+/// The best of the fits from the global search's candidates.
+std::optional<Fit> fit_globally(const Curves& curves, const Bounds& bounds, Window window);
+
+}  // namespace infodim::scaling

@@ -1,0 +1,114 @@
+#include "scaling/peaks.hpp"
+
+#include <algorithm>
+#include <boost/math/tools/minima.hpp>
+#include <cmath>
+
+#include "scaling/line.hpp"
+#include "scaling/spline.hpp"
+
+namespace infodim::scaling {
+namespace {
+
+/// The neighbours of the highest point, and all further ones in the top tenth of the curve or within its noise.
+std::span<const Point> summit(std::span<const Point> points) {
+  const auto [bottom, top] = std::ranges::minmax_element(points, {}, &Point::value);
+  if (top == points.begin() || top + 1 == points.end()) return {};
+  const double level = top->value - std::max((top->value - bottom->value) / 10, 4 * top->error);
+  auto first = top - 1, last = top + 1;
+  while (first != points.begin() && first[-1].value >= level) --first;
+  while (last + 1 != points.end() && last[1].value >= level) ++last;
+  return {first, last + 1};
+}
+
+/// The vertex of a parabola or, with more than three points, the maximum of a cubic.
+Point maximum(std::span<const Point> points) {
+  const double low = points.front().control, high = points.back().control;
+  if (points.size() == 3) {
+    const Point& middle = points[1];
+    const double rise = (middle.value - points[0].value) / (middle.control - low);
+    const double bend = ((points[2].value - middle.value) / (high - middle.control) - rise) / (high - low);
+    const double at = bend < 0 ? std::clamp((low + middle.control - rise / bend) / 2, low, high) : middle.control;
+    return {at, points[0].value + (at - low) * (rise + bend * (at - middle.control)), 0};
+  }
+  const Spline cubic = fit_spline(points, quantile_knots(points, 4));
+  const auto depth = [&](double place) { return -cubic(std::lerp(low, high, place)); };
+  const auto [place, lowest] = boost::math::tools::brent_find_minima(depth, 0.0, 1.0, 20);
+  return {std::lerp(low, high, place), -lowest, 0};
+}
+
+bool stands_out(std::span<const Point> points) {
+  const auto top = std::ranges::max_element(points, {}, &Point::value);
+  const auto clearly_lower = [&](const Point& point) {
+    // Without error bars, any fall counts.
+    return top->value > point.value && !(top->value - point.value < 3 * std::hypot(top->error, point.error));
+  };
+  return std::any_of(points.begin(), top, clearly_lower) && std::any_of(top, points.end(), clearly_lower);
+}
+
+template <class Abscissa>
+std::optional<Trend> fit_trend(const std::vector<Peak>& peaks, Measured Peak::* quantity, Abscissa abscissa) {
+  LineSums line;
+  for (const Peak& peak : peaks) line.add(abscissa(peak.size), (peak.*quantity).value, (peak.*quantity).error);
+  if (peaks.size() < 3 || !std::isfinite(line.slope())) return std::nullopt;
+  double chi2 = 0;
+  for (const Peak& peak : peaks) {
+    const Measured& measured = peak.*quantity;
+    chi2 += std::pow((measured.value - line.intercept() - line.slope() * abscissa(peak.size)) / measured.error, 2);
+  }
+  const double widening = std::max(1.0, chi2 / static_cast<double>(peaks.size() - 2));
+  return Trend{{line.intercept(), std::sqrt(widening * line.intercept_variance())},
+               {line.slope(), std::sqrt(widening * line.slope_variance())},
+               chi2,
+               peaks.size() - 2};
+}
+
+/// One law wins if its chi-squared is lower by 4, in units of its own reduced chi-squared where that exceeds 1.
+std::string better_growth(const Trend& logarithmic, const Trend& linear) {
+  const double unit = std::max(1.0, std::min(logarithmic.chi2, linear.chi2) / static_cast<double>(linear.freedom));
+  if (std::abs(logarithmic.chi2 - linear.chi2) < 4 * unit) return "undecided";
+  return logarithmic.chi2 < linear.chi2 ? "log L" : "L";
+}
+
+}  // namespace
+
+std::optional<Peak> find_peak(const Curve& curve) {
+  const std::span<const Point> near = summit(curve.points);
+  if (near.empty() || !stands_out(curve.points)) return std::nullopt;
+  const bool has_errors = std::ranges::all_of(curve.points, [](const Point& point) { return point.error > 0; });
+  if (!has_errors) {
+    std::vector<Point> unweighted(near.begin(), near.end());
+    for (Point& point : unweighted) point.error = 1;
+    const Point top = maximum(unweighted);
+    return Peak{curve.size, {top.value}, {top.control}};
+  }
+
+  std::vector<double> heights, positions;
+  Random random = bootstrap_stream();
+  for (int i = 0; i < replica_count; ++i) {
+    const Curve replica = resample(curve, random);
+    const std::span<const Point> own = summit(replica.points);
+    const Point top = own.empty() ? *std::ranges::max_element(replica.points, {}, &Point::value) : maximum(own);
+    heights.push_back(top.value);
+    positions.push_back(top.control);
+  }
+  const Point top = maximum(near);
+  return Peak{curve.size, {top.value, bootstrap_error(heights)}, {top.control, bootstrap_error(positions)}};
+}
+
+Peaks find_peaks(const Curves& curves, double nu_value) {
+  Peaks result{.nu = nu_value};
+  for (const Curve& curve : curves) {
+    if (const std::optional<Peak> peak = find_peak(curve)) result.peaks.push_back(*peak);
+  }
+  result.height_in_log_size = fit_trend(result.peaks, &Peak::height, [](double size) { return std::log(size); });
+  result.height_in_size = fit_trend(result.peaks, &Peak::height, [](double size) { return size; });
+  result.position =
+      fit_trend(result.peaks, &Peak::position, [&](double size) { return std::pow(size, -1 / nu_value); });
+  if (result.height_in_log_size && result.height_in_size) {
+    result.growth = better_growth(*result.height_in_log_size, *result.height_in_size);
+  }
+  return result;
+}
+
+}  // namespace infodim::scaling

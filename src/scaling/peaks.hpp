@@ -1,0 +1,36 @@
+// The maximum of each size's curve, and how its height and position change with the size.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "scaling/curves.hpp"
+
+namespace infodim::scaling {
+
+struct Peak {
+  double size;
+  Measured height, position;
+};
+
+/// intercept + slope * u. Errors are widened where chi-squared exceeds its degrees of freedom.
+struct Trend {
+  Measured intercept, slope;
+  double chi2;
+  size_t freedom;
+};
+
+struct Peaks {
+  std::vector<Peak> peaks;  ///< Without the sizes whose curves do not clearly fall on both sides of their maximum.
+  /// Each needs three peaks.
+  std::optional<Trend> height_in_log_size, height_in_size, position;
+  std::string growth;  ///< "log L", "L" or "undecided": which describes the height better. Empty without trends.
+  double nu = 1;       ///< The position's trend is against L^(-1/nu), so its intercept estimates Tc.
+};
+
+/// A polynomial through the points near the top. Empty if the top is at an end.
+std::optional<Peak> find_peak(const Curve& curve);
+
+Peaks find_peaks(const Curves& curves, double nu_value);
+
+}  // namespace infodim::scaling

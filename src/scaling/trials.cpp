@@ -1,0 +1,125 @@
+#include "scaling/trials.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/error.hpp"
+#include "scaling/average.hpp"
+
+namespace infodim::scaling {
+namespace {
+
+using ValueSets = std::map<std::string, std::set<Value>>;
+
+std::string listed(const std::set<Value>& values) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const Value& value : values) texts.push_back(to_text(value));
+  return fmt::format("{}", fmt::join(texts, ", "));
+}
+
+}  // namespace
+
+std::vector<Group> group_by(const Trials& trials, const std::vector<std::string>& varying) {
+  std::vector<Group> groups;
+  std::map<Values, size_t> places;
+  for (const Trial* trial : trials) {
+    Values shared = trial->settings;
+    shared.erase("seed");
+    for (const std::string& name : varying) shared.erase(name);
+    const auto [place, is_new] = places.try_emplace(shared, groups.size());
+    if (is_new) groups.push_back({shared});
+    groups[place->second].trials.push_back(trial);
+  }
+  relabel(groups);
+  return groups;
+}
+
+void relabel(std::vector<Group>& groups) {
+  ValueSets seen;
+  for (const Group& group : groups) {
+    for (const auto& [name, value] : group.settings) seen[name].insert(value);
+  }
+  for (Group& group : groups) {
+    Values telling = group.settings;
+    std::erase_if(telling, [&](const auto& setting) { return seen[setting.first].size() < 2; });
+    group.label = to_text(telling);
+  }
+}
+
+bool matches(const Values& settings, const Values& where) { return std::ranges::includes(settings, where); }
+
+Trials select(const Trials& trials, const Values& where) {
+  Trials chosen = trials;
+  for (const auto& [name, wanted] : where) {
+    ValueSets seen;
+    for (const Trial* trial : chosen) {
+      for (const auto& [other, value] : trial->settings) seen[other].insert(value);
+    }
+    std::erase_if(chosen, [&](const Trial* trial) { return !matches(trial->settings, {{name, wanted}}); });
+    if (!chosen.empty() || trials.empty()) continue;
+    std::vector<std::string> names;
+    for (const auto& [other, values] : seen) names.push_back(other);
+    throw BadInput(fmt::format("no finished task has {}; {}", to_text(where),
+                               seen.contains(name)
+                                   ? fmt::format("{} may be {}", name, listed(seen[name]))
+                                   : fmt::format("'{}' is not among their settings; {}", name, suggest(name, names))));
+  }
+  return chosen;
+}
+
+double lookup(const Values& values, std::string_view name) {
+  const auto found = values.find(name);
+  const double* value = found == values.end() ? nullptr : std::get_if<double>(&found->second);
+  return value && std::isfinite(*value) ? *value : undefined;
+}
+
+bool has_result(const Trials& trials, std::string_view y) {
+  return std::ranges::any_of(trials, [&](const Trial* trial) { return !std::isnan(lookup(trial->results.values, y)); });
+}
+
+bool is_gated(const Trial& trial, std::string_view y, double min_bits) {
+  return y.starts_with("d_") && !(lookup(trial.results.values, "mi_test_bits") >= min_bits);
+}
+
+Curves curves_of(const Trials& trials, std::string_view y, double min_bits) {
+  std::map<double, TrialsByControl> values;
+  std::map<std::pair<double, double>, double> own_variances;
+  for (const Trial* trial : trials) {
+    const double size = lookup(trial->settings, "L"), control = lookup(trial->settings, "T");
+    const double value = lookup(trial->results.values, y);
+    if (std::isnan(size + control + value) || is_gated(*trial, y, min_bits)) continue;
+    values[size][control].push_back(value);
+    own_variances[{size, control}] +=
+        y == "mi_bits" ? std::pow(lookup(trial->results.values, "mi_error_bits"), 2) : undefined;
+  }
+  Curves curves;
+  for (auto& [size, by_control] : values) {
+    // The order of a store's rows must not change the bootstrap's draws.
+    for (auto& [control, seeds] : by_control) std::ranges::sort(seeds);
+    Curve& curve = curves.emplace_back(average(size, by_control));
+    // A method that states its own error needs no second seed.
+    for (size_t i = 0; i < curve.points.size(); ++i) {
+      Point& point = curve.points[i];
+      point.error = std::fmax(point.error, std::sqrt(own_variances[{size, point.control}]) / curve.trials[i].size());
+    }
+  }
+  return curves;
+}
+
+std::string revision_warning(const Trials& trials) {
+  std::set<Value> revisions;
+  for (const Trial* trial : trials) {
+    const Values& values = trial->results.values;
+    if (const auto found = values.find("revision"); found != values.end()) revisions.insert(found->second);
+  }
+  if (revisions.size() < 2) return "";
+  return fmt::format("these tasks mix revisions of the algorithm ({}); run the experiment into a new store",
+                     listed(revisions));
+}
+
+}  // namespace infodim::scaling
