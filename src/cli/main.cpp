@@ -17,6 +17,8 @@ namespace infodim::cli {
 extern const Command run_command;
 extern const Command status_command;
 extern const Command export_command;
+extern const Command collapse_command;
+extern const Command report_command;
 extern const Command submit_command;
 extern const Command merge_command;
 extern const Command exact_command;
@@ -28,6 +30,8 @@ const std::vector<const Command*> commands = {
     &run_command,       //
     &status_command,    //
     &export_command,    //
+    &collapse_command,  //
+    &report_command,    //
     &submit_command,    //
     &merge_command,     //
     &exact_command,     //

@@ -1,0 +1,84 @@
+"""Saves a bundle's figures, and puts them on one self-contained page."""
+
+import base64
+import dataclasses
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import jinja2
+import matplotlib as mpl
+
+from infodim import scaling, style, sweeps, temperature, training
+from infodim.style import Drawing, Json
+
+
+@dataclasses.dataclass(frozen=True)
+class Saved:
+    name: str
+    caption: str
+    png_base64: str
+    inches: float
+
+
+def save(drawings: Iterable[Drawing | None], folder: Path, suffix: str = "") -> list[Saved]:
+    saved = []
+    for drawing in filter(None, drawings):
+        name = re.sub(r"[^A-Za-z0-9_-]", "_", drawing.name)[:60] + suffix
+        drawing.figure.savefig(folder / f"{name}.png")
+        drawing.figure.set_layout_engine("none")  # The layout, which takes most of the time, serves both files.
+        drawing.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+        encoded = base64.b64encode((folder / f"{name}.png").read_bytes()).decode()
+        saved.append(Saved(name, drawing.caption, encoded, drawing.figure.get_figwidth()))
+    return saved
+
+
+def numbered(index: int) -> str:
+    """The first group's figures have plain names."""
+    return f"-{index + 1}" if index else ""
+
+
+def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Drawing | None]:
+    is_classical = "mi_bits" not in section["lines"]
+    yield temperature.information(section, bundle)
+    yield temperature.dimension(section, bundle)
+    if is_classical:
+        yield temperature.observables(section, bundle)
+    for place, index in enumerate(section["fits"]):
+        fit = bundle["fits"][index]
+        if drawing := scaling.collapse(fit):
+            yield dataclasses.replace(drawing, name=f"collapse-{fit['y']}") if place else drawing
+    for quantity, found in section["peaks"].items():
+        yield scaling.peaks(found, quantity, bundle["critical_temperature"], style.name_of("T"))
+    yield training.training(section)
+    # Other groups mostly share the first one's samples.
+    if is_first and not is_classical:
+        yield temperature.observables(section, bundle)
+    if is_first or is_classical:
+        yield temperature.crossings(section, bundle)
+
+
+def write_report(bundle: Json, folder: Path) -> None:
+    with mpl.rc_context(style.SETTINGS):
+        figures = [
+            save(section_drawings(section, bundle, i == 0), folder, numbered(i))
+            for i, section in enumerate(bundle["sections"])
+        ]
+        sweep_figures = save((sweeps.sweep(found, bundle["min_bits"]) for found in bundle["sweeps"]), folder)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("report.html").render(bundle, figures=figures, sweep_figures=sweep_figures)
+    (folder / "index.html").write_text(page, encoding="utf-8")
+
+
+def write_collapse(bundle: Json, folder: Path) -> None:
+    with mpl.rc_context(style.SETTINGS):
+        for i, fit in enumerate(bundle["fits"]):
+            control = style.name_of("T") if fit["settings"] else style.plain(fit["control"])
+            peaks = scaling.peaks(fit["peaks"], fit["y"], None, control)
+            save([scaling.collapse(fit), peaks and dataclasses.replace(peaks, name="peak")], folder, numbered(i))

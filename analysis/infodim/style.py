@@ -1,0 +1,165 @@
+"""What all figures share: type, colours, names of quantities, and the drawing of a line of measured points."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from numpy.typing import NDArray
+
+Json = dict[str, Any]
+
+SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 3.8,
+    "lines.markeredgewidth": 0.8,
+    "xtick.direction": "in",
+    "ytick.direction": "in",
+    "xtick.top": True,
+    "ytick.right": True,
+    "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
+    "savefig.dpi": 200,
+}
+
+NAMES = {
+    "mi_bits": "$I(X;Y)$ (bits)",
+    "mi_test_bits": "held-out $I(X;Y)$ (bits)",
+    "d_eff": r"$d_\mathrm{eff}$",
+    "d_eig": r"$d_\mathrm{eig}$",
+    "d_entropy": r"$d_\mathrm{entropy}$",
+    "energy": "energy per site ($J$)",
+    "specific_heat": r"specific heat ($k_\mathrm{B}$)",
+    "abs_m": r"$\langle |m| \rangle$",
+    "susceptibility": r"susceptibility $\chi$ ($1/J$)",
+    "binder": "Binder cumulant $U$",
+    "autocorrelation_time": "autocorrelation time (sweeps)",
+    "T": r"$T$ ($J/k_\mathrm{B}$)",
+    "L": "$L$ (sites)",
+    "N": "samples $N$",
+    "kz": "embedding size $k_z$",
+    "noise": r"noise $\eta$",
+}
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart; the markers differ too.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999", "#882255"]
+MARKERS = "osD^v<>ph"
+GREY = "0.45"
+
+
+@dataclass(frozen=True)
+class Look:
+    colour: Any
+    marker: str
+
+
+@dataclass(frozen=True)
+class Drawing:
+    name: str
+    caption: str
+    figure: Figure
+
+
+def plain(text: str) -> str:
+    """Keeps matplotlib from reading a user's text as mathematics."""
+    return "".join(letter if letter.isprintable() else " " for letter in text).replace("$", r"\$")
+
+
+def name_of(quantity: str) -> str:
+    return NAMES.get(quantity, plain(quantity))
+
+
+def ordered_looks(keys: Iterable[float]) -> dict[float, Look]:
+    """From dark to light as the key rises, so that the order survives printing in grey."""
+    ordered = sorted(set(keys))
+    shades = mpl.colormaps["viridis"](np.linspace(0, 0.85, len(ordered)))
+    return {key: Look(shades[i], MARKERS[i % len(MARKERS)]) for i, key in enumerate(ordered)}
+
+
+def floats(values: Iterable[float | None]) -> NDArray[np.float64]:
+    """JSON's null becomes NaN, which is not drawn."""
+    return np.array(list(values), dtype=float)
+
+
+def panels(count: int) -> tuple[Figure, list[Axes]]:
+    """At most three to a row, in a journal's full width unless there is only one."""
+    columns = min(count, 3)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(4.6 if count == 1 else 7.2, rows * (2.6 if columns == 3 else 3.1)), layout="constrained")
+    axes = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
+    for letter, ax in zip("abcdefghi", axes if count > 1 else [], strict=False):
+        ax.set_title(f"({letter})")
+    return figure, axes
+
+
+def key(label: str, look: Look | None = None, **style: Any) -> Line2D:
+    """An entry for a legend."""
+    own = {"color": look.colour, "marker": look.marker} if look else {"color": GREY}
+    return Line2D([], [], label=label, **(own | style))
+
+
+def size_keys(looks: dict[float, Look], **style: Any) -> list[Line2D]:
+    """Of very many sizes, a selection."""
+    step = -(-len(looks) // 16) or 1
+    return [key(f"$L$ = {size:g}", look, **style) for size, look in list(looks.items())[::step]]
+
+
+def add_legend(figure: Figure, keys: Sequence[Line2D]) -> None:
+    """Outside the axes, where it hides no data."""
+    if keys:
+        figure.legend(handles=keys, loc="outside right center")
+
+
+def use_log_y(ax: Axes) -> None:
+    """With plain numbers as labels, at 1, 2 and 5 unless the range is very wide."""
+    ax.set_yscale("log")
+    low, high = ax.get_ylim()
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    ax.yaxis.set_minor_formatter(NullFormatter())
+
+
+def tick_at(ax: Axes, values: Iterable[float]) -> None:
+    """A logarithmic x axis, labelled at those of the values that leave each other room."""
+    ordered = sorted(set(values))
+    room = (ordered[-1] / ordered[0]) ** (1 / 7)
+    ticks = ordered[:1]
+    for value in ordered[1:]:
+        if value >= ticks[-1] * room:
+            ticks.append(value)
+    ax.set_xscale("log")
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.set_xticks([], minor=True)
+
+
+def draw_points(ax: Axes, x: Any, y: Any, error: Any, look: Look, hollow: bool = False, **style: Any) -> None:
+    own: Json = {"linestyle": "none", "elinewidth": 0.8, "markerfacecolor": "white" if hollow else look.colour}
+    if len(x) > 0:
+        ax.errorbar(x, y, np.nan_to_num(error), color=look.colour, marker=look.marker, **(own | style))
+
+
+def draw_line(ax: Axes, points: Sequence[Json], look: Look) -> None:
+    """Means with error bars, joined unless gated; single trials faint; gated means hollow."""
+    x, y, error = (floats(point[name] for point in points) for name in ("x", "y", "error"))
+    gated = np.array([point["gated"] for point in points], dtype=bool)
+    trials = [(point["x"], value) for point in points for value in point["trials"]]
+    if trials:
+        ax.plot(*zip(*trials, strict=True), ".", color=look.colour, alpha=0.25, markeredgewidth=0, zorder=1)
+    ax.plot(x, np.where(gated, np.nan, y), color=look.colour)
+    draw_points(ax, x[~gated], y[~gated], error[~gated], look)
+    draw_points(ax, x[gated], y[gated], error[gated], look, hollow=True)
+
+
+def gate_keys(lines: Iterable[Json], min_bits: float) -> list[Line2D]:
+    if not any(point["gated"] for line in lines for point in line["points"]):
+        return []
+    return [key(f"below {min_bits:g} bit", marker="o", markerfacecolor="white", linestyle="none")]
