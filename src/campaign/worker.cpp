@@ -8,7 +8,7 @@
 #include "base/interrupt.hpp"
 #include "campaign/version.hpp"
 #include "experiment/task.hpp"
-#include "kernels/cpu/dense.hpp"
+#include "kernels/cpu/ceiling.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace infodim {

@@ -23,6 +23,7 @@ extern const Command submit_command;
 extern const Command merge_command;
 extern const Command exact_command;
 extern const Command settings_command;
+extern const Command bench_command;
 
 namespace {
 
@@ -36,6 +37,7 @@ const std::vector<const Command*> commands = {
     &merge_command,     //
     &exact_command,     //
     &settings_command,  //
+    &bench_command,     //
 };
 
 void print_overview(std::FILE* to) {

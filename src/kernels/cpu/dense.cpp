@@ -125,22 +125,6 @@ void transpose(const Matrix& source, int rows, Matrix& target) {
   }
 }
 
-double multiply_add_loop(long repeats) {
-  constexpr int chains = 12;  // Enough to hide the latency, and few enough for 16 registers.
-  Vector sums[chains];
-  for (int c = 0; c < chains; ++c) sums[c] = splat(c);
-  const Vector factor = splat(1 - 1.0F / repeats), term = splat(1.0F / repeats);
-  for (long i = 0; i < repeats; ++i) {
-    for (Vector& sum : sums) sum = hn::MulAdd(sum, factor, term);
-  }
-  float total = 0;
-  for (const Vector& sum : sums) total += hn::ReduceSum(tag, sum);
-  hwy::PreventElision(total);
-  return 2.0 * lanes * chains * repeats;
-}
-
-const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
-
 }  // namespace infodim::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -173,12 +157,6 @@ HWY_EXPORT(transpose);
 void transpose(const Matrix& source, int rows, Matrix& target) {
   HWY_DYNAMIC_DISPATCH(transpose)(source, rows, target);
 }
-
-HWY_EXPORT(multiply_add_loop);
-double multiply_add_loop(long repeats) { return HWY_DYNAMIC_DISPATCH(multiply_add_loop)(repeats); }
-
-HWY_EXPORT(instruction_set);
-const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
 
 }  // namespace infodim::kernels::cpu
 #endif

@@ -26,10 +26,4 @@ void bias_learn(const Matrix& delta, int rows, AdamStep step, Parameter& bias);
 /// Of the first `rows` rows, rounded up to a multiple of 16.
 void transpose(const Matrix& source, int rows, Matrix& target);
 
-/// Runs multiply-adds alone, in registers, and returns how many floating-point operations that made.
-double multiply_add_loop(long repeats);
-
-/// The instruction set that the kernels use on this machine.
-const char* instruction_set();
-
 }  // namespace infodim::kernels::cpu

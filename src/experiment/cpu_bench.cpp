@@ -1,0 +1,99 @@
+#include "experiment/cpu_bench.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/clock.hpp"
+#include "base/random.hpp"
+#include "estimator/evaluation.hpp"
+#include "estimator/libtorch_module.hpp"
+#include "estimator/trainer.hpp"
+#include "estimator/tuned_critic.hpp"
+#include "ising/chains.hpp"
+#include "ising/pilot.hpp"
+#include "kernels/cpu/ceiling.hpp"
+#include "kernels/cpu/sampler.hpp"
+
+namespace infodim {
+namespace {
+
+constexpr int all_rows = 10'000, train_rows = 9000;
+constexpr Architecture architecture;
+constexpr Training training;
+
+/// Repeats until it has `fewest` times and they add up to `seconds`.
+double median_seconds(int fewest, double seconds, const auto& work) {
+  std::vector<double> times;
+  for (const Stopwatch all; std::ssize(times) < fewest || all.seconds() < seconds;) {
+    const Stopwatch one;
+    work();
+    times.push_back(one.seconds());
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+/// The time does not depend on the spins' values.
+View random_spins(int width, Random& random) {
+  View view{all_rows, width};
+  view.bits.resize(size_t{all_rows} * view.words());
+  for (uint64_t& word : view.bits) word = uint64_t{random.word()} * random.word() + random.word();
+  return view;
+}
+
+double trial_seconds(Critic& critic, const Dataset& data, int epochs) {
+  int epoch = 0;
+  const auto one_epoch = [&] {
+    train_epoch(critic, data, training, ++epoch);
+    information_bits(critic, data.held_out(), training.eval_batch);
+    critic.weights();
+  };
+  one_epoch();
+  return training.epochs * median_seconds(epochs, 2, one_epoch);
+}
+
+double floor_seconds(const Dataset& data) {
+  const double weights = count_weights(layer_shapes(architecture, data.x.width, data.y.width));
+  const double first_layer = 1.0 * (data.x.width + data.y.width) * architecture.width, later = weights - first_layer;
+  const int steps = train_rows / training.batch;
+  const double batch = training.batch, held_out = all_rows - train_rows, head = architecture.head_width;
+  // One operation on one lane each: a multiply-add; an addition from a table, for four spins; Adam's twelve for a
+  // weight; and for each hidden unit of a pair, two forward and three backward.
+  const double step = batch * (2 * first_layer / 4 + 3 * later) + 12 * weights + 5 * batch * batch * head;
+  const double evaluation = held_out * (first_layer / 4 + later) + 2 * held_out * held_out * head;
+
+  double lanes = 0;
+  const double loop = median_seconds(5, 0.2, [&] { lanes = kernels::cpu::multiply_add_loop(1'000'000); });
+  kernels::cpu::Matrix state(static_cast<int>(3 * weights / 32), 32);  // The weights, and Adam's two moments.
+  const double pass = median_seconds(5, 0.2, [&] { kernels::cpu::rewrite(state); });
+  return training.epochs * std::max((steps * step + evaluation) * loop / lanes, steps * pass);
+}
+
+}  // namespace
+
+TrialBench bench_trial(int L, int epochs, bool with_plain) {
+  Random random({1, 1});
+  const Dataset data{random_spins(L * (L + 1) / 2, random), random_spins(L * (L - 1) / 2, random), train_rows};
+  const Weights initial = initial_weights(architecture, data.x.width, data.y.width, data.origin);
+  TrialBench bench{trial_seconds(*make_tuned_critic(data, architecture, training, initial), data, epochs), NAN,
+                   floor_seconds(data)};
+  if (with_plain) {
+    const auto plain = libtorch().make_plain_critic(data, architecture, training, initial, {}, Precision::float32);
+    bench.plain_seconds = trial_seconds(*plain, data, epochs);
+  }
+  return bench;
+}
+
+SamplerBench bench_sampler(int L) {
+  const ising::Settings settings{L, ising::critical_temperature};
+  kernels::Chain chain = ising::chain_at(settings, {1, 1});
+  chain.spacing = ising::measure_spacing(settings, 0, {}).sweeps;
+  chain.samples = std::max(100'000 / (L * L), 10);
+  std::vector<int32_t> energies(chain.samples), magnetisations(chain.samples);
+  chain.energies = energies.data();
+  chain.magnetisations = magnetisations.data();
+  const auto per_sample = [&](auto sampler) { return median_seconds(3, 0.5, [&] { sampler(chain); }) / chain.samples; };
+  return {per_sample(kernels::cpu::swendsen_wang), per_sample(kernels::cpu::plain_swendsen_wang), chain.spacing};
+}
+
+}  // namespace infodim
