@@ -2,6 +2,8 @@ file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
 add_library(infodim_kernels STATIC ${cpu_sources})
 target_link_libraries(infodim_kernels PUBLIC infodim_base hwy::hwy)
 target_compile_options(infodim_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3>)
+# GCC otherwise reorders interleaved sums into one long chain after another.
+target_compile_options(infodim_kernels PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-ter>)
 # Compiled: SSE2, SSE4, AVX2 and AVX-512, or NEON. Newer x86 sets add nothing that these kernels use, and SVE's
 # vectors cannot be held in arrays.
 target_compile_definitions(infodim_kernels PUBLIC
