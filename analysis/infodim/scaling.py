@@ -38,7 +38,7 @@ def collapse(fit: Json) -> Drawing | None:
     scaled.set_xlabel(r"$x = L^{1/\nu}\,(T/T_c - 1)$")
     scaled.set_ylabel(name if exponent == 0 else f"{name} $\\times\\,L^{{{-exponent:.3f}}}$")
     result = f"$T_c$ = {fit['tc']['short']}, $\\nu$ = {fit['nu']['short']}"
-    scaled.set_title("(b) " + (result if fit["collapses"] else "no collapse: the best attempt"))
+    scaled.set_title("(b) " + (result if fit["collapses"] else "no collapse: the best attempt"), fontsize=8)
     keys = [*style.size_keys(looks, linestyle="none"), style.key("$F(x)$", color="black")]
     if not all(point["used"] for point in points):
         keys.append(style.key("not used", marker="o", linestyle="none", alpha=0.3, markeredgewidth=0))
@@ -55,7 +55,7 @@ def peaks(found: Json, quantity: str, critical_temperature: float | None, contro
     shrinking = sizes ** (-1 / found["nu"])
     for ax, x, name in ((left, sizes, "height"), (right, shrinking, "position")):
         y, error = (style.floats(peak[name][part] for peak in found["sizes"]) for part in ("value", "error"))
-        style.draw_points(ax, x, y, error, Look("black", "o"), zorder=3)
+        style.draw_points(ax, x, y, error, Look(style.COLOURS[2], "o"), zorder=3)
 
     between = np.geomspace(sizes[0], sizes[-1])
     laws = (

@@ -29,6 +29,7 @@ SETTINGS: dict[Any, Any] = {
     "ytick.right": True,
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
     "savefig.dpi": 200,
+    "figure.constrained_layout.wspace": 0.06,
 }
 
 NAMES = {
@@ -81,7 +82,7 @@ def name_of(quantity: str) -> str:
 def ordered_looks(keys: Iterable[float]) -> dict[float, Look]:
     """From dark to light as the key rises, so that the order survives printing in grey."""
     ordered = sorted(set(keys))
-    shades = mpl.colormaps["viridis"](np.linspace(0, 0.85, len(ordered)))
+    shades = mpl.colormaps["viridis"](np.linspace(0, 0.8, len(ordered)))
     return {key: Look(shades[i], MARKERS[i % len(MARKERS)]) for i, key in enumerate(ordered)}
 
 
@@ -153,7 +154,9 @@ def draw_line(ax: Axes, points: Sequence[Json], look: Look) -> None:
     gated = np.array([point["gated"] for point in points], dtype=bool)
     trials = [(point["x"], value) for point in points for value in point["trials"]]
     if trials:
-        ax.plot(*zip(*trials, strict=True), ".", color=look.colour, alpha=0.25, markeredgewidth=0, zorder=1)
+        ax.plot(
+            *zip(*trials, strict=True), ".", color=look.colour, alpha=0.3, markersize=5, markeredgewidth=0, zorder=1
+        )
     ax.plot(x, np.where(gated, np.nan, y), color=look.colour)
     draw_points(ax, x[~gated], y[~gated], error[~gated], look)
     draw_points(ax, x[gated], y[gated], error[gated], look, hollow=True)

@@ -63,8 +63,8 @@ std::string with_error(Measured measured) {
 
 std::string describe(const Fitted& fitted) {
   if (fitted.fixed) return fmt::format("{} (fixed)", fitted.value);
-  const std::string statistical = with_error({fitted.value, fitted.error}) + " (stat.)";
-  if (!(fitted.systematic > 0 && fitted.error > 0)) return statistical;
+  std::string statistical = with_error({fitted.value, fitted.error}) + " (stat.)";
+  if (!(fitted.systematic > 0) || !(fitted.error > 0)) return statistical;
   return fmt::format("{} ± {:.{}f} (syst.)", statistical, fitted.systematic, decimals_for(fitted.error));
 }
 

@@ -91,8 +91,8 @@ Master master_at(const Curves& points, const Parameters& parameters) {
   master.spline = fit_spline(unweighted, quantile_knots(unweighted, terms));
 
   const double tolerated_chi2 = 2 * static_cast<double>(unweighted.size() - master.spline.coefficients.size());
-  for (double discrepancy = 1e-5; master.spline.chi2 > tolerated_chi2 && discrepancy < 1; discrepancy *= 1.25) {
-    master.discrepancy = discrepancy;
+  while (master.spline.chi2 > tolerated_chi2 && master.discrepancy < 1) {
+    master.discrepancy = std::max(1e-5, 1.25 * master.discrepancy);
     master.spline = fit_spline(placed(points, master), master.spline.knots);
   }
   return master;

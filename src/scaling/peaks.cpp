@@ -63,10 +63,10 @@ std::optional<Trend> fit_trend(const std::vector<Peak>& peaks, Measured Peak::* 
                peaks.size() - 2};
 }
 
-/// One law wins if its chi-squared is lower by 4, in units of its own reduced chi-squared where that exceeds 1.
+/// One law wins if its chi-squared is lower by 4, and by half.
 std::string better_growth(const Trend& logarithmic, const Trend& linear) {
-  const double unit = std::max(1.0, std::min(logarithmic.chi2, linear.chi2) / static_cast<double>(linear.freedom));
-  if (std::abs(logarithmic.chi2 - linear.chi2) < 4 * unit) return "undecided";
+  const double lower = std::min(logarithmic.chi2, linear.chi2);
+  if (std::abs(logarithmic.chi2 - linear.chi2) < std::max(4.0, lower)) return "undecided";
   return logarithmic.chi2 < linear.chi2 ? "log L" : "L";
 }
 

@@ -1,0 +1,90 @@
+"""`infodim collapse` on tables, and on a store of classical observables whose exponents are known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import answer, infodim
+
+CLASSICAL = """\
+data: {source: ising, L: [8, 12, 16, 24], T: {from: 2.15, to: 2.4, step: 0.025}, N: [1000, 2000]}
+estimator: {method: none}
+seeds: 3
+analysis: {y: binder, window: [-1, 1]}
+"""
+
+
+def write_table(path, stretch=lambda size: size / 4):
+    random = np.random.default_rng(0)
+    rows = [
+        (size, control, np.tanh((control - 2) * stretch(size)) + 0.01 * random.normal(), 0.01)
+        for size in (8, 16, 32, 64)
+        for control in np.linspace(1.8, 2.2, 41)
+    ]
+    table = pd.DataFrame(rows, columns=["L", "T", "y", "error"])
+    table.to_csv(path, index=False)
+    return table
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classical")
+    (folder / "classical.yaml").write_text(CLASSICAL)
+    infodim("run", folder / "classical.yaml", "-o", folder / "classical.h5")
+    return folder / "classical.h5"
+
+
+def test_a_table_gives_its_answer_and_files(tmp_path):
+    write_table(tmp_path / "table.csv")
+    fit = answer("collapse", tmp_path / "table.csv", "--window=-2,2", "--fix", "exponent=0", "-o", tmp_path / "out")
+    assert fit["collapses"]
+    assert fit["tc"]["value"] == pytest.approx(2, abs=0.002)
+    assert fit["nu"]["value"] == pytest.approx(1, abs=0.03)
+    points, master = (pd.read_csv(tmp_path / "out" / name) for name in ("points.csv", "master.csv"))
+    assert points.used.sum() == fit["points"] < len(points) == 164
+    assert np.abs(master.F - np.tanh(master.x / 2)).max() < 0.03
+    assert (tmp_path / "out" / "collapse.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_spreadsheets_table_gives_the_same(tmp_path):
+    table = write_table(tmp_path / "clean.csv")
+    table.sample(frac=1, random_state=0)[["T", "L", "y", "error"]].to_csv(tmp_path / "saved.csv", sep=";", decimal=",")
+    assert "--columns" in infodim("collapse", tmp_path / "saved.csv", expect=2).stderr
+    clean = answer("collapse", tmp_path / "clean.csv")
+    assert answer("collapse", tmp_path / "saved.csv", "--columns", "L,T,y,error") == clean
+
+
+def test_no_collapse_is_a_finding(tmp_path):
+    write_table(tmp_path / "table.csv", stretch=lambda size: 1)
+    fit = answer("collapse", tmp_path / "table.csv")
+    assert not fit["collapses"]
+    assert "scatter" in fit["reason"]
+
+
+def test_groups_are_never_pooled(store):
+    groups = answer("collapse", store)["groups"]
+    assert sorted(group["settings"]["N"] for group in groups) == [1000, 2000]
+    assert answer("collapse", store, "--where", "N=2000") in groups
+
+
+def test_classical_observables_give_the_known_exponents(store):
+    cumulant = answer("collapse", store, "--where", "N=2000")
+    assert cumulant["tc"]["value"] == pytest.approx(2.269, abs=0.02)
+    assert cumulant["nu"]["value"] == pytest.approx(1, abs=0.15)
+    assert cumulant["window"] == [-1, 1]
+    susceptibility = answer("collapse", store, "--where", "N=2000", "--y", "susceptibility", "--free", "exponent")
+    assert susceptibility["exponent"]["value"] == pytest.approx(1.75, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--y", "bindr"], "did you mean 'binder'"),
+        (["--where", "N=5"], "N may be 1000, 2000"),
+        (["--window=3,-3"], "the lowest and the highest x"),
+        (["--fix", "beta=1"], "unknown parameter 'beta'"),
+        (["--min-size", "24"], "two sizes"),
+        (["--where", "seed=0"], "one seed"),
+    ],
+)
+def test_bad_requests_are_explained(store, flags, message):
+    assert message in infodim("collapse", store, *flags, expect=2).stderr
