@@ -45,7 +45,7 @@ Cells names_of(const Layout& layout, const Cells& first) {
   // R leaves the header one short, for its row names.
   if (names.size() + 1 == width && !first.back().empty() && layout.data[0].text.starts_with('"'))
     names.insert(names.begin(), "");
-  if (names.size() != width && !(names.size() + 1 == width && first.back().empty())) names.clear();
+  if (names.size() != width && (names.size() + 1 != width || !first.back().empty())) names.clear();
   // A header of fewer names than there are cells betrays decimal commas between commas.
   if (layout.separator == ',' && !layout.short_header.empty() && names.empty()) {
     throw BadInput(

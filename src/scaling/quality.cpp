@@ -18,7 +18,7 @@ std::vector<double> squared_deviations(const Curves& curves) {
       auto right = other.points.begin() + 1;
       for (size_t i = 0; i < curve.points.size(); ++i) {
         const Point& point = curve.points[i];
-        if (!(point.control >= other.points.front().control && point.control <= other.points.back().control)) continue;
+        if (!Window{other.points.front().control, other.points.back().control}.holds(point.control)) continue;
         while (right->control < point.control) ++right;
         for (const Point& end : {right[-1], right[0]}) {
           lines[i].add(end.control - point.control, end.value - point.value, end.error);
