@@ -17,7 +17,7 @@ namespace cuda = kernels::cuda;
 
 int slots_for(const GroupSettings& settings, size_t trials, double memory_share) {
   constexpr double most_host_orders = 1 << 28;
-  const double fit = memory_share * cuda::free_bytes() / GpuLayout(settings).place(1);
+  const double fit = memory_share * cuda::free_bytes() / GpuLayout(settings).bytes_per_slot();
   const double slots =
       std::min({1.0 * trials, 2.0 * cuda::multiprocessors(), fit, most_host_orders / settings.train_rows});
   return std::max(static_cast<int>(slots), 1);
@@ -28,10 +28,9 @@ GpuCritics::GpuCritics(const GroupSettings& settings, int slots)
       slots_(slots),
       shapes_(layer_shapes(settings.architecture, settings.shape.x_width, settings.shape.y_width)),
       layout_(settings),
-      memory_(cuda::device_array<std::byte>(layout_.place(slots))),
+      memory_(layout_.allocate(slots)),
       chosen_(cuda::device_array<int>(slots)),
       orders_(size_t{1} * slots * settings.train_rows) {
-  layout_.place(slots, memory_.get());
   layout_.group.slots = chosen_.get();
 }
 

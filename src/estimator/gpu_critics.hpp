@@ -62,7 +62,7 @@ class GpuCritics {
   int slots_;
   Weights shapes_;
   GpuLayout layout_;
-  kernels::cuda::DeviceArray<std::byte> memory_;
+  std::vector<kernels::cuda::DeviceArray<void>> memory_;
   kernels::cuda::DeviceArray<int> chosen_;
   std::vector<int> orders_;
   std::function<void()> step_;  ///< queue_step() as a graph, which holds for any `step_slots_` slots.

@@ -1,6 +1,7 @@
 #include "estimator/gpu_layout.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "estimator/stopping.hpp"
 
@@ -11,6 +12,13 @@ using kernels::cuda::Layer;
 using kernels::cuda::padded;
 
 size_t whole_cache_lines(size_t floats) { return (floats + 31) / 32 * 32; }
+
+void for_each_array(auto& layout, const auto& visit) {
+  auto& g = layout.group;
+  std::apply([&](auto&... arrays) { (visit(arrays), ...); },
+             std::tie(g.x_cells, g.y_cells, g.value, g.mean, g.variance, layout.snapshots, g.outputs, g.deltas, g.order,
+                      g.progress, g.scores, g.log_sums, g.diagonal, g.nats, g.moments));
+}
 
 }  // namespace
 
@@ -60,16 +68,20 @@ GpuLayout::GpuLayout(const GroupSettings& settings) : layers(settings.architectu
   group.moments.count = size_t{1} * kz * kz;
 }
 
-size_t GpuLayout::place(int slots, std::byte* block) {
+size_t GpuLayout::bytes_per_slot() const {
   size_t bytes = 0;
-  const auto place_one = [&]<class Item>(kernels::cuda::PerSlot<Item>& array) {
-    if (block) array.items = reinterpret_cast<Item*>(block + bytes);
-    bytes += (slots * array.count * sizeof(Item) + 255) / 256 * 256;
-  };
-  [&](auto&... arrays) { (place_one(arrays), ...); }(
-      group.x_cells, group.y_cells, group.value, group.mean, group.variance, snapshots, group.outputs, group.deltas,
-      group.order, group.progress, group.scores, group.log_sums, group.diagonal, group.nats, group.moments);
+  for_each_array(*this, [&](const auto& array) { bytes += array.count * sizeof(*array.items); });
   return bytes;
+}
+
+std::vector<kernels::cuda::DeviceArray<void>> GpuLayout::allocate(int slots) {
+  std::vector<kernels::cuda::DeviceArray<void>> memory;
+  for_each_array(*this, [&]<class Item>(kernels::cuda::PerSlot<Item>& array) {
+    auto items = kernels::cuda::device_array<Item>(slots * array.count);
+    array.items = items.get();
+    memory.push_back(std::move(items));
+  });
+  return memory;
 }
 
 }  // namespace infodim

@@ -6,6 +6,7 @@
 #include "data/dataset.hpp"
 #include "estimator/settings.hpp"
 #include "kernels/cuda/group.hpp"
+#include "kernels/cuda/memory.hpp"
 
 namespace infodim {
 
@@ -28,8 +29,10 @@ struct Piece {
 struct GpuLayout {
   explicit GpuLayout(const GroupSettings& settings);
 
-  /// Points every array into one block of memory, and returns that block's size. With no block, only the size.
-  size_t place(int slots, std::byte* block = nullptr);
+  size_t bytes_per_slot() const;
+
+  /// Gives every array its memory, which the result owns. They are separate, so that a sanitizer sees their bounds.
+  std::vector<kernels::cuda::DeviceArray<void>> allocate(int slots);
 
   kernels::cuda::Group group{};
   std::vector<kernels::cuda::LayerPair> layers;  ///< The hidden ones, the embeddings, and the halves of the head.

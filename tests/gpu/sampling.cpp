@@ -91,8 +91,8 @@ TEST_CASE("chains of all sizes and temperatures give the CPU's spins, bit for bi
   for (const int L : {3, 4, 7, 8, 13, 16, 31, 64, 65}) {
     for (const double T : {0.0, 1.5, 2.27, 50.0}) chains.push_back(chain_of(L, T, L % 3, 1 + chains.size() % 3, 4));
   }
-  // Shared memory holds lattices up to 215 on an H100. Beyond that, blocks take several chains in turn.
-  for (const int L : {133, 215, 216, 216, 216, 216, 216, 512}) chains.push_back(chain_of(L, 2.27, 0, 1, 2));
+  // Shared memory holds lattices up to 212 on an H100. Beyond that, blocks take several chains in turn.
+  for (const int L : {133, 212, 213, 213, 213, 213, 213, 512}) chains.push_back(chain_of(L, 2.27, 0, 1, 2));
   check_against_cpu(GENERATE(Sampler::swendsen_wang, Sampler::metropolis), chains);
 }
 

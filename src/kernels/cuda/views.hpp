@@ -15,7 +15,7 @@ INFODIM_ANY_DEVICE int padded(int columns) { return (columns + 3) / 4 * 4; }
 struct DeviceView {
   int rows = 0, width = 0;
   bool binary = false;
-  uint32_t* cells = nullptr;  ///< [rows][stride(*this)], starting at a multiple of 16 bytes.
+  uint32_t* cells = nullptr;  ///< [rows][stride(*this)]
 };
 
 INFODIM_ANY_DEVICE size_t stride(const DeviceView& view) {
