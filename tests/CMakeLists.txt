@@ -19,6 +19,8 @@ endforeach()
 add_subdirectory(gpu)
 
 # The program as users run it, on real ranks.
+add_library(fault_injector MODULE end_to_end/fault_injector.cpp)
+target_link_libraries(fault_injector PRIVATE ${CMAKE_DL_LIBS})
 file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
 foreach(script ${scripts})
   cmake_path(GET script STEM name)

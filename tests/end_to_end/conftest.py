@@ -1,9 +1,12 @@
 """Runs the `infodim` on PATH as a user would, and reads its stores with plain h5py."""
 
+import contextlib
 import json
 import os
+import signal
 import subprocess
 import time
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -72,3 +75,37 @@ def small(tmp_path):
     path = tmp_path / "small.yaml"
     path.write_text(SMALL)
     return path
+
+
+def family(pid):
+    """A process that a test started, and its descendants."""
+    children = [
+        int(child) for tasks in Path(f"/proc/{pid}/task").glob("*/children") for child in tasks.read_text().split()
+    ]
+    return [pid, *(member for child in children for member in family(child))]
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts the program in the background, and kills whatever is left of it after the test."""
+    started = []
+    # Killed ranks leave their shared memory and session files behind.
+    scratch = {"OMPI_MCA_btl_sm_backing_directory": str(tmp_path), "TMPDIR": str(tmp_path)}
+
+    def start(*words, ranks=None, env=None):
+        with (tmp_path / "log").open("a") as log:
+            environment = os.environ | scratch | (env or {})
+            started.append(subprocess.Popen(command(*words, ranks=ranks), env=environment, stdout=log, stderr=log))
+        return started[-1]
+
+    yield start
+    for process in started:
+        kill(process)
+
+
+def kill(process):
+    if process.poll() is None:
+        for pid in reversed(family(process.pid)):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        process.wait()

@@ -1,0 +1,48 @@
+"""The batch scripts that `submit` writes, without Slurm."""
+
+import os
+import subprocess
+
+import pytest
+from conftest import infodim
+
+
+def test_flags_override_the_site_file_and_the_master_gets_a_task(small, tmp_path):
+    site = tmp_path / "site.yaml"
+    site.write_text(
+        "partition: batch\naccount: physics\ntime: 1-00:00:00\nsetup:\n  - module load mpi\nsbatch: [qos=low]\n"
+    )
+    flags = ["--site", site, "--partition", "gpu", "--nodes", 2, "--gpus", "h100:4", "--setup", "ulimit -c 0"]
+    lines = infodim("submit", small, *flags, "--print", cwd=tmp_path).stdout.splitlines()
+    directives = [line.removeprefix("#SBATCH --") for line in lines if line.startswith("#SBATCH")]
+    wanted = "partition=gpu account=physics time=1-00:00:00 qos=low nodes=2 gpus-per-node=h100:4 ntasks=9 requeue"
+    assert set(wanted.split()) <= set(directives)
+    assert len({directive.split("=")[0] for directive in directives}) == len(directives)
+    assert lines.index("module load mpi") + 1 == lines.index("ulimit -c 0")
+    assert sorted(tmp_path.iterdir()) == [site, small]
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_awkward_paths_reach_the_program_as_text(small, tmp_path, launcher):
+    store = tmp_path / 'it\'s $(a) `b` "c"; 100%\n#SBATCH.h5'
+    script = infodim("submit", small, "-o", store, "--set", "L=5, 7", "--launcher", launcher, "--print").stdout
+    (tmp_path / launcher).write_text("#!/bin/sh\nprintf '%s\\0' \"$@\"\n")
+    (tmp_path / launcher).chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    words = subprocess.check_output(["bash", "-c", script], env=environment, text=True).split("\0")
+    assert words[words.index("run") :] == ["run", str(small), "-o", str(store), "--set", "L=5, 7", "--requeue", ""]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--partition", "a\necho b"], "--partition cannot be"),
+        (["--time", "4 hours"], "such as 04:00:00"),
+        (["--nodes", "0"], "--nodes cannot be '0'"),
+        (["--set", "L=2"], "L cannot be '2'"),
+        (["--site", "site.yaml"], "site.yaml:1: unknown key 'partiton'; did you mean 'partition'?"),
+    ],
+)
+def test_a_bad_job_is_refused_before_it_queues(small, tmp_path, flags, message):
+    (tmp_path / "site.yaml").write_text("partiton: gpu\n")
+    assert message in infodim("submit", small, *flags, expect=2, cwd=tmp_path).stderr
