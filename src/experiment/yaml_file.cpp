@@ -1,10 +1,13 @@
 #include "experiment/yaml_file.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <sstream>
+#include <utility>
 
 #include "base/value.hpp"
 
@@ -45,8 +48,31 @@ void check_tree(const YamlFile& file, const YAML::Node& node, int depth, int& en
   }
 }
 
+/// At a stray comma between documents, yaml-cpp 0.8 yields empty documents until memory runs out.
+class StallDetector : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(position_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "stray punctuation");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int position_ = -1;
+};
+
 YamlFile parse(YamlFile file) {
   try {
+    std::istringstream stream(file.text);
+    StallDetector detector;
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(detector);) {
+    }
     file.documents = YAML::LoadAll(file.text);
   } catch (const YAML::Exception& error) {
     throw BadInput(

@@ -116,6 +116,7 @@ TEST_CASE("a bad file is refused with its line, its value and a remedy") {
       {start + "  L: &self [*self]", "limit of 16 levels"},
       {start + "  L: " + std::string(100'000, '['), "not valid YAML"},
       {start + "\tL: 5", "indent with spaces"},
+      {"{data: {source: ising}},\n", ":1: this is not valid YAML (stray punctuation)"},
       {"# nothing\n", "it has no settings"},
       {"L,T\n13,2.3\n", "must hold lines of the form 'key: value'"},
   }));
