@@ -94,6 +94,12 @@ Finished::Finished(const Table& table) {
   note(Status::pending, "have not finished; the same infodim run command resumes them");
   note(Status::failed, "failed and are left out; infodim status gives the reasons");
   note(Status::damaged, "have damaged rows and are left out; the same infodim run command computes them again");
+  const auto cautions = std::ranges::count_if(
+      trials, [](const scaling::Trial& trial) { return trial.results.values.contains("mi_caution"); });
+  if (cautions > 0) {
+    notes.push_back(
+        fmt::format("{} tasks may fall short by more than their errors; see mi_caution in infodim export", cautions));
+  }
 }
 
 scaling::Trials Finished::all() const {

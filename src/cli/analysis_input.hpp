@@ -21,7 +21,7 @@ struct Finished {
 
   std::vector<scaling::Trial> trials;
   scaling::Options defaults;       ///< From the latest experiment's `analysis` section.
-  std::vector<std::string> notes;  ///< On the tasks that are left out.
+  std::vector<std::string> notes;  ///< On the tasks that are left out, or in doubt.
 
   scaling::Trials all() const;
 };

@@ -1,8 +1,6 @@
 #include "cli/drawing.hpp"
 
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,6 +8,7 @@
 #include <fstream>
 
 #include "base/error.hpp"
+#include "base/process.hpp"
 
 namespace infodim::cli {
 
@@ -28,25 +27,15 @@ void write_text(const std::filesystem::path& path, const std::string& text) {
 }
 
 void draw(const scaling::Json& bundle, const std::filesystem::path& folder) {
-  std::string path = (folder / "bundle.json").string();
+  const std::string path = (folder / "bundle.json").string();
   write_text(path, scaling::dump(bundle));
 
   // The package's folder replaces the working one on Python's path, where a user's json.py would shadow the library's.
-  std::vector<std::string> words = {
+  const std::vector<std::string> words = {
       INFODIM_PYTHON, "-c",
       "import sys; sys.path[:1] = sys.argv[1:2]; from infodim.__main__ import main; main(sys.argv[2:])",
       INFODIM_ANALYSIS_DIR, path};
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-
-  pid_t child = 0;
-  if (const int error = posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ); error != 0) {
-    throw std::runtime_error(fmt::format("cannot start {} to draw {}: {}", words[0], path, std::strerror(error)));
-  }
-  int status = 0;
-  if (waitpid(child, &status, 0) != child || status != 0) {
+  if (run_program(words).status != 0) {
     throw std::runtime_error(fmt::format("{} could not draw {}; it needs matplotlib and Jinja2", words[0], path));
   }
 }
