@@ -75,11 +75,11 @@ def peaks(found: Json, quantity: str, critical_temperature: float | None, contro
         right.axhline(critical_temperature, color=style.GREY, linestyle=":", linewidth=0.8, label="exact $T_c$")
     if trend := found["position"]:
         ends, limit = np.array([0, shrinking[0]]), trend["intercept"]
-        right.plot(ends, limit["value"] + trend["slope"]["value"] * ends, color=style.COLOURS[0])
-        label = f"$L \\to \\infty$: {limit['text']}"
-        style.draw_points(right, [0], [limit["value"]], [limit["error"]], Look(style.COLOURS[0], "s"), label=label)
+        label = f"to {limit['text']}"
+        right.plot(ends, limit["value"] + trend["slope"]["value"] * ends, color=style.COLOURS[0], label=label)
+        style.draw_points(right, [0], [limit["value"]], [limit["error"]], Look(style.COLOURS[0], "s"))
     if right.get_legend_handles_labels()[0]:
-        right.legend()
+        right.legend(loc="upper left")
     right.set(xlabel=f"$L^{{-1/\\nu}}$, $\\nu$ = {found['nu']:.3g}", ylabel="peak's " + control)
     caption = f"(a) Height and (b) position of the peak of {quantity}. {' '.join(found['summary'])}"
     return Drawing(f"peak-{quantity}", caption, figure)
