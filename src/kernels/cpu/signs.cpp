@@ -2,6 +2,8 @@
 
 #include <hwy/cache_control.h>
 
+#include <cstring>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/signs.cpp"
 #include <hwy/foreach_target.h>
@@ -43,13 +45,19 @@ HWY_INLINE void tabulate(const float* rows, float* tables) {
 
 /// Adds to each row of the tile its 16 entries.
 HWY_INLINE void look_up(const float* tables, const Lookups* lookups, Vector (&sums)[tile_rows][vectors]) {
-  const auto* places = reinterpret_cast<const uint8_t*>(lookups);
-  HWY_UNROLL(16)
-  for (int table = 0; table < 16; ++table) {
+  const auto* places = reinterpret_cast<const char*>(lookups);
+  HWY_UNROLL(8)
+  for (int table = 0; table < 16; table += 2) {
     HWY_UNROLL(8)
     for (int r = 0; r < tile_rows; ++r) {
-      const float* entry = tables + table * table_floats + size_t{places[r * sizeof(Lookups) + table]} * 2;
-      for (int v = 0; v < vectors; ++v) sums[r][v] = hn::Add(sums[r][v], load(entry + v * lanes));
+      uint16_t two = 0;  // Loads are the bottleneck, so one fetches two places.
+      std::memcpy(&two, places + r * sizeof(Lookups) + table, sizeof two);
+      const size_t both = two;
+      const float* first = tables + table * table_floats + (both & 0xFF) * 2;
+      const float* second = tables + (table + 1) * table_floats + (both >> 8) * 2;
+      for (int v = 0; v < vectors; ++v) {
+        sums[r][v] = hn::Add(hn::Add(sums[r][v], load(first + v * lanes)), load(second + v * lanes));
+      }
     }
   }
 }
