@@ -22,6 +22,11 @@ Shape shape(const Values& task) {
                      "reduce: boundary does not go with split: quadrants, whose views are also joined through the "
                      "sites of neither; use reduce: none, or split: diagonal or rows");
   }
+  if (settings.sampler == ising::Sampler::metropolis && settings.T > 100) {
+    throw BadSetting("sampler",
+                     "sampler: metropolis does not work above T = 100, where each sweep just turns the whole lattice "
+                     "over; use sampler: swendsen_wang");
+  }
   // A grid asks again and again about one lattice.
   thread_local std::tuple<int, ising::Split, ising::Reduce> known;
   thread_local ising::Halves halves;
