@@ -76,7 +76,7 @@ Grid read_document(const YAML::Node& document, const YamlFile& file, std::string
   for (const auto& pair : document) {
     const std::string& key = pair.first.Scalar();
     if (key == "name") {
-      if (!pair.second.IsScalar()) throw file.error(pair.first, "the name must be a text; put it in quotes");
+      if (pair.second.size() > 0) throw file.error(pair.first, "the name must be a text; put it in quotes");
       if (name.empty()) name = valid_utf8(pair.second.Scalar());
     } else if (key == "seeds") {
       grid.axes["seed"] = read_seeds(pair.first, pair.second, file);

@@ -75,10 +75,14 @@ YamlFile parse(YamlFile file) {
     }
     file.documents = YAML::LoadAll(file.text);
   } catch (const YAML::Exception& error) {
-    throw BadInput(
-        fmt::format("{}{}: this is not valid YAML ({}); indent with spaces, close every bracket and quote, "
-                    "and put a space after each colon",
-                    file.name, file.has_lines ? fmt::format(":{}", error.mark.line + 1) : "", error.msg));
+    std::istringstream lines(file.text);
+    std::string line;
+    for (int i = 0; i <= error.mark.line; ++i) std::getline(lines, line);
+    // The escaped line shows what an editor hides: tabs, non-breaking spaces and carriage returns.
+    throw BadInput(fmt::format(
+        "{}{}: this is not valid YAML ({}), at {:?}; indent with plain spaces, put one after each "
+        "colon, close every bracket and quote, and end lines with a line feed",
+        file.name, file.has_lines ? fmt::format(":{}", error.mark.line + 1) : "", error.msg, line.substr(0, 100)));
   }
   int entries = 0;
   for (const YAML::Node& document : file.documents) check_tree(file, document, 0, entries);
