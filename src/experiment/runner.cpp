@@ -48,7 +48,7 @@ void Runner::add(std::vector<Job> group) {
 
 Runner::State Runner::wait(std::chrono::milliseconds longest) {
   std::unique_lock lock(mutex_);
-  work_ran_out_.wait_for(lock, longest);
+  work_ran_out_.wait_for(lock, longest, [&] { return std::exchange(ran_out_, false); });
   if (fault_) std::rethrow_exception(fault_);
   if (interrupt_requested()) queue_.clear();
   return {std::exchange(outcomes_, {}), queue_.empty() && running_ < resources_.threads,
@@ -91,7 +91,8 @@ void Runner::work() {
     }
     --running_;
     bytes_in_use_ -= batch.bytes;
-    if (queue_.empty()) work_ran_out_.notify_one();
+    ran_out_ = queue_.empty();
+    if (ran_out_) work_ran_out_.notify_one();
     if (running_ + 1 < resources_.threads) work_arrived_.notify_all();
   }
 }

@@ -65,7 +65,7 @@ class Runner {
   std::vector<Outcome> outcomes_;
   int running_ = 0;
   double bytes_in_use_ = 0;
-  bool closing_ = false;
+  bool ran_out_ = false, closing_ = false;
   std::exception_ptr fault_;
   std::vector<std::jthread> threads_;
 };

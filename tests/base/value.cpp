@@ -11,6 +11,9 @@ TEST_CASE("every spelling of a number has one canonical text") {
   for (const char* spelling : {"1e4", "10000", "10000.0", "+1.0E+4"})
     CHECK(to_text(*parse_number(spelling)) == "10000");
   CHECK(to_text(*parse_number("1e-4")) == "0.0001");
+  // Identities hash these texts, so where the exponent form begins must never change.
+  CHECK(to_text(*parse_number("0.00001")) == "1e-05");
+  CHECK(to_text(*parse_number("1e15")) == "1000000000000000");
   CHECK(to_text(*parse_number("2.30")) == "2.3");
   CHECK(to_text(*parse_number("-0")) == "0");
   for (const char* spelling : {"", "2,3", "1 000", "nan", "inf", "1e999", "0x10", "+-1"}) {

@@ -1,6 +1,7 @@
 """Campaigns on real ranks: the same results however they run, and growing, failing, exporting and merging."""
 
 import io
+import resource
 import shutil
 import uuid
 import zlib
@@ -127,6 +128,14 @@ def test_a_task_too_large_for_the_node_fails_instead_of_killing_it(small, tmp_pa
     infodim("run", small, "-o", tmp_path / "store.h5", *sizes, expect=1)
     assert "it needs about" in infodim("status", tmp_path / "store.h5").stdout
     assert len(exported(tmp_path / "store.h5")) == 0
+
+
+def test_running_out_of_memory_fails_only_the_task_that_cannot_fit_alone(alone, small, tmp_path):
+    small.write_text(SMALL + "---\ndata: {source: ising, L: 256, T: 0, N: 16000, noise: 1}")
+    limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))}
+    infodim("run", small, "-o", tmp_path / "store.h5", "--threads", 4, expect=1, **limit)
+    assert finished_rows(tmp_path / "store.h5") == finished_rows(alone)
+    assert "lower N" in answer("status", tmp_path / "store.h5")["reasons"][0]["reason"]
 
 
 def test_the_summary_is_pandas(alone):
