@@ -8,7 +8,7 @@ namespace infodim {
 namespace {
 
 constexpr double group_seconds = 60;
-constexpr double cores_per_gpu = 100;  // A guess, which only sizes the groups.
+constexpr double cores_per_gpu = 500;  // A guess, which only sizes the groups.
 constexpr size_t largest_group = 1000;
 
 double cost(const PendingTask& pending) { return pending.task.point->needs.seconds; }

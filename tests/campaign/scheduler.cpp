@@ -31,7 +31,7 @@ TEST_CASE("every task is dealt once, in groups of one shape, costliest first, an
       REQUIRE(task.point->needs.seconds <= previous_cost);
       seconds += previous_cost = task.point->needs.seconds;
     }
-    CHECK(seconds <= (on_gpu ? 6000.1 : 60.1));
+    CHECK(seconds <= (on_gpu ? 30000.1 : 60.1));
     *std::ranges::min_element(busy_until) += seconds;
   }
   CHECK(dealt.size() == tasks.size());
