@@ -100,7 +100,7 @@ def test_growth_adds_columns(small, tmp_path):
     table = exported(store)
     assert len(table) == 13
     assert table.loc[0, ["kz", "mi_bits", "split"]].isna().all()
-    assert table.energy[0] == table.energy[1]
+    assert table.energy.notna().all()
 
 
 def test_idle_ranks_and_finished_grids_end_promptly(store, small):

@@ -11,6 +11,7 @@ ENDLESS = """\
 data: {source: ising, L: [4, 6, 8], T: [2.0, 2.2, 2.4, 2.6, 2.8], N: 400}
 estimator: {kz: 4, width: 16, head_width: 16}
 training: {epochs: 4, batch: 32}
+seeds: 2
 ---
 data: {source: ising, L: 5, T: 2.3}
 training: {epochs: 1000000, patience: 0}
@@ -24,7 +25,7 @@ def run(tmp_path):
 
 
 def wait_for_short_tasks(store):
-    wait_until(lambda: store.exists() and (statuses(store) == DONE).sum() == 15)
+    wait_until(lambda: store.exists() and (statuses(store) == DONE).sum() == 30)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_a_signal_stops_every_rank_resumably(run, start, tmp_path, ranks, target
     assert process.wait(60) == 75
     assert "The same command resumes" in (tmp_path / "log").read_text()
     status = answer("status", tmp_path / "store.h5")
-    assert (status["done"], status["failed"], status["pending"], status["running"]) == (15, 0, 1, False)
+    assert (status["done"], status["failed"], status["pending"], status["running"]) == (30, 0, 1, False)
 
 
 @pytest.mark.parametrize("ranks", [None, 3])
@@ -58,8 +59,8 @@ def test_a_running_store_can_be_read_but_not_taken(run, small, start, tmp_path):
     wait_for_short_tasks(store)
     rival = start("run", small, "-o", store)
     status = answer("status", store)
-    assert (status["total"], status["done"], status["running"]) == (16, 15, True)
-    assert len(infodim("export", store).stdout.splitlines()) == 16
+    assert (status["total"], status["done"], status["running"]) == (31, 30, True)
+    assert len(infodim("export", store).stdout.splitlines()) == 31
     assert "tc" in answer("collapse", store, "--y", "abs_m")
     infodim("report", store, "-o", tmp_path / "report")
     assert (tmp_path / "report/index.html").exists()
