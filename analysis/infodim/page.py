@@ -50,7 +50,7 @@ def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Dr
             yield dataclasses.replace(drawing, name=f"collapse-{fit['y']}") if place else drawing
     for quantity, found in section["peaks"].items():
         yield scaling.peaks(found, quantity, bundle["critical_temperature"], style.name_of("T"))
-    yield training.training(section)
+    yield training.training(section["examples"])
     # Other groups mostly share the first one's samples.
     if is_first and not is_classical:
         yield temperature.observables(section, bundle)
@@ -64,7 +64,11 @@ def write_report(bundle: Json, folder: Path) -> None:
             save(section_drawings(section, bundle, i == 0), folder, numbered(i))
             for i, section in enumerate(bundle["sections"])
         ]
-        sweep_figures = save((sweeps.sweep(found, bundle["min_bits"]) for found in bundle["sweeps"]), folder)
+        sweep_figures = save([training.training(bundle["examples"], "seed")], folder)
+        for i, found in enumerate(bundle["sweeps"]):
+            earlier = sum(other["setting"] == found["setting"] for other in bundle["sweeps"][:i])
+            drawings = [sweeps.sweep(found, bundle["min_bits"]), training.training(found["examples"], found["setting"])]
+            sweep_figures += save(drawings, folder, numbered(earlier))
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,

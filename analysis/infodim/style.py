@@ -49,6 +49,12 @@ NAMES = {
     "N": "samples $N$",
     "kz": "embedding size $k_z$",
     "noise": r"noise $\eta$",
+    "mi_gap_bits": "shortfall (bits)",
+    "bits": "true information (bits)",
+    "latent": "latent dimension",
+    "beta": r"$\beta$",
+    "rate": "rate $I(X;T)$ (nats)",
+    "relevance": "relevance $I(X;C)$ (nats)",
 }
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; the markers differ too.
@@ -79,6 +85,12 @@ def name_of(quantity: str) -> str:
     return NAMES.get(quantity, plain(quantity))
 
 
+def value_of(setting: str, value: str | float) -> str:
+    if isinstance(value, str):
+        return plain(value)
+    return "∞" if setting == "N" and value == 0 else f"{value:g}"
+
+
 def ordered_looks(keys: Iterable[float]) -> dict[float, Look]:
     """From dark to light as the key rises, so that the order survives printing in grey."""
     ordered = sorted(set(keys))
@@ -93,9 +105,9 @@ def floats(values: Iterable[float | None]) -> NDArray[np.float64]:
 
 def panels(count: int) -> tuple[Figure, list[Axes]]:
     """At most three to a row, in a journal's full width unless there is only one."""
-    columns = min(count, 3)
+    columns = 2 if count == 4 else min(count, 3)
     rows = -(-count // columns)
-    figure = Figure(figsize=(4.6 if count == 1 else 7.2, rows * (2.6 if columns == 3 else 3.1)), layout="constrained")
+    figure = Figure(figsize=(4.6 if count == 1 else 7.2, rows * (2.6 if count > 2 else 3.1)), layout="constrained")
     axes = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
     for letter, ax in zip("abcdefghi", axes if count > 1 else [], strict=False):
         ax.set_title(f"({letter})")
@@ -118,6 +130,15 @@ def add_legend(figure: Figure, keys: Sequence[Line2D]) -> None:
     """Outside the axes, where it hides no data."""
     if keys:
         figure.legend(handles=keys, loc="outside right center")
+
+
+def add_legend_below(figure: Figure, keys: Sequence[Line2D]) -> None:
+    """For labels too long to stand beside the axes."""
+    if keys:
+        longest = max(len(str(key.get_label())) for key in keys)
+        columns = max(1, int(figure.get_figwidth() * 14) // (longest + 8))
+        figure.set_figheight(figure.get_figheight() + 0.17 * -(-len(keys) // columns))
+        figure.legend(handles=keys, loc="outside lower center", ncols=columns)
 
 
 def use_log_y(ax: Axes) -> None:

@@ -13,12 +13,14 @@ def epochs_of(example: Json, curve: str) -> list[float]:
     return [(i + 1) * stride for i in range(len(example[curve]))]
 
 
-def example_key(example: Json, look: Look) -> Line2D:
-    return style.key(f"$T$ = {example['settings']['T']:g}" if "T" in example["settings"] else "trial", look)
+def example_key(example: Json, setting: str, look: Look) -> Line2D:
+    if setting not in example["settings"]:
+        return style.key("trial", look)
+    return style.key(f"{style.plain(setting)} = {style.value_of(setting, example['settings'][setting])}", look)
 
 
-def training(section: Json) -> Drawing | None:
-    examples = section["examples"]
+def training(examples: list[Json], setting: str = "T") -> Drawing | None:
+    """The trials differ in `setting`."""
     if not examples:
         return None
     traced = any(example.get("dimension_curve") for example in examples)
@@ -47,9 +49,9 @@ def training(section: Json) -> Drawing | None:
     axes[1].set_ylabel(style.name_of("mi_bits" if traced else "mi_test_bits"))
     axes[1].set_ylim(bottom=max(axes[1].get_ylim()[0], -1))  # An overfitted critic's estimate falls without bound.
     for ax in axes[1:]:
-        ax.set_xlabel("epoch")
+        ax.set_xlabel(" or ".join(sorted({"epoch" if "best_epoch" in e["results"] else "step" for e in examples})))
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    keys = [example_key(example, look) for example, look in zip(examples, looks.values(), strict=True)]
+    keys = [example_key(example, setting, look) for example, look in zip(examples, looks.values(), strict=True)]
     if traced:
         axes[2].set_ylabel(style.name_of("d_eff"))
         keys += [style.key("held out"), style.key("training", linestyle="--")]
@@ -57,6 +59,6 @@ def training(section: Json) -> Drawing | None:
     size = examples[0]["settings"].get("L")
     caption = (
         f"Single trials{f' at L = {size:g}' if size else ''}: (a) the singular values of the embeddings' "
-        "cross-covariance, and (b) the learning curve, marked at the epoch that was kept."
+        "cross-covariance, and (b) the learning curve, with a mark at any epoch that was kept."
     )
-    return Drawing("training", caption, figure)
+    return Drawing("training" if setting == "T" else f"training-{setting}", caption, figure)

@@ -69,6 +69,10 @@ enum class Purpose : uint32_t {
   search = 7,
   translations = 8,
   chain_rule = 9,
+  latents = 10,
+  map = 11,
+  calibration = 12,
+  row_order = 13,
 };
 
 /// The stream for one purpose, among those that descend from `origin`.

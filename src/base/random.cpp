@@ -5,6 +5,7 @@
 #include <boost/uuid/uuid_io.hpp>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace infodim {
 namespace {
@@ -33,6 +34,13 @@ double Random::normal() {
 
 void Random::shuffle(std::span<int> items) {
   for (size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);
+}
+
+std::vector<int> Random::permutation(int count) {
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  shuffle(order);
+  return order;
 }
 
 }  // namespace infodim

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/philox.hpp"
 #include "base/value.hpp"
@@ -36,6 +37,8 @@ class Random {
   /// From 0 to count - 1. The bias, count / 2^32 at most, is of no account for shuffles and resampling.
   uint32_t below(uint32_t count) { return static_cast<uint32_t>(uint64_t{word()} * count >> 32); }
   void shuffle(std::span<int> items);
+  /// The numbers from 0 to count - 1, shuffled.
+  std::vector<int> permutation(int count);
 
  private:
   Key key_;

@@ -10,10 +10,32 @@
 
 namespace infodim {
 
+constexpr size_t longest_text = 4096;
+
+bool applies(const Setting& setting, const Values& task) {
+  return std::ranges::all_of(setting.conditions, [&](const Condition& condition) {
+    const auto found = task.find(condition.setting);
+    return (found != task.end() && std::ranges::count(condition.values, found->second) > 0) == condition.among;
+  });
+}
+
+std::string describe_conditions(const Setting& setting) {
+  std::string text;
+  for (const auto& [name, values, among] : setting.conditions) {
+    text += fmt::format("{} {} is {}", text.empty() ? "if" : " and", name, among ? "" : "not ");
+    for (const Value& value : values) {
+      text +=
+          (&value == values.data() ? "" : " or ") + (name == "N" && value == Value(0.0) ? "infinite" : to_text(value));
+    }
+  }
+  return text;
+}
+
 std::string allowed_values(const Setting& setting) {
   if (setting.type == Setting::Type::choice) return fmt::format("{}", fmt::join(setting.choices, ", "));
-  return fmt::format("a {}number from {} to {}", setting.type == Setting::Type::integer ? "whole " : "", setting.low,
-                     setting.high);
+  if (setting.type == Setting::Type::text) return fmt::format("a text of 1 to {} bytes", longest_text);
+  return fmt::format("a {}number from {} to {}{}", setting.type == Setting::Type::integer ? "whole " : "", setting.low,
+                     setting.high, setting.zero_word.empty() ? "" : ", or " + setting.zero_word);
 }
 
 Value parse_value(const Setting& setting, std::string_view typed) {
@@ -27,6 +49,11 @@ Value parse_value(const Setting& setting, std::string_view typed) {
     if (std::ranges::find(setting.choices, word) == setting.choices.end()) throw refuse(suggest(word, setting.choices));
     return word;
   }
+  if (setting.type == Setting::Type::text) {
+    if (typed.empty() || typed.size() > longest_text) throw refuse("give " + allowed_values(setting));
+    return std::string(typed);
+  }
+  if (!typed.empty() && typed == setting.zero_word) return 0.0;
   const std::optional<double> value = parse_number(typed);
   if (!value && typed.find_first_of(", ") != std::string_view::npos) {
     throw refuse("write a list as [1, 2], and a number with a decimal point and no separators");

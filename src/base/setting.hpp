@@ -1,6 +1,7 @@
 // How a folder declares its settings, once. Validation, help, the store's columns and the reference page follow.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,8 +11,15 @@
 
 namespace infodim {
 
+/// That an earlier setting has one of some values, or has none of them.
+struct Condition {
+  std::string setting;
+  std::vector<Value> values;
+  bool among = true;
+};
+
 struct Setting {
-  enum class Type { integer, real, choice };
+  enum class Type { integer, real, choice, text };
 
   std::string name;
   std::string section;  ///< Of the experiment file.
@@ -21,9 +29,20 @@ struct Setting {
   std::vector<std::string> choices;
   std::string help;
   std::string unit;
-  std::string other_section;  ///< A second section in which users may fairly look for it.
-  bool keeps_shape = false;   ///< Whether tasks that differ in it can train as one batched model.
+  std::string other_section;          ///< A second section in which users may fairly look for it.
+  bool keeps_shape = false;           ///< Whether tasks that differ in it can train as one batched model.
+  bool optional = false;              ///< Whether, having no default, it may still be left out.
+  std::string zero_word;              ///< A word that is allowed beside the numbers, and is stored as 0.
+  std::vector<Condition> conditions;  ///< It applies only where all hold.
+
+  bool is_text() const { return type == Type::choice || type == Type::text; }
 };
+
+/// Whether the setting's conditions hold for a task.
+bool applies(const Setting& setting, const Values& task);
+
+/// "if critic is hybrid and N is not infinite"; empty if it has no conditions.
+std::string describe_conditions(const Setting& setting);
 
 /// The value that `typed` spells. Throws BadSetting, with the remedy, if it is not a valid one.
 Value parse_value(const Setting& setting, std::string_view typed);
@@ -63,7 +82,29 @@ class Declarations {
     return choice(name, member, {"false", "true"}, help);
   }
 
+  Declarations& text(const std::string& name, std::string S::* member, const std::string& help) {
+    settings_.push_back({name, section_, Setting::Type::text, S().*member, 0, 0, {}, help});
+    readers_.emplace_back([=](S& s, const Value& value) { s.*member = std::get<std::string>(value); });
+    return *this;
+  }
+
   // These amend the latest declaration.
+  Declarations& only_if(const std::string& setting, const std::vector<Value>& values) {
+    settings_.back().conditions.push_back({setting, values, true});
+    return *this;
+  }
+  Declarations& unless(const std::string& setting, const std::vector<Value>& values) {
+    settings_.back().conditions.push_back({setting, values, false});
+    return *this;
+  }
+  Declarations& zero_is(const std::string& word) {
+    settings_.back().zero_word = word;
+    return *this;
+  }
+  Declarations& optional() {
+    settings_.back().optional = true;
+    return required();
+  }
   Declarations& required() {
     settings_.back().fallback.reset();
     return *this;
@@ -97,5 +138,19 @@ class Declarations {
   std::vector<Setting> settings_;
   std::vector<std::function<void(S&, const Value&)>> readers_;
 };
+
+/// One setting of a struct, for a source or a method that needs no others of it.
+template <class S>
+Setting setting_of(std::string_view name) {
+  return *std::ranges::find(S::declared().settings(), name, &Setting::name);
+}
+
+/// The settings of several structs, in turn.
+template <class... Structs>
+std::vector<Setting> settings_of() {
+  std::vector<Setting> all;
+  (all.insert(all.end(), Structs::declared().settings().begin(), Structs::declared().settings().end()), ...);
+  return all;
+}
 
 }  // namespace infodim

@@ -61,6 +61,7 @@ std::vector<PendingTask> prepare_store(const CampaignOptions& options, std::opti
   }
   if (state.changed) write_store(state.table, options.store);
   result = {experiment.name, plan.tasks.size(), state.done, state.failed};
+  result.has_lattices = state.table.find("L") && state.table.find("T") && !state.table.find("beta");
   fmt::print(stderr, "{}: {} tasks, {} done, {} to run.\n", experiment.name, result.tasks, result.done,
              state.to_run.size());
   return std::move(state.to_run);

@@ -31,6 +31,7 @@ struct CampaignResult {
   size_t tasks = 0, done = 0, failed = 0;
   size_t ran = 0;  ///< Ended in this run.
   StopCause stop = StopCause::none;
+  bool has_lattices = false;  ///< Whether there are sizes and temperatures to collapse.
 
   size_t pending() const { return tasks - done - failed; }
 };

@@ -10,8 +10,7 @@ namespace {
 
 void add_columns(Table& table, const Plan& plan) {
   const auto add_setting = [&](const Setting& setting) {
-    table.add_column({setting.name, setting.unit, setting.help, setting.type == Setting::Type::choice ? 1 : 0},
-                     Role::setting);
+    table.add_column({setting.name, setting.unit, setting.help, setting.is_text() ? 1 : 0}, Role::setting);
   };
   for (const auto& [source, method] : plan.kinds) {
     for (const Setting& setting : applicable_settings(*source, *method)) add_setting(setting);

@@ -10,8 +10,11 @@ namespace {
 constexpr double group_seconds = 60;
 constexpr double cores_per_gpu = 500;  // A guess, which only sizes the groups.
 constexpr size_t largest_group = 1000;
+constexpr size_t most_sharing = 8;  // On a thread. They end together, so a kill loses them all.
 
 double cost(const PendingTask& pending) { return pending.task.point->needs.seconds; }
+
+bool shares_samples(const PendingTask& pending) { return !pending.task.point->needs.shared_samples.empty(); }
 
 }  // namespace
 
@@ -30,7 +33,8 @@ Scheduler::Scheduler(std::vector<PendingTask> tasks, int workers) : workers_(wor
   order.reserve(tasks.size());
   for (const PendingTask& pending : tasks) {
     const ShapeRank& shape = shapes.at(pending.task.point->shape);
-    order.emplace_back(-shape.costliest, shape.first_seen, -cost(pending), order.size());
+    order.emplace_back(-shape.costliest, shape.first_seen, shares_samples(pending) ? pending.task.seed : -cost(pending),
+                       order.size());
   }
   std::ranges::sort(order);
   for (const auto& entry : order) tasks_.push_back(std::move(tasks[std::get<3>(entry)]));
@@ -42,9 +46,13 @@ std::span<const PendingTask> Scheduler::next_group(int threads, bool on_gpu) {
                                : std::min(group_seconds * threads, seconds_left_ / (2 * workers_));
   const size_t first = next_;
   double taken = 0;
+  const auto has_room = [&] {
+    if (on_gpu || !shares_samples(tasks_[first])) return taken + cost(tasks_[next_]) <= budget * (1 + 1e-9);
+    const size_t share = std::min(1 + (tasks_.size() - 1) / (workers_ * threads), most_sharing);
+    return tasks_[next_].task.seed == tasks_[first].task.seed && next_ - first < share;
+  };
   while (next_ < tasks_.size() && next_ - first < largest_group &&
-         tasks_[next_].task.point->shape == tasks_[first].task.point->shape &&
-         (next_ == first || taken + cost(tasks_[next_]) <= budget * (1 + 1e-9))) {
+         tasks_[next_].task.point->shape == tasks_[first].task.point->shape && (next_ == first || has_room())) {
     taken += cost(tasks_[next_++]);
   }
   seconds_left_ -= taken;

@@ -12,8 +12,8 @@ class Scheduler {
  public:
   Scheduler(std::vector<PendingTask> tasks, int workers);
 
-  /// About a minute's work for such a worker, and less towards the end, so that all workers finish together. Empty when
-  /// nothing is left.
+  /// About a minute's work for such a worker, and less towards the end, so that all workers finish together. Or, for a
+  /// CPU, a few tasks that share their samples. Empty when nothing is left.
   std::span<const PendingTask> next_group(int threads, bool on_gpu);
 
  private:

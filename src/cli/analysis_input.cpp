@@ -62,7 +62,7 @@ void add_analysis_flags(po::options_description& options) {
 
 scaling::Options read_analysis_flags(const Arguments& arguments) {
   scaling::Options options;
-  for (const char* flag : {"y", "window", "min-size", "fix", "free", "where", "min-bits"}) {
+  for (const char* flag : {"y", "window", "min-size", "fix", "free", "where", "min-bits", "against"}) {
     if (!arguments.has(flag)) continue;
     std::string key = flag;
     std::ranges::replace(key, '-', '_');
@@ -97,8 +97,7 @@ Finished::Finished(const Table& table) {
   const auto cautions = std::ranges::count_if(
       trials, [](const scaling::Trial& trial) { return trial.results.values.contains("mi_caution"); });
   if (cautions > 0) {
-    notes.push_back(
-        fmt::format("{} tasks may fall short by more than their errors; see mi_caution in infodim export", cautions));
+    notes.push_back(fmt::format("the information of {} tasks is in doubt; see mi_caution in infodim export", cautions));
   }
 }
 

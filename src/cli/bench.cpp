@@ -23,6 +23,7 @@ void add_options(po::options_description& options) {
       ("epochs", po::value<std::string>()->default_value("3"), "the fewest epochs to time")                 //
       ("device", po::value<std::string>()->default_value("auto"), "auto times a GPU too, if there is one")  //
       ("tuned-only", "skip the plain path's training, which takes most of the time")                        //
+      ("no-fresh", "skip workload F")                                                                       //
       ("json", "print one JSON object");
 }
 
@@ -67,6 +68,7 @@ int run(const Arguments& arguments) {
   if (!arguments.has("json")) {
     fmt::print(
         "W(L): seconds for a default trial of 100 epochs. S(L): for an independent Swendsen-Wang sample at Tc.\n"
+        "F: for 20,000 steps on fresh Gaussian data, in a sweep over eight values of kz.\n"
         "The plain path always runs on one core.\n\n{:<12} {:<24} {:>10} {:>10} {:>7} {:>11}\n",
         "workload", "device", "tuned", "plain", "ratio", "of ceiling");
   }
@@ -83,6 +85,16 @@ int run(const Arguments& arguments) {
     lines.back()["trials_together"] = gpu.trials_together;
     add(line(sampling, L, card, 1e-9 * L * L * sampler.spacing / gpu.spin_updates_per_ns, sampler.plain_seconds, NAN));
     lines.back()["spin_updates_per_ns"] = gpu.spin_updates_per_ns;
+  }
+  if (!arguments.has("no-fresh")) {
+    const TrialBench fresh = bench_fresh(8, !arguments.has("tuned-only"));
+    add(line("F", 0, core, fresh.tuned_seconds, fresh.plain_seconds, NAN));
+    lines.back()["L"] = nullptr;
+    if (device.gpu) {
+      add(line("F", 0, kernels::cuda::describe_gpu(*device.gpu).name, bench_gpu_fresh(*device.gpu), fresh.plain_seconds,
+               NAN));
+      lines.back()["L"] = nullptr;
+    }
   }
   if (arguments.has("json")) fmt::print("{}\n", Json{{"workloads", lines}}.dump());
   return exit_done;

@@ -6,7 +6,8 @@
 
 #include "base/csv.hpp"
 #include "base/error.hpp"
-#include "cli/command.hpp"
+#include "cli/analysis_input.hpp"
+#include "scaling/plateau.hpp"
 #include "store/reader.hpp"
 
 namespace infodim::cli {
@@ -86,22 +87,43 @@ void print_summary(const Table& table) {
   if (mixed) fmt::print(stderr, "Warning: some means mix revisions of an algorithm; see the `revision` column.\n");
 }
 
+void print_plateaus(const Table& table) {
+  const Columns settings = columns_where(table, [](const Column& column) {
+    return column.role == Role::setting && column.about.name != "seed" && column.about.name != "kz";
+  });
+  std::vector<Value> header = header_of(settings);
+  header.insert(header.end(), {"k_star", "plateau_bits", "plateau_error_bits", "caution"});
+  fmt::print("{}", csv_line(header));
+  const Finished finished(table);
+  for (const scaling::Plateau& found :
+       find_plateaus(finished.all(), finished.defaults.min_bits.value_or(scaling::default_min_bits))) {
+    std::vector<Value> line;
+    for (const Column* column : settings) {
+      const auto cell = found.settings.find(column->about.name);
+      line.push_back(cell == found.settings.end() ? Value("") : cell->second);
+    }
+    line.insert(line.end(), {found.k_star, found.bits, found.error_bits, found.caution});
+    fmt::print("{}", csv_line(line));
+  }
+}
+
 int run(const Arguments& arguments) {
   const Table table = read_store(arguments.files[0]);
   if (const size_t damaged = table.count(Status::damaged); damaged > 0) {
     fmt::print(stderr, "Warning: {} damaged rows are left out; `infodim run` computes them again.\n", damaged);
   }
-  arguments.has("summary") ? print_summary(table) : print_rows(table);
+  (arguments.has("k-star") ? print_plateaus : arguments.has("summary") ? print_summary : print_rows)(table);
   return exit_done;
 }
 
 void add_options(po::options_description& options) {
-  options.add_options()("summary", "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds");
+  options.add_options()("summary", "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds")(
+      "k-star", "a row per sweep over kz instead: k*, the smallest kz that reaches the information's plateau");
 }
 
 }  // namespace
 
 extern const Command export_command = {
-    "export", "STORE.h5 [--summary]", "Print a store's finished tasks as CSV.", 1, 1, add_options, run};
+    "export", "STORE.h5 [--summary | --k-star]", "Print a store's finished tasks as CSV.", 1, 1, add_options, run};
 
 }  // namespace infodim::cli

@@ -21,6 +21,8 @@ void add_options(po::options_description& options) {
   options.add_options()("output,o", po::value<std::string>()->value_name("DIR")->required(),
                         "where to write index.html, and each figure as PDF and PNG");
   add_analysis_flags(options);
+  options.add_options()("against", po::value<std::vector<std::string>>()->value_name("NAMES"),
+                        "draw the sweeps over these settings only");
   options.add_options()("json", "print one JSON object, with the page's path");
 }
 

@@ -15,9 +15,17 @@ void print_settings(const std::vector<Setting>& settings) {
   if (settings.empty()) return;
   fmt::print("\n| Setting | Section | Default | Values | Meaning |\n|---|---|---|---|---|\n");
   for (const Setting& setting : settings) {
-    fmt::print("| `{}` | {} | {} | {} | {} |\n", setting.name, setting.section,
-               setting.fallback ? to_text(*setting.fallback) : "required", allowed_values(setting), setting.help);
+    const std::string conditions = describe_conditions(setting);
+    fmt::print("| `{}` | {} | {} | {} | {}{} |\n", setting.name, setting.section,
+               setting.fallback   ? to_text(*setting.fallback)
+               : setting.optional ? "none"
+                                  : "required",
+               allowed_values(setting), setting.help, conditions.empty() ? "" : " Only " + conditions + ".");
   }
+}
+
+void print_defaults(const Values& defaults) {
+  if (!defaults.empty()) fmt::print("\nIt has its own defaults: `{}`.\n", to_text(defaults));
 }
 
 void print_quantities(const char* kind, const std::vector<Quantity>& quantities) {
@@ -39,12 +47,14 @@ int run(const Arguments& /*arguments*/) {
   print_settings({*find_setting("source"), *find_setting("method")});
   for (const Source& source : sources()) {
     fmt::print("\n## source: {}\n\n{}\n", source.name, source.help);
+    print_defaults(source.defaults);
     print_settings(source.settings);
     print_quantities("Column", source.observables);
   }
   for (const Method& method : methods()) {
     fmt::print("\n## method: {}\n\n{}\n", method.name, method.help);
     print_ignored(method);
+    print_defaults(method.defaults);
     print_settings(method.settings);
     print_quantities("Column", method.results);
     print_quantities("Series", method.series);

@@ -1,7 +1,9 @@
 // Two views of the same samples, split into training and held-out rows.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "base/philox.hpp"
@@ -10,9 +12,16 @@
 namespace infodim {
 
 struct Shape {
-  int rows = 0;  ///< Held-out ones included.
+  int rows = 0;  ///< Held-out ones included; 0 if there is no end to them.
   int x_width = 0, y_width = 0;
-  bool binary = false;  ///< Whether every entry is +1 or -1.
+  bool binary = false;      ///< Whether every entry is +1 or -1.
+  int rows_together = 1;    ///< Rows are held out in multiples of this: a trajectory's.
+  double stored_bytes = 0;  ///< Of views whose rows are formed on demand.
+
+  /// In memory, while they are drawn.
+  double bytes() const {
+    return stored_bytes > 0 ? stored_bytes : 1.0 * rows * (x_width + y_width) * (binary ? 0.25 : 4.125);
+  }
 };
 
 /// A rows x width matrix, of which exactly one form is filled.
@@ -20,12 +29,16 @@ struct View {
   int rows = 0, width = 0;
   std::vector<uint64_t> bits;  ///< [rows][words()]. Column c is bit c % 64 of word c / 64; set means +1, clear -1.
   std::vector<float> reals;    ///< [rows][width].
+  std::function<void(size_t row, float* to)> formed;  ///< Forms a row on demand, from what many rows share.
 
-  bool binary() const { return reals.empty(); }
+  bool binary() const { return !bits.empty(); }
   int words() const { return (width + 63) / 64; }
-  float at(size_t row, int column) const {
-    if (!binary()) return reals[row * width + column];
-    return (bits[row * words() + column / 64] >> (column % 64) & 1) != 0 ? 1.0F : -1.0F;
+  bool bit(size_t row, int column) const { return (bits[row * words() + column / 64] >> (column % 64) & 1) != 0; }
+
+  void read(size_t row, float* to) const {
+    if (formed) return formed(row, to);
+    if (!binary()) return void(std::copy_n(&reals[row * width], width, to));
+    for (int column = 0; column < width; ++column) to[column] = bit(row, column) ? 1.0F : -1.0F;
   }
 };
 
@@ -42,6 +55,13 @@ struct Dataset {
 
   Rows training() const { return {0, train_rows}; }
   Rows held_out() const { return {train_rows, x.rows - train_rows}; }
+};
+
+/// Samples without end. refill() gives `data` the next rows, all for training, and how many it is asked for at a time
+/// does not change them. Until then it has widths, but no rows.
+struct Stream {
+  Dataset data;
+  std::function<void(Dataset& data, int rows)> refill;
 };
 
 }  // namespace infodim

@@ -10,12 +10,18 @@ namespace {
 namespace cuda = kernels::cuda;
 
 void upload(const View& from, const cuda::DeviceView& to) {
-  std::vector<float> reals(from.binary() ? 0 : from.rows * stride(to));
-  for (size_t row = 0; row < from.rows && !from.binary(); ++row) {
-    std::copy_n(&from.reals[row * from.width], from.width, &reals[row * stride(to)]);
+  if (from.binary()) {
+    return cuda::copy_bytes(to.cells, from.bits.data(), sizeof(uint64_t) * from.bits.size(),
+                            cuda::Direction::to_device);
   }
-  const void* cells = from.binary() ? static_cast<const void*>(from.bits.data()) : reals.data();
-  cuda::copy_bytes(to.cells, cells, sizeof(uint32_t) * from.rows * stride(to), cuda::Direction::to_device);
+  constexpr size_t chunk = 1024;
+  std::vector<float> reals(chunk * stride(to));
+  for (size_t first = 0; first < from.rows; first += chunk) {
+    const size_t count = std::min(chunk, from.rows - first);
+    for (size_t row = 0; row < count; ++row) from.read(first + row, &reals[row * stride(to)]);
+    cuda::copy_bytes(to.cells + first * stride(to), reals.data(), sizeof(float) * count * stride(to),
+                     cuda::Direction::to_device);
+  }
 }
 
 }  // namespace

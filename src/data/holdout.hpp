@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/setting.hpp"
+#include "data/dataset.hpp"
 
 namespace infodim {
 
@@ -10,8 +11,8 @@ struct Holdout {
 
   static const Declarations<Holdout>& declared();
 
-  /// Throws BadSetting unless both parts have at least two rows.
-  int rows_of(int all_rows) const;
+  /// None of rows without end. Throws BadSetting unless both parts have at least two rows.
+  int rows_of(const Shape& shape) const;
 };
 
 }  // namespace infodim

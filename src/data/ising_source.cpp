@@ -13,10 +13,10 @@
 namespace infodim {
 namespace {
 
-ising::Settings settings_of(const Values& task) { return ising::Settings::declared().read(task); }
+ising::Settings lattice_of(const Values& task) { return ising::Settings::declared().read(task); }
 
 Shape shape(const Values& task) {
-  const ising::Settings settings = settings_of(task);
+  const ising::Settings settings = lattice_of(task);
   if (settings.reduce == ising::Reduce::boundary && settings.split == ising::Split::quadrants) {
     throw BadSetting("reduce",
                      "reduce: boundary does not go with split: quadrants, whose views are also joined through the "
@@ -37,7 +37,7 @@ Shape shape(const Values& task) {
 }
 
 std::string caution(const Values& task) {
-  const ising::Settings settings = settings_of(task);
+  const ising::Settings settings = lattice_of(task);
   if (settings.reduce == ising::Reduce::none || settings.noise == 0) return "";
   return "with noise, reduce: boundary is no longer exact: the boundaries share less information than the halves";
 }
@@ -77,7 +77,7 @@ View noisy_spins_at(const ising::Samples& samples, const std::vector<int>& sites
 }
 
 Dataset draw(const Values& task, int held_out, const Device& device) {
-  const ising::Settings settings = settings_of(task);
+  const ising::Settings settings = lattice_of(task);
   const double seed = number(task, "seed");
   const Key origin = ising::origin(settings, seed);
   const ising::Samples samples = ising::sample(settings, seed, held_out, ising::Keep::spins, device);
@@ -90,7 +90,7 @@ Dataset draw(const Values& task, int held_out, const Device& device) {
 }
 
 Values observe(const Values& task, const Device& device) {
-  const ising::Settings settings = settings_of(task);
+  const ising::Settings settings = lattice_of(task);
   return ising::observables(ising::sample(settings, number(task, "seed"), 0, ising::Keep::totals, device), settings.T);
 }
 
@@ -109,9 +109,9 @@ Source ising_source() {
           .view_settings = {"split", "reduce", "noise"},
           .observables = ising::observable_columns(),
           .shape = shape,
-          .caution = caution,
-          .seconds = [](const Values& task) { return ising::sampling_seconds(settings_of(task)); },
+          .seconds = [](const Values& task) { return ising::sampling_seconds(lattice_of(task)); },
           .draw = draw,
+          .caution = caution,
           .observe = observe,
           .draw_on_gpu = draw_ising_on_gpu};
 }

@@ -2,13 +2,28 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "data/ising_source.hpp"
 
 namespace infodim {
 
+// Each is defined in the file of its name.
+Source gaussian_source();
+Source mixture_source();
+Source pendulum_source();
+Source shell_source();
+Source swiss_roll_source();
+
+Shape Source::finite_shape(const Values& task) const {
+  const Shape found = shape(task);
+  if (found.rows > 0) return found;
+  throw BadSetting("N", "N: infinite needs method: neural; give method " + text(task, "method") +
+                            " a number of rows, in a YAML document of its own");
+}
+
 const std::vector<Source>& sources() {
   static const std::vector<Source> table = {
-      ising_source(),
+      ising_source(), gaussian_source(), mixture_source(), shell_source(), swiss_roll_source(), pendulum_source(),
   };
   return table;
 }

@@ -18,21 +18,31 @@ struct Source {
   int revision;  ///< Raise it when the same settings come to give other samples.
   std::vector<Setting> settings;
   std::vector<std::string> view_settings;  ///< Those that shape the views, and leave the observables alone.
+  Values defaults;                         ///< Its own, for settings of the methods.
   std::vector<Quantity> observables;
 
   /// Throws BadSetting if the settings do not go together.
-  Shape (*shape)(const Values& task);
-  /// What the user should be told about these settings; usually nothing.
-  std::string (*caution)(const Values& task);
-  /// A rough cost of drawing, on one core.
-  double (*seconds)(const Values& task);
+  std::function<Shape(const Values& task)> shape;
+  /// A rough cost of drawing, on one core; for a stream, of one row.
+  std::function<double(const Values& task)> seconds;
   /// The last `held_out` rows are independent of the others.
-  Dataset (*draw)(const Values& task, int held_out, const Device& device);
+  std::function<Dataset(const Values& task, int held_out, const Device& device)> draw;
+
+  // The rest are optional.
+
+  /// What the user should be told about these settings; usually nothing.
+  std::function<std::string(const Values& task)> caution;
   /// The observables alone.
-  Values (*observe)(const Values& task, const Device& device);
+  std::function<Values(const Values& task, const Device& device)> observe;
+  /// For a shape without end.
+  std::function<Stream(const Values& task)> stream;
   /// Draws tasks of one shape straight into their views on a GPU, with the same samples as `draw` gives.
-  std::vector<Drawn> (*draw_on_gpu)(std::span<const Values> tasks, int held_out, std::span<const GpuViews> views,
-                                    const Device& device);
+  std::function<std::vector<Drawn>(std::span<const Values> tasks, int held_out, std::span<const GpuViews> views,
+                                   const Device& device)>
+      draw_on_gpu;
+
+  /// Likewise, but throws BadSetting for a shape without end, which the task's method cannot use.
+  Shape finite_shape(const Values& task) const;
 };
 
 const std::vector<Source>& sources();

@@ -1,4 +1,4 @@
-infodim_folder(estimator infodim_data Eigen3::Eigen ${CMAKE_DL_LIBS})
+infodim_folder(estimator infodim_data ${CMAKE_DL_LIBS})
 
 # Loading LibTorch takes half a second from a local disk and far longer from a cluster's, so the code that needs it is
 # a module, which libtorch_module.cpp loads on first use.

@@ -26,7 +26,7 @@ struct Columns {
       throw_if_interrupted();
       const int from = row < held_out.first ? row : row + held_out.count;
       for (size_t column = 0; column < count; ++column) {
-        const bool set = (column < x.width ? x.at(from, column) : y.at(from, column - x.width)) > 0;
+        const bool set = column < x.width ? x.bit(from, column) : y.bit(from, column - x.width);
         bits[column * words + row / 64] |= uint64_t{set} << row % 64;
       }
     }

@@ -26,6 +26,14 @@ struct Piece {
   size_t offset;
 };
 
+/// Whether the CUDA kernels cover these settings. A GPU trains the others as a team in LibTorch.
+inline bool has_cuda_path(const GroupSettings& settings) {
+  const Architecture& architecture = settings.architecture;
+  return architecture.critic == CriticKind::hybrid && architecture.head_depth == 1 && !architecture.siamese &&
+         !architecture.layer_norm && settings.training.objective == Objective::symmetric_infonce &&
+         settings.training.stop_fraction == 1 && settings.shape.rows > 0;
+}
+
 struct GpuLayout {
   explicit GpuLayout(const GroupSettings& settings);
 

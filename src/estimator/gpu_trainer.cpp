@@ -113,6 +113,7 @@ class GroupTrainer {
       trial.outcome.estimate.best_epoch = trial.stopping.best_epoch();
       trial.outcome.estimate.test_curve_bits = trial.stopping.curve();
       trial.outcome.estimate.mi_bits = found.bits;
+      trial.outcome.estimate.mi_test_bits = trial.stopping.curve()[trial.stopping.best_epoch() - 1];
       trial.covariance = std::move(found.covariance);
       end(slot);
     }

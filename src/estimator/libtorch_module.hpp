@@ -12,12 +12,17 @@ namespace infodim {
 
 enum class Precision { float32, float64 };
 
+/// A member of a team to be. Its data must outlive it.
+struct Recruit {
+  const Dataset* data;
+  Weights initial;
+};
+
 /// Each computes on the calling thread alone.
 struct LibTorchModule {
-  /// The definition of the estimator. `data` must outlive the critic.
-  std::unique_ptr<Critic> (*make_plain_critic)(const Dataset& data, const Architecture& architecture,
-                                               const Training& training, const Weights& initial, const Device& device,
-                                               Precision precision);
+  /// The definition of the estimator. The recruits' data must have one shape.
+  Team (*make_plain_team)(std::span<const Recruit> recruits, const Architecture& architecture, const Training& training,
+                          const Device& device, Precision precision);
   /// See libtorch/chain_rule.hpp.
   std::vector<float> (*chain_rule_gains)(const Dataset& data, Rows held_out, std::span<const Classifier> classifiers,
                                          int batch, const Device& device, void (*poll)());
@@ -25,5 +30,10 @@ struct LibTorchModule {
 
 /// Loads the module, the first time.
 const LibTorchModule& libtorch();
+
+/// A team of one.
+std::unique_ptr<Critic> make_plain_critic(const Dataset& data, const Architecture& architecture,
+                                          const Training& training, const Weights& initial, const Device& device,
+                                          Precision precision);
 
 }  // namespace infodim

@@ -2,35 +2,49 @@
 #pragma once
 
 #include "base/setting.hpp"
+#include "kernels/objective.hpp"
 
 namespace infodim {
 
-enum class CriticKind { hybrid };
-enum class Objective { symmetric_infonce };
+enum class CriticKind { hybrid, separable, augmented, concatenated };
+using kernels::Objective;
 
 struct Architecture {
   CriticKind critic = CriticKind::hybrid;
   int kz = 64;
   int depth = 2, width = 128;
   int head_depth = 1, head_width = 64;
+  bool siamese = false, layer_norm = false;
 
   static const Declarations<Architecture>& declared();
+
+  int encoders() const { return critic == CriticKind::concatenated ? 0 : siamese ? 1 : 2; }
 };
 
 struct Training {
   Objective objective = Objective::symmetric_infonce;
+  double clip = 5;
   double learning_rate = 5e-4;
   int batch = 128;
+  int steps = 20'000;
   int epochs = 100;
   int patience = 20;
   int smooth = 5;
+  double stop_fraction = 1;
   int eval_batch = 1000;
   bool trace = false;
 
   static const Declarations<Training>& declared();
 
-  /// A batch is never larger than the training rows.
-  int batch_rows(int train_rows) const { return batch < train_rows ? batch : train_rows; }
+  /// A batch is never larger than the training rows, unless these are yet to come from a stream.
+  int batch_rows(int train_rows) const { return train_rows == 0 || batch < train_rows ? batch : train_rows; }
+};
+
+/// Further ways to read a dimension from the spectrum.
+struct Readings {
+  double alpha = 0, threshold = 0;
+
+  static const Declarations<Readings>& declared();
 };
 
 }  // namespace infodim

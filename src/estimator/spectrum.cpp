@@ -1,17 +1,14 @@
 #include "estimator/spectrum.hpp"
 
-#include <Eigen/SVD>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "base/interrupt.hpp"
+#include "base/linear_algebra.hpp"
 
 namespace infodim {
 namespace {
-
-template <class Number>
-using RowMajor = Eigen::Matrix<Number, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 RowMajor<double> as_matrix(const std::vector<float>& values, int rows) {
   return Eigen::Map<const RowMajor<float>>(values.data(), rows, values.size() / rows).cast<double>();
@@ -23,6 +20,7 @@ std::vector<double> cross_covariance(Critic& critic, Rows rows) {
   constexpr int chunk = 1024;
   // Summing about the first row keeps large means from cancelling the digits away.
   const Embeddings first = critic.embed({rows.first, 1});
+  if (first.x.empty()) return {};
   const Eigen::RowVectorXd x_shift = as_matrix(first.x, 1), y_shift = as_matrix(first.y, 1);
   const Eigen::Index kz = x_shift.size();
   RowMajor<double> products = RowMajor<double>::Zero(kz, kz);
@@ -43,16 +41,16 @@ std::vector<double> cross_covariance(Critic& critic, Rows rows) {
 
 std::vector<double> singular_values(std::span<const double> matrix) {
   const auto side = std::lround(std::sqrt(matrix.size()));
-  const Eigen::JacobiSVD<Eigen::MatrixXd, Eigen::NoQRPreconditioner> svd(
-      Eigen::Map<const Eigen::MatrixXd>(matrix.data(), side, side));
-  return {svd.singularValues().begin(), svd.singularValues().end()};
+  if (side == 0) return {};
+  const Eigen::VectorXd values = svd(Eigen::Map<const Eigen::MatrixXd>(matrix.data(), side, side)).values;
+  return {values.begin(), values.end()};
 }
 
 double participation_ratio(std::span<const double> singular_values, double power) {
   double sum = 0, sum_of_squares = 0;
   for (const double value : singular_values) {
-    sum += std::pow(value, power);
-    sum_of_squares += std::pow(value, 2 * power);
+    sum += std::pow(value / singular_values[0], power);
+    sum_of_squares += std::pow(value / singular_values[0], 2 * power);
   }
   return sum * sum / sum_of_squares;
 }
@@ -64,6 +62,10 @@ double entropy_dimension(std::span<const double> singular_values) {
     if (value > 0) entropy -= value / total * std::log(value / total);
   }
   return std::exp(entropy);
+}
+
+double count_above(std::span<const double> singular_values, double share) {
+  return std::ranges::count_if(singular_values, [&](double value) { return value >= share * singular_values[0]; });
 }
 
 }  // namespace infodim

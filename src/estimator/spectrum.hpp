@@ -21,4 +21,7 @@ double participation_ratio(std::span<const double> singular_values, double power
 /// exp of the entropy of s / sum of s.
 double entropy_dimension(std::span<const double> singular_values);
 
+/// Those that reach this share of the largest.
+double count_above(std::span<const double> singular_values, double share);
+
 }  // namespace infodim

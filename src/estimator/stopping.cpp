@@ -20,6 +20,24 @@ void Stopping::record(double held_out_bits) {
   for (int epoch = std::max(settled + 1, 1); epoch <= epochs(); ++epoch) best_ = better(best_, epoch);
 }
 
+bool Stopping::reaches_fraction(int epoch, int of_epoch) const {
+  return smoothed(epoch) >= std::min(smoothed(of_epoch), training_.stop_fraction * smoothed(of_epoch));
+}
+
+int Stopping::chosen_epoch() const {
+  int epoch = 1;
+  while (!reaches_fraction(epoch, best_)) ++epoch;
+  return epoch;
+}
+
+bool Stopping::may_be_chosen(int epoch) const {
+  if (epoch >= settled_best_ || !reaches_fraction(epoch, settled_best_)) return false;
+  for (int earlier = 1; earlier < epoch; ++earlier) {
+    if (smoothed(earlier) >= smoothed(epoch)) return false;
+  }
+  return true;
+}
+
 bool Stopping::finished() const {
   return epochs() >= training_.epochs || (training_.patience > 0 && epochs() - best_ >= training_.patience);
 }

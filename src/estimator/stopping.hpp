@@ -20,6 +20,12 @@ class Stopping {
   /// The first maximum of the curve so far, under a centred running median that repeats the end values.
   int best_epoch() const { return best_; }
 
+  /// The first epoch that reaches stop_fraction of that maximum, which is where a trial is measured.
+  int chosen_epoch() const;
+
+  /// Whether an epoch that can no longer be the best may yet be the chosen one.
+  bool may_be_chosen(int epoch) const;
+
   bool finished() const;
 
   /// Whether that epoch's weights may yet turn out the best. True of at most most_snapshots() epochs at a time.
@@ -29,6 +35,7 @@ class Stopping {
  private:
   int reach() const { return training_.smooth / 2; }
   double smoothed(int epoch) const;
+  bool reaches_fraction(int epoch, int of_epoch) const;
 
   Training training_;
   std::vector<double> curve_;

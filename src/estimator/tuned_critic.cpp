@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "estimator/tuned_encoder.hpp"
-#include "kernels/cpu/head.hpp"
+#include "estimator/tuned_scorer.hpp"
 
 namespace infodim {
 namespace {
@@ -16,113 +15,137 @@ constexpr int evaluation_strip_rows = 64;  // Few enough that a strip of scores 
 class TunedCritic final : public Critic {
  public:
   TunedCritic(const Dataset& data, const Architecture& architecture, const Training& training)
-      : shapes_(layer_shapes(architecture, data.x.width, data.y.width)),
-        learning_rate_(training.learning_rate),
+      : architecture_(architecture),
+        training_(training),
+        shapes_(layer_shapes(architecture, data.x.width, data.y.width)),
         batch_(training.batch_rows(data.train_rows)),
-        x_(data.x, architecture, batch_),
-        y_(data.y, architecture, batch_),
-        w_(1, architecture.head_width),
-        w_terms_(batch_, architecture.head_width),
-        block_a_(std::min(training.eval_batch, data.x.rows), architecture.head_width),
-        block_b_(block_a_),
-        step_work_(batch_, architecture.head_width, batch_),
-        block_work_(block_a_.rows(), architecture.head_width, evaluation_strip_rows) {}
+        step_(workspace(batch_, batch_)),
+        block_(workspace(std::clamp(data.x.rows, 1, training.eval_batch), evaluation_strip_rows)),
+        deltas_(sides(batch_, architecture.kz)) {
+    using Views = std::vector<const View*>;
+    encoders_.emplace_back(architecture.siamese ? Views{&data.x, &data.y} : Views{&data.x}, architecture, batch_);
+    if (!architecture.siamese) encoders_.emplace_back(Views{&data.y}, architecture, batch_);
+    for (TunedEncoder& encoder : encoders_) std::ranges::copy(encoder.parameters(), std::back_inserter(parameters_));
+    for (Parameter& parameter : scorer_parameters_) parameters_.push_back(&parameter);
+  }
 
   void step(std::span<const int> rows) override {
     const FlushDenormals flush;
-    const kernels::AdamStep adam = kernels::adam_step(learning_rate_, ++steps_);
-    x_.forward(rows);
-    y_.forward(rows);
-    TunedEncoder::Layer &a = x_.head_half(), &b = y_.head_half();
-    head_gradient(a.output, b.output, w_.value, batch_, step_work_, a.delta, b.delta, w_terms_);
-    bias_learn(w_terms_, batch_, adam, w_);
-    y_.learn(adam, false);  // First, since its weights are the ones still in cache.
-    x_.learn(adam, true);
+    const AdamStep adam = kernels::adam_step(training_.learning_rate, ++steps_);
+    encode(rows, step_.embeddings, 0);
+    step_nats_ = estimate(step_, batch_);
+    loss_gradient(step_.loss, batch_);
+    step_.scorer->learn(step_.loss, adam, deltas_);
+    encoders_.front().delta().paste(deltas_[0], 0, batch_, 0);
+    encoders_.back().delta().paste(deltas_[1], 0, batch_, architecture_.siamese ? batch_ : 0);
+    // y's first, since its weights are the ones still in cache.
+    for (auto encoder = encoders_.rbegin(); encoder != encoders_.rend(); ++encoder) encoder->learn(adam);
   }
 
-  double information_nats(Rows block) override { return score(block, block_work_); }
+  double step_nats() const override { return step_nats_; }
+
+  double information_nats(Rows block) override {
+    const FlushDenormals flush;
+    encode(block, block_.embeddings);
+    return estimate(block_, block.count);
+  }
 
   std::vector<float> scores(Rows block) override {
-    HeadWorkspace whole(block.count, w_.value.columns(), block.count);
-    score(block, whole);
-    std::vector<float> scores(size_t{1} * block.count * block.count);
-    whole.scores.write_to(scores.data(), block.count);
-    for (float& score : scores) score += output_bias_;
-    return scores;
+    Workspace whole = workspace(block.count, block.count);
+    encode(block, whole.embeddings);
+    estimate(whole, block.count);
+    return as_floats(whole.loss.scores);
   }
 
   Embeddings embed(Rows rows) override {
     const FlushDenormals flush;
-    const auto of = [&](TunedEncoder& side) {
-      const size_t kz = side.embedding().columns();
-      std::vector<float> values(rows.count * kz);
-      pass(side, rows, [&](int done, int count) { side.embedding().write_to(&values[done * kz], count); });
-      return values;
-    };
-    return {of(x_), of(y_)};
+    Sides embeddings = sides(rows.count, architecture_.kz);
+    encode(rows, embeddings);
+    return {as_floats(embeddings[0]), as_floats(embeddings[1])};
   }
 
-  Weights weights() const override { return collect(&Parameter::value, output_bias_); }
-  Weights momentum() const override { return collect(&Parameter::mean, 0); }
+  Weights weights() const override { return collect(&Parameter::value); }
+  Weights momentum() const override { return collect(&Parameter::mean); }
 
   void set_weights(const Weights& weights) override {
-    pair_up(*this, weights, [](Parameter& own, const float* plain) { own.value.read_from(plain); });
-    output_bias_ = weights.back().bias[0];
+    pair_up(weights, [](Parameter& own, const float* plain) { own.value.read_from(plain); });
   }
 
  private:
-  /// Sends rows through one side, a batch at a time; take(rows done before, count) collects each batch.
-  void pass(TunedEncoder& side, Rows rows, const auto& take) const {
+  struct Workspace {
+    Sides embeddings;
+    std::unique_ptr<TunedScorer> scorer;
+    Loss loss;
+  };
+
+  Workspace workspace(int rows, int strip_rows) {
+    const auto make = architecture_.critic == CriticKind::hybrid ? make_hybrid_scorer : make_product_scorer;
+    return {sides(rows, architecture_.kz), make(architecture_, scorer_parameters_, rows, strip_rows),
+            Loss(training_.objective, training_.clip, rows, strip_rows)};
+  }
+
+  void encode(std::span<const int> rows, Sides& embeddings, int first_row) {
+    const int count = static_cast<int>(rows.size());
+    const Matrix& first = encoders_.front().embed(rows);
+    embeddings[0].paste(first, 0, count, first_row);
+    architecture_.siamese ? embeddings[1].paste(first, count, count, first_row)
+                          : embeddings[1].paste(encoders_.back().embed(rows), 0, count, first_row);
+  }
+
+  void encode(Rows rows, Sides& embeddings) {
     std::vector<int> batch;
     for (int done = 0; done < rows.count; done += batch_) {
       batch.resize(std::min(batch_, rows.count - done));
       std::iota(batch.begin(), batch.end(), rows.first + done);
-      side.forward(batch);
-      take(done, static_cast<int>(batch.size()));
+      encode(batch, embeddings, done);
     }
   }
 
-  double score(Rows block, HeadWorkspace& work) {
-    const FlushDenormals flush;
-    pass(x_, block, [&](int done, int count) { block_a_.paste(x_.head_half().output, count, done); });
-    pass(y_, block, [&](int done, int count) { block_b_.paste(y_.head_half().output, count, done); });
-    return head_information(block_a_, block_b_, w_.value, block.count, work);
+  static double estimate(Workspace& work, int n) {
+    work.scorer->prepare(work.embeddings, n);
+    return estimate_nats(work.loss, n,
+                         [&work](int first, int last) { work.scorer->score(first, last, work.loss.scores); });
   }
 
-  /// Calls visit(parameter, its place in the plain layout) for every parameter.
-  static void pair_up(auto& self, auto& plain, const auto& visit) {
-    auto layer = plain.begin();
-    for (auto* side : {&self.x_, &self.y_}) {
-      for (size_t i = 0; i + 1 < side->layers.size(); ++i, ++layer) {
-        visit(side->layers[i].weights, layer->weights.data());
-        visit(side->layers[i].bias, layer->bias.data());
+  static std::vector<float> as_floats(const Matrix& matrix) {
+    std::vector<float> values(size_t{1} * matrix.rows() * matrix.columns());
+    matrix.write_to(values.data(), matrix.rows());
+    return values;
+  }
+
+  /// Calls visit(parameter, its place in the plain layout) for each. Both hold the same numbers in the same order.
+  void pair_up(auto& plain, const auto& visit) const {
+    auto own = parameters_.begin();
+    for (auto& layer : plain) {
+      for (auto* values : {&layer.weights, &layer.bias}) {
+        for (size_t done = 0; done < values->size(); ++own) {
+          visit(**own, values->data() + done);
+          done += size_t{1} * (*own)->value.rows() * (*own)->value.columns();
+        }
       }
     }
-    visit(self.x_.layers.back().weights, layer->weights.data());
-    visit(self.y_.layers.back().weights, layer->weights.data() + layer->weights.size() / 2);
-    visit(self.x_.layers.back().bias, layer->bias.data());
-    visit(self.w_, plain.back().weights.data());
   }
 
-  Weights collect(Matrix Parameter::* part, float output_bias) const {
+  Weights collect(Matrix Parameter::* part) const {
     Weights plain = shapes_;
     for (LayerWeights& layer : plain) {
       layer.weights.resize(size_t{1} * layer.inputs * layer.outputs);
-      layer.bias.resize(layer.outputs);
+      layer.bias.resize(layer.is_form ? 0 : layer.outputs);
     }
-    pair_up(*this, plain, [&](const Parameter& own, float* to) { (own.*part).write_to(to, (own.*part).rows()); });
-    plain.back().bias[0] = output_bias;
+    pair_up(plain, [&](const Parameter& own, float* to) { (own.*part).write_to(to, (own.*part).rows()); });
     return plain;
   }
 
+  Architecture architecture_;
+  Training training_;
   Weights shapes_;
-  double learning_rate_, steps_ = 0;
   int batch_;
-  TunedEncoder x_, y_;
-  Parameter w_;            ///< The head's output layer.
-  float output_bias_ = 0;  ///< It cancels in the objective, so it never moves.
-  Matrix w_terms_, block_a_, block_b_;
-  HeadWorkspace step_work_, block_work_;
+  double steps_ = 0, step_nats_ = 0;
+  std::vector<TunedEncoder> encoders_;
+  std::vector<Parameter> scorer_parameters_;
+  std::vector<Parameter*> parameters_;
+  Workspace step_, block_;
+  Sides deltas_;
 };
 
 }  // namespace

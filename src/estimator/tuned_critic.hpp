@@ -1,4 +1,4 @@
-// The hybrid critic with its whole step written by hand for one CPU core: no autograd, and no allocation.
+// A critic with its whole step written by hand for one CPU core: no autograd, and no allocation.
 #pragma once
 
 #include <memory>
@@ -7,8 +7,10 @@
 
 namespace infodim {
 
-/// Whether the hand-written paths, on a CPU and on a GPU, cover this architecture.
-inline bool has_tuned_path(const Architecture& architecture) { return architecture.head_depth == 1; }
+/// It covers every architecture in which no matrix multiplies each pair.
+inline bool has_tuned_path(const Architecture& architecture) {
+  return architecture.critic != CriticKind::concatenated && architecture.head_depth == 1;
+}
 
 /// `data` must outlive the critic.
 std::unique_ptr<Critic> make_tuned_critic(const Dataset& data, const Architecture& architecture,

@@ -1,67 +1,81 @@
 #include "estimator/tuned_encoder.hpp"
 
-#include <algorithm>
-
 namespace infodim {
 
 using namespace kernels::cpu;
 
-TunedEncoder::Layer::Layer(int batch, int inputs, int outputs, Activation activation)
+void learn_layer(const Matrix& input, Activation activation, const Matrix& delta, int rows, AdamStep step,
+                 Parameter& weights, Matrix& transposed, Matrix& input_delta) {
+  transpose(weights.value, weights.value.rows(), transposed);
+  dense_backward(delta, transposed, input, activation, rows, input_delta);
+  dense_learn(input, delta, rows, step, weights);
+}
+
+TunedEncoder::Layer::Layer(int rows, int inputs, int outputs, Activation activation)
     : activation(activation),
       weights(inputs, outputs),
       bias(1, outputs),
       transposed(0, 0),
-      output(batch, outputs),
-      delta(batch, outputs) {}
+      output(rows, outputs),
+      delta(rows, outputs) {}
 
-TunedEncoder::TunedEncoder(const View& view, const Architecture& architecture, int batch) : view_(view) {
+TunedEncoder::TunedEncoder(std::vector<const View*> views, const Architecture& architecture, int batch)
+    : views_(std::move(views)), row_(views_[0]->width) {
+  const int rows = batch * views_.size(), inputs = views_[0]->width;
   for (int hidden = 0; hidden < architecture.depth; ++hidden) {
-    layers.emplace_back(batch, hidden == 0 ? view.width : architecture.width, architecture.width,
-                        Activation::leaky_relu);
+    layers_.emplace_back(rows, hidden == 0 ? inputs : architecture.width, architecture.width, Activation::leaky_relu);
   }
-  layers.emplace_back(batch, architecture.width, architecture.kz, Activation::none);
-  layers.emplace_back(batch, architecture.kz, architecture.head_width, Activation::none);
-  for (Layer& layer : std::span(layers).subspan(1)) {
+  layers_.emplace_back(rows, architecture.width, architecture.kz, Activation::none);
+  for (Layer& layer : std::span(layers_).subspan(1)) {
     layer.transposed = Matrix(layer.weights.value.columns(), layer.weights.value.rows());
   }
-  if (view.binary()) {
-    signs_.emplace(batch, view.width);
+  if (views_.size() == 1 && views_[0]->binary()) {
+    signs_.emplace(rows, inputs);
   } else {
-    reals_.emplace(batch, view.width);
+    reals_.emplace(rows, inputs);
   }
 }
 
-void TunedEncoder::forward(std::span<const int> rows) {
-  rows_ = static_cast<int>(rows.size());
-  Layer& first = layers.front();
+const Matrix& TunedEncoder::embed(std::span<const int> rows) {
+  rows_ = static_cast<int>(rows.size() * views_.size());
+  Layer& first = layers_.front();
   if (signs_) {
-    signs_->gather(view_.bits.data(), rows);
+    signs_->gather(views_[0]->bits.data(), rows);
     signs_forward(*signs_, first.weights.value, first.bias.value, first.output);
   } else {
-    for (int i = 0; i < rows_; ++i) reals_->read_row(i, &view_.reals[size_t{1} * rows[i] * view_.width]);
+    for (int i = 0; i < rows_; ++i) {
+      views_[i / rows.size()]->read(rows[i % rows.size()], row_.data());
+      reals_->read_row(i, row_.data());
+    }
     dense_forward(*reals_, first.weights.value, first.bias.value, first.activation, rows_, first.output);
   }
-  for (size_t i = 1; i < layers.size(); ++i) {
-    Layer& layer = layers[i];
-    dense_forward(layers[i - 1].output, layer.weights.value, layer.bias.value, layer.activation, rows_, layer.output);
+  for (size_t i = 1; i < layers_.size(); ++i) {
+    Layer& layer = layers_[i];
+    dense_forward(layers_[i - 1].output, layer.weights.value, layer.bias.value, layer.activation, rows_, layer.output);
   }
+  return layers_.back().output;
 }
 
-void TunedEncoder::learn(kernels::AdamStep step, bool owns_head_bias) {
-  for (size_t i = layers.size() - 1; i > 0; --i) {
-    Layer &layer = layers[i], &earlier = layers[i - 1];
-    transpose(layer.weights.value, layer.weights.value.rows(), layer.transposed);
-    dense_backward(layer.delta, layer.transposed, earlier.output, earlier.activation, rows_, earlier.delta);
-    dense_learn(earlier.output, layer.delta, rows_, step, layer.weights);
-    if (owns_head_bias || &layer != &head_half()) bias_learn(layer.delta, rows_, step, layer.bias);
+void TunedEncoder::learn(AdamStep step) {
+  for (size_t i = layers_.size() - 1; i > 0; --i) {
+    Layer &layer = layers_[i], &earlier = layers_[i - 1];
+    learn_layer(earlier.output, earlier.activation, layer.delta, rows_, step, layer.weights, layer.transposed,
+                earlier.delta);
+    bias_learn(layer.delta, rows_, step, layer.bias);
   }
-  Layer& first = layers.front();
+  Layer& first = layers_.front();
   if (signs_) {
     signs_learn(*signs_, first.delta, step, first.weights);
   } else {
     dense_learn(*reals_, first.delta, rows_, step, first.weights);
   }
   bias_learn(first.delta, rows_, step, first.bias);
+}
+
+std::vector<Parameter*> TunedEncoder::parameters() {
+  std::vector<Parameter*> all;
+  for (Layer& layer : layers_) all.insert(all.end(), {&layer.weights, &layer.bias});
+  return all;
 }
 
 }  // namespace infodim

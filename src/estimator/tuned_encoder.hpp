@@ -1,4 +1,4 @@
-// One view's side of the tuned critic: its encoder, followed by its half of the head's hidden layer.
+// An encoder of the tuned critic, and the dense layer from which it is made.
 #pragma once
 
 #include <optional>
@@ -6,45 +6,52 @@
 #include <vector>
 
 #include "data/dataset.hpp"
-#include "estimator/weights.hpp"
+#include "estimator/settings.hpp"
 #include "kernels/cpu/dense.hpp"
 #include "kernels/cpu/signs.hpp"
 
 namespace infodim {
 
+using kernels::AdamStep;
+using kernels::cpu::Matrix;
+using kernels::cpu::Parameter;
+
+/// Passes a layer's delta back to its input, which `activation` gave, and then takes Adam's step on its weights.
+/// `transposed` is a workspace, outputs x inputs.
+void learn_layer(const Matrix& input, kernels::cpu::Activation activation, const Matrix& delta, int rows, AdamStep step,
+                 Parameter& weights, Matrix& transposed, Matrix& input_delta);
+
 class TunedEncoder {
  public:
-  using Matrix = kernels::cpu::Matrix;
-  using Parameter = kernels::cpu::Parameter;
+  /// A siamese encoder has both views, and stacks their rows. They must outlive it.
+  TunedEncoder(std::vector<const View*> views, const Architecture& architecture, int batch);
 
+  /// Of up to `batch` rows of each view.
+  const Matrix& embed(std::span<const int> rows);
+
+  /// Where learn() expects the gradient with respect to the latest embedding.
+  Matrix& delta() { return layers_.back().delta; }
+  void learn(AdamStep step);
+
+  /// Each layer's weights, and then its bias.
+  std::vector<Parameter*> parameters();
+
+ private:
   struct Layer {
-    Layer(int batch, int inputs, int outputs, kernels::cpu::Activation activation);
+    Layer(int rows, int inputs, int outputs, kernels::cpu::Activation activation);
 
     kernels::cpu::Activation activation;
     Parameter weights, bias;
     Matrix transposed;     ///< Workspace for the backward pass.
-    Matrix output, delta;  ///< batch x outputs
+    Matrix output, delta;  ///< rows x outputs
   };
 
-  TunedEncoder(const View& view, const Architecture& architecture, int batch);
-
-  /// Passes up to `batch` rows through every layer.
-  void forward(std::span<const int> rows);
-
-  /// Propagates the last layer's delta back, and takes Adam's step on each layer. The halves of the head's hidden
-  /// layer have one bias between them, so one side leaves its own at zero.
-  void learn(kernels::AdamStep step, bool owns_head_bias);
-
-  const Matrix& embedding() const { return layers[layers.size() - 2].output; }
-  Layer& head_half() { return layers.back(); }
-
-  std::vector<Layer> layers;
-
- private:
-  const View& view_;
+  std::vector<const View*> views_;
+  std::vector<Layer> layers_;
   int rows_ = 0;
-  std::optional<kernels::cpu::Signs> signs_;  ///< The batch of a binary view,
+  std::optional<kernels::cpu::Signs> signs_;  ///< The batch of one binary view,
   std::optional<Matrix> reals_;               ///< or of any other.
+  std::vector<float> row_;
 };
 
 }  // namespace infodim

@@ -23,9 +23,17 @@ std::vector<float> uniform_within(float bound, size_t count, Random random) {
 
 Weights layer_shapes(const Architecture& architecture, int x_width, int y_width) {
   Weights layers;
-  add_mlp(layers, x_width, architecture.depth, architecture.width, architecture.kz);
-  add_mlp(layers, y_width, architecture.depth, architecture.width, architecture.kz);
-  add_mlp(layers, 2 * architecture.kz, architecture.head_depth, architecture.head_width, 1);
+  const int kz = architecture.kz;
+  for (int side = 0; side < architecture.encoders(); ++side) {
+    add_mlp(layers, side == 0 ? x_width : y_width, architecture.depth, architecture.width, kz);
+  }
+  if (architecture.critic == CriticKind::hybrid) {
+    add_mlp(layers, 2 * kz, architecture.head_depth, architecture.head_width, 1);
+  } else if (architecture.critic == CriticKind::augmented) {
+    layers.insert(layers.end(), 2, {.inputs = kz, .outputs = kz, .is_form = true});
+  } else if (architecture.critic == CriticKind::concatenated) {
+    add_mlp(layers, x_width + y_width, architecture.depth, architecture.width, 1);
+  }
   return layers;
 }
 
@@ -39,7 +47,11 @@ Weights initial_weights(const Architecture& architecture, int x_width, int y_wid
   const Key key = stream(origin, Purpose::weights);
   Weights layers = layer_shapes(architecture, x_width, y_width);
   uint32_t part = 0;
-  for (auto& [inputs, outputs, weights, bias] : layers) {
+  for (auto& [inputs, outputs, weights, bias, is_form] : layers) {
+    if (is_form) {
+      weights.resize(size_t{1} * inputs * outputs);
+      continue;
+    }
     weights = uniform_within(std::sqrt(6.0 / (inputs + outputs)), size_t{1} * inputs * outputs, Random(key, part++));
     bias = uniform_within(1 / std::sqrt(inputs), outputs, Random(key, part++));
   }

@@ -12,9 +12,11 @@ struct LayerWeights {
   int inputs = 0, outputs = 0;
   std::vector<float> weights;  ///< [inputs][outputs]
   std::vector<float> bias;     ///< [outputs]
+  bool is_form = false;        ///< The matrix of a quadratic form has no bias, and starts at zero.
 };
 
-/// The encoder of x, then that of y, each of depth + 1 layers; then the head, whose inputs are x's embedding and y's.
+/// The encoders, x's first, each of depth + 1 layers. Then what scores a pair: an MLP whose inputs are x's embedding
+/// and y's, or the views themselves; or the two quadratic forms; or nothing.
 using Weights = std::vector<LayerWeights>;
 
 /// The layers' sizes, with no values yet.

@@ -75,9 +75,9 @@ class AxisReader {
       return file_.error(node,
                          fmt::format("{}: {}; write a range as {{from: 2.0, to: 2.5, step: 0.1}}", setting_.name, why));
     };
-    if (setting_.type == Setting::Type::choice) {
-      throw file_.error(node,
-                        fmt::format("{} takes no range; choose from {}", setting_.name, allowed_values(setting_)));
+    if (setting_.is_text()) {
+      const char* remedy = setting_.type == Setting::Type::text ? "if it has braces, put in quotes" : "choose from";
+      throw file_.error(node, fmt::format("{} takes no range; {} {}", setting_.name, remedy, allowed_values(setting_)));
     }
     for (const auto& pair : node) {
       const std::string& key = pair.first.Scalar();

@@ -25,7 +25,12 @@ std::vector<Setting> list_applicable(const Source& source, const Method& method)
     const Setting* own = find_in(method.settings, general.name);
     if (!own && !ignored) own = find_in(source.settings, general.name);
     if (general.name == "source" || general.name == "method") own = &general;
-    if (own) settings.push_back(*own);
+    if (!own) continue;
+    settings.push_back(*own);
+    for (const Values* defaults : {&source.defaults, &method.defaults}) {
+      if (const auto found = defaults->find(own->name); found != defaults->end())
+        settings.back().fallback = found->second;
+    }
   }
   return settings;
 }
@@ -38,7 +43,12 @@ const std::vector<Setting>& all_settings() {
     const auto add = [&](const auto& table) {
       for (const auto& entry : table) {
         for (const Setting& setting : entry.settings) {
-          if (!find_in(settings, setting.name)) settings.push_back(setting);
+          const auto known = std::ranges::find(settings, setting.name, &Setting::name);
+          if (known == settings.end()) {
+            settings.push_back(setting);
+          } else if (!setting.zero_word.empty()) {
+            known->zero_word = setting.zero_word;
+          }
         }
       }
     };
@@ -78,7 +88,7 @@ const std::vector<Setting>& applicable_settings(const Source& source, const Meth
 
 const std::vector<Quantity>& provenance_columns() {
   static const std::vector<Quantity> columns = {
-      {"seconds", "s", "The task's time on its thread, sampling included; on a GPU, its share of the group's."},
+      {"seconds", "s", "The task's time on its thread, sampling included; in a group, its share of the group's."},
       {"revision", "", "The revisions of the source's and the method's algorithms.", 40},
       {"version", "", "The program's version.", 16},
       {"commit", "", "The commit that it was built from.", 24},

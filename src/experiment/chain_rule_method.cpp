@@ -14,7 +14,7 @@ namespace {
 
 Needs needs(const Values& task) {
   const Source& source = source_of(task);
-  const Shape shape = source.shape(task);
+  const Shape shape = source.finite_shape(task);
   const int folds = ChainRule::declared().read(task).folds;
   if (!shape.binary) {
     throw BadSetting(task.contains("noise") ? "noise" : "method",

@@ -5,7 +5,9 @@
 
 #include "base/clock.hpp"
 #include "base/random.hpp"
+#include "data/source.hpp"
 #include "estimator/evaluation.hpp"
+#include "estimator/fresh_trainer.hpp"
 #include "estimator/libtorch_module.hpp"
 #include "estimator/trainer.hpp"
 #include "estimator/tuned_critic.hpp"
@@ -69,7 +71,34 @@ double floor_seconds(const Dataset& data) {
   return training.epochs * std::max((steps * step + evaluation) * loop / lanes, steps * pass);
 }
 
+/// The spectrum is measured once however many steps there are, so two lengths are timed.
+double fresh_seconds(int together, bool tuned, int steps) {
+  const auto seconds = [&](int count) {
+    const Values task = {{"source", "gaussian"}, {"N", 0.0}, {"seed", 0.0}};
+    const Stopwatch watch;
+    Stream stream = source_of(task).stream(task);
+    const Dataset& data = stream.data;
+    std::vector<FreshTeam> teams(together);
+    for (int i = 0; i < together; ++i) {
+      const Architecture sizes{.kz = architecture.kz - i * architecture.kz / together};
+      const Weights initial = initial_weights(sizes, data.x.width, data.y.width, data.origin);
+      teams[i].critics.push_back(tuned ? make_tuned_critic(data, sizes, training, initial)
+                                       : make_plain_critic(data, sizes, training, initial, {}, Precision::float32));
+      teams[i].conclude = [](size_t, const Estimate&, const std::exception_ptr&) {};
+    }
+    train_on_streams(std::array{&stream}, teams, training.batch, count);
+    return watch.seconds();
+  };
+  seconds(1);
+  const double fixed = seconds(1);
+  return (fixed + (seconds(1 + steps) - fixed) / steps * training.steps) / together;
+}
+
 }  // namespace
+
+TrialBench bench_fresh(int together, bool with_plain) {
+  return {fresh_seconds(together, true, 480), with_plain ? fresh_seconds(1, false, 100) : NAN, NAN};
+}
 
 TrialBench bench_trial(int L, int epochs, bool with_plain) {
   Random random({1, 1});
@@ -78,7 +107,7 @@ TrialBench bench_trial(int L, int epochs, bool with_plain) {
   TrialBench bench{trial_seconds(*make_tuned_critic(data, architecture, training, initial), data, epochs), NAN,
                    floor_seconds(data)};
   if (with_plain) {
-    const auto plain = libtorch().make_plain_critic(data, architecture, training, initial, {}, Precision::float32);
+    const auto plain = make_plain_critic(data, architecture, training, initial, {}, Precision::float32);
     bench.plain_seconds = trial_seconds(*plain, data, epochs);
   }
   return bench;

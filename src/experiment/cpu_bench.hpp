@@ -13,6 +13,10 @@ struct TrialBench {
 /// it is wanted.
 TrialBench bench_trial(int L, int epochs, bool with_plain);
 
+/// Seconds for workload F: a trial of 20,000 steps on the default Gaussian source, drawing included. The tuned time is
+/// a trial's share of a sweep over `together` values of kz, and the plain time that of one trial alone.
+TrialBench bench_fresh(int together, bool with_plain);
+
 /// Swendsen-Wang at Tc.
 struct SamplerBench {
   double tuned_seconds, plain_seconds;  ///< For one independent sample.

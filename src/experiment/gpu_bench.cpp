@@ -7,6 +7,7 @@
 #include "data/holdout.hpp"
 #include "estimator/gpu_trainer.hpp"
 #include "experiment/gpu_group.hpp"
+#include "experiment/neural_teams.hpp"
 #include "ising/chains.hpp"
 #include "ising/gpu_chains.hpp"
 #include "kernels/cuda/ceilings.hpp"
@@ -65,12 +66,28 @@ double floor_seconds(const GroupSettings& settings) {
 
 }  // namespace
 
+double bench_gpu_fresh(int gpu) {
+  constexpr int steps = 200, count = 64;
+  const auto seconds = [&](double length) {
+    std::vector<Values> tasks(count, {{"source", "gaussian"}, {"N", 0.0}, {"steps", length}});
+    for (int i = 0; i < count; ++i) tasks[i].insert({{"kz", 8.0 + i - i % 8}, {"seed", i % 8 * 1.0}});
+    const Stopwatch watch;
+    run_fresh(tasks, {gpu}, [](size_t, const Record&, const std::exception_ptr& failure) {
+      if (failure) std::rethrow_exception(failure);
+    });
+    return watch.seconds();
+  };
+  seconds(1);
+  const double fixed = seconds(1);
+  return (fixed + (seconds(1 + steps) - fixed) / steps * Training().steps) / count;
+}
+
 GpuBench bench_gpu(int L, int epochs, int gpu) {
   use_checked_gpu(gpu);
   const ising::Settings lattice{.L = L, .T = ising::critical_temperature};
   const Values task = {{"source", "ising"}, {"L", 1.0 * L}, {"T", lattice.T}, {"seed", 0.0}};
   const Source& source = source_of(task);
-  const Dataset data = source.draw(task, Holdout().rows_of(lattice.N), {gpu});
+  const Dataset data = source.draw(task, Holdout().rows_of(source.shape(task)), {gpu});
   const GroupSettings settings{source.shape(task), data.train_rows, {}, {.patience = 0}};
   const int slots = slots_for(settings, std::numeric_limits<int>::max(), group_memory_share);
 

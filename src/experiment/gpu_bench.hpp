@@ -13,4 +13,7 @@ struct GpuBench {
 /// Times `epochs` epochs on the GPU with this ordinal, and extrapolates.
 GpuBench bench_gpu(int L, int epochs, int gpu);
 
+/// Seconds for a trial of workload F, in a group of eight values of kz by eight seeds.
+double bench_gpu_fresh(int gpu);
+
 }  // namespace infodim

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "estimator/gpu_check.hpp"
 #include "estimator/gpu_trainer.hpp"
@@ -24,7 +25,17 @@ void run_neural_group(std::span<const Values> tasks, const Device& device, const
   const GroupSettings settings = group_settings(task);
   GpuCritics critics(settings, slots_for(settings, tasks.size(), group_memory_share));
   const auto draw = [&](size_t first, std::span<const GpuViews> views) {
-    return task.source.draw_on_gpu(tasks.subspan(first, views.size()), task.held_out, views, device);
+    const auto part = tasks.subspan(first, views.size());
+    if (task.source.draw_on_gpu) return task.source.draw_on_gpu(part, task.held_out, views, device);
+    std::vector<Drawn> drawn;
+    for (size_t i = 0; i < part.size(); ++i) {
+      try {
+        drawn.push_back(upload(task.source.draw(part[i], task.held_out, device), views[i]));
+      } catch (const BadInput&) {
+        drawn.push_back({.failure = std::current_exception()});
+      }
+    }
+    return drawn;
   };
   const auto deliver_row = [&](TrialOutcome outcome) {
     deliver_outcome(deliver, outcome.trial, [&] {

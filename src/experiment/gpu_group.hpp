@@ -17,7 +17,7 @@ GroupSettings group_settings(const NeuralTask& task);
 /// Chooses the card, which the first call of a process also checks against the CPU.
 void use_checked_gpu(int ordinal);
 
-/// Method::run_together, for an architecture that has a tuned path.
+/// Method::run_together, for settings that have a CUDA path.
 void run_neural_group(std::span<const Values> tasks, const Device& device, const Deliver& deliver);
 
 /// Delivers the row, or the exception as this task's failure. An interrupt and a lack of memory are passed on instead.

@@ -5,17 +5,19 @@
 namespace infodim {
 
 // Each is defined in the file of its name.
+Method cca_method();
 Method chain_rule_method();
+Method circle_bound_method();
 Method exact_method();
+Method levina_bickel_method();  // In neighbour_methods.cpp,
+Method two_nn_method();         // as is this.
 Method neural_method();
 Method none_method();
 
 const std::vector<Method>& methods() {
   static const std::vector<Method> table = {
-      neural_method(),
-      chain_rule_method(),
-      exact_method(),
-      none_method(),
+      neural_method(),        chain_rule_method(), exact_method(),        cca_method(),
+      levina_bickel_method(), two_nn_method(),     circle_bound_method(), none_method(),
   };
   return table;
 }

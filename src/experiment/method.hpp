@@ -17,6 +17,9 @@ struct Needs {
   double seconds = 0;  ///< On one core, roughly: it orders and groups the tasks, and is rescaled by measurement.
   double bytes = 0;    ///< Of the host's memory, when it runs on the CPU.
   std::map<std::string, int> series_lengths;  ///< The most that each of its series can hold.
+  /// Unless it is empty, tasks that agree in this and in their seed share costly samples, and so gain by running
+  /// together even on a CPU.
+  std::string shared_samples;
 };
 
 /// Receives each task of a group as it ends, by its position in the group: its results, or else why it failed.
@@ -30,6 +33,7 @@ struct Method {
   std::vector<Setting> settings;
   std::vector<std::string> ignores;  ///< The source's settings that do not apply under this method.
   bool uses_views = true;            ///< If not, the source's view settings do not apply either.
+  Values defaults;                   ///< Its own, for settings of the sources.
   std::vector<Quantity> results;
   std::vector<Quantity> series;
 
@@ -37,8 +41,8 @@ struct Method {
   Needs (*needs)(const Values& task);
   /// Computes one task on the calling thread. The results include the source's observables.
   Record (*run)(const Values& task, const Device& device);
-  /// Optional: computes tasks of one Point::shape together on a GPU. Throws std::bad_alloc if they do not
-  /// fit; the rest are then tried in halves.
+  /// Optional: computes tasks of one Point::shape together, on a GPU or if they share samples. Throws std::bad_alloc
+  /// if they do not fit; the rest are then tried in halves.
   void (*run_together)(std::span<const Values> tasks, const Device& device, const Deliver& deliver) = nullptr;
 };
 

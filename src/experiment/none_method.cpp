@@ -5,17 +5,21 @@
 namespace infodim {
 
 Method none_method() {
-  return {
-      .name = "none",
-      .help = "Estimates nothing, and stores the source's observables alone.",
-      .revision = 1,
-      .uses_views = false,
-      .needs =
-          [](const Values& task) {
-            const Source& source = source_of(task);
-            return Needs{source.seconds(task), 16.0 * source.shape(task).rows};
-          },
-      .run = [](const Values& task, const Device& device) { return Record{source_of(task).observe(task, device)}; }};
+  return {.name = "none",
+          .help = "Estimates nothing, and stores the source's observables alone.",
+          .revision = 1,
+          .uses_views = false,
+          .needs =
+              [](const Values& task) {
+                const Source& source = source_of(task);
+                const Shape shape = source.shape(task);
+                return Needs{source.seconds(task), source.observe ? 16.0 * shape.rows : shape.bytes()};
+              },
+          .run =
+              [](const Values& task, const Device& device) {
+                const Source& source = source_of(task);
+                return Record{source.observe ? source.observe(task, device) : source.draw(task, 0, device).observables};
+              }};
 }
 
 }  // namespace infodim

@@ -16,13 +16,21 @@ struct Block {
   const Grid* grid;
   const Source* source;
   const Method* method;
-  std::vector<std::pair<std::string, std::vector<Value>>> axes;
+  std::vector<std::pair<const Setting*, std::vector<Value>>> axes;
   std::vector<Value> seeds;
 };
 
 std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
-  if (const auto axis = grid.axes.find(setting.name); axis != grid.axes.end()) return axis->second.values;
+  if (const auto axis = grid.axes.find(setting.name); axis != grid.axes.end()) {
+    const auto& [values, place] = axis->second;
+    if (setting.low > 0 && setting.zero_word.empty() && std::ranges::count(values, Value(0.0)) > 0) {
+      throw BadInput(fmt::format("{}: {} cannot be {} for this source; give {}", place, setting.name,
+                                 find_setting(setting.name)->zero_word, allowed_values(setting)));
+    }
+    return values;
+  }
   if (setting.fallback) return {*setting.fallback};
+  if (setting.optional) return {};
   throw BadInput(fmt::format("{}: '{}' is missing; add it under '{}:', as {}", grid.place, setting.name,
                              setting.section, allowed_values(setting)));
 }
@@ -37,9 +45,11 @@ std::vector<Block> blocks_of(const Experiment& experiment) {
         Block block{&grid, &source_of(kind), &method_of(kind), {}, values_of(grid, seed_setting())};
         double count = block.seeds.size();
         for (const Setting& setting : applicable_settings(*block.source, *block.method)) {
-          block.axes.emplace_back(setting.name, kind.contains(setting.name) ? std::vector{kind.at(setting.name)}
-                                                                            : values_of(grid, setting));
-          count *= block.axes.back().second.size();
+          std::vector values =
+              kind.contains(setting.name) ? std::vector{kind.at(setting.name)} : values_of(grid, setting);
+          if (values.empty()) continue;
+          count *= values.size();
+          block.axes.emplace_back(&setting, std::move(values));
         }
         if ((tasks += count) > most_tasks) {
           throw BadInput(
@@ -54,29 +64,39 @@ std::vector<Block> blocks_of(const Experiment& experiment) {
   return blocks;
 }
 
-void refuse_unused(const Experiment& experiment, const std::vector<Block>& blocks) {
-  std::set<std::string> used = {"seed"};
-  for (const Block& block : blocks) {
-    for (const auto& [name, values] : block.axes) used.insert(name);
-  }
+void refuse_unused(const Experiment& experiment, const std::vector<Block>& blocks,
+                   const std::set<const Setting*>& used) {
+  std::set<std::string> names = {"seed"};
+  for (const Setting* setting : used) names.insert(setting->name);
   for (const Block& block : blocks) {
     for (const auto& [name, axis] : block.grid->axes) {
-      if (used.contains(name)) continue;
-      throw BadInput(
-          fmt::format("{}: no task of '{}' uses '{}', since it does not apply to source {} under method {}; "
-                      "remove it, or change the method",
-                      axis.place, experiment.name, name, block.source->name, block.method->name));
+      if (names.contains(name)) continue;
+      const std::vector<Setting>& own = applicable_settings(*block.source, *block.method);
+      const auto setting = std::ranges::find(own, name, &Setting::name);
+      const std::string why =
+          setting != own.end()
+              ? "it applies only " + describe_conditions(*setting) + "; remove it"
+              : fmt::format("it does not apply to source {} under method {}; remove it, or change the method",
+                            block.source->name, block.method->name);
+      throw BadInput(fmt::format("{}: no task of '{}' uses '{}', since {}", axis.place, experiment.name, name, why));
     }
   }
 }
 
-/// Calls visit(settings) for each combination of the axes from `first` on.
-void for_each_point(const Block& block, size_t first, Values& settings, const auto& visit) {
+/// Calls visit(settings) for each combination of those axes from `first` on that apply, and notes them as used.
+void for_each_point(const Block& block, size_t first, Values& settings, std::set<const Setting*>& used,
+                    const auto& visit) {
   if (first == block.axes.size()) return visit(settings);
-  Value& slot = settings[block.axes[first].first];
-  for (const Value& value : block.axes[first].second) {
+  const auto& [setting, values] = block.axes[first];
+  if (!applies(*setting, settings)) {
+    settings.erase(setting->name);
+    return for_each_point(block, first + 1, settings, used, visit);
+  }
+  used.insert(setting);
+  Value& slot = settings[setting->name];
+  for (const Value& value : values) {
     slot = value;
-    for_each_point(block, first + 1, settings, visit);
+    for_each_point(block, first + 1, settings, used, visit);
   }
 }
 
@@ -84,14 +104,14 @@ void for_each_point(const Block& block, size_t first, Values& settings, const au
 
 Plan plan_tasks(const Experiment& experiment) {
   const std::vector<Block> blocks = blocks_of(experiment);
-  refuse_unused(experiment, blocks);
+  std::set<const Setting*> used;
   Plan plan;
   std::unordered_set<std::string> seen;
   for (const Block& block : blocks) {
     plan.kinds.emplace(block.source, block.method);
     const auto add_tasks = [&](const Values& settings) {
       const auto point = std::make_shared<const Point>(make_point(settings));
-      plan.cautions.insert(block.source->caution(settings));
+      if (block.source->caution) plan.cautions.insert(block.source->caution(settings));
       Values distinct = without_defaults(settings);
       for (const Value& seed : block.seeds) {
         distinct["seed"] = seed;
@@ -101,12 +121,13 @@ Plan plan_tasks(const Experiment& experiment) {
     };
     try {
       Values settings;
-      for_each_point(block, 0, settings, add_tasks);
+      for_each_point(block, 0, settings, used, add_tasks);
     } catch (const BadSetting& problem) {
       const auto axis = block.grid->axes.find(problem.setting);
       throw BadInput((axis == block.grid->axes.end() ? block.grid->place : axis->second.place) + ": " + problem.what());
     }
   }
+  refuse_unused(experiment, blocks, used);
   plan.cautions.erase("");
   return plan;
 }

@@ -36,12 +36,14 @@ Runner::~Runner() {
 
 void Runner::add(std::vector<Job> group) {
   const Method& method = method_of(group.front().task);
-  const double bytes = method.needs(group.front().task).bytes;
+  const Needs needs = method.needs(group.front().task);
+  const bool shares_samples = !needs.shared_samples.empty();
   const std::scoped_lock lock(mutex_);
-  if (resources_.device.gpu && method.run_together) {
-    queue_.push_back({std::move(group), bytes});
+  if ((resources_.device.gpu || shares_samples) && method.run_together) {
+    const double bytes = needs.bytes * group.size();
+    queue_.push_back({std::move(group), bytes, true, shares_samples});
   } else {
-    for (Job& job : group) queue_.push_back({{std::move(job)}, bytes});
+    for (Job& job : group) queue_.push_back({{std::move(job)}, needs.bytes});
   }
   work_arrived_.notify_all();
 }
@@ -68,12 +70,11 @@ void Runner::work() {
     ++running_;
     bytes_in_use_ += batch.bytes;
     const bool in_company = resources_.threads > 1;
-    const bool together = resources_.device.gpu && method_of(batch.jobs.front().task).run_together;
     lock.unlock();
 
     std::vector<Job> left;
-    if (together) {
-      left = run_together(batch.jobs);
+    if (batch.together) {
+      left = run_together(batch.jobs, batch.shares_samples);
     } else if (batch.bytes > node_memory_bytes()) {  // Linux would grant it, and then kill the whole campaign.
       const std::runtime_error too_large(fmt::format("it needs about {}, and the node has {}; lower N or L",
                                                      readable_size(batch.bytes), readable_size(node_memory_bytes())));
@@ -85,8 +86,9 @@ void Runner::work() {
     lock.lock();
     if (!left.empty()) {
       const auto middle = left.begin() + std::ssize(left) / 2;
-      queue_.push_front({{middle, left.end()}, batch.bytes});
-      if (middle != left.begin()) queue_.push_front({{left.begin(), middle}, batch.bytes});
+      queue_.push_front({{middle, left.end()}, batch.bytes, batch.together, batch.shares_samples});
+      if (middle != left.begin())
+        queue_.push_front({{left.begin(), middle}, batch.bytes, batch.together, batch.shares_samples});
       resources_.threads = std::max(resources_.threads / 2, 1);
     }
     --running_;
@@ -112,15 +114,16 @@ std::vector<Job> Runner::run_alone(const Job& job, bool in_company) {
   return {};
 }
 
-std::vector<Job> Runner::run_together(const std::vector<Job>& jobs) {
+std::vector<Job> Runner::run_together(const std::vector<Job>& jobs, bool end_together) {
   std::vector<Values> tasks;
   tasks.reserve(jobs.size());
   for (const Job& job : jobs) tasks.push_back(job.task);
   std::vector<bool> delivered(jobs.size());
-  Stopwatch since_last;
+  Stopwatch since_start, since_last;
   const Deliver deliver = [&](size_t position, Record results, const std::exception_ptr& failure) {
     delivered[position] = true;
-    finish(jobs[position], std::move(results), failure, std::exchange(since_last, {}).seconds());
+    const double seconds = end_together ? since_start.seconds() / jobs.size() : std::exchange(since_last, {}).seconds();
+    finish(jobs[position], std::move(results), failure, seconds);
   };
 
   std::vector<Job> left;
@@ -134,8 +137,11 @@ std::vector<Job> Runner::run_together(const std::vector<Job>& jobs) {
       if (!delivered[i]) left.push_back(jobs[i]);
     }
   } catch (const std::exception&) {
+    for (size_t i = 0; i < jobs.size() && !resources_.device.gpu; ++i) {
+      if (!delivered[i]) deliver(i, {}, std::current_exception());
+    }
     const std::scoped_lock lock(mutex_);
-    fault_ = std::current_exception();
+    if (resources_.device.gpu) fault_ = std::current_exception();
   }
   return left;
 }

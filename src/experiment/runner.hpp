@@ -1,4 +1,5 @@
-// Computes a worker's tasks in the background: on a CPU one to a thread, on a GPU a group at a time.
+// Computes a worker's tasks in the background: on a CPU one to a thread, unless they share samples; on a GPU a group
+// at a time.
 #pragma once
 
 #include <chrono>
@@ -49,13 +50,14 @@ class Runner {
   struct Batch {
     std::vector<Job> jobs;
     double bytes = 0;
+    bool together = false, shares_samples = false;
   };
 
   void work();
   bool can_start() const;
   /// These return the jobs that found too little memory, but might yet succeed in less company.
   std::vector<Job> run_alone(const Job& job, bool in_company);
-  std::vector<Job> run_together(const std::vector<Job>& jobs);
+  std::vector<Job> run_together(const std::vector<Job>& jobs, bool end_together);
   void finish(const Job& job, Record results, const std::exception_ptr& failure, double seconds);
 
   Resources resources_;

@@ -28,8 +28,10 @@ Point make_point(Values settings) {
   const Method& method = method_of(settings);
   Point point{.needs = method.needs(settings), .shape = source.shape(settings).binary ? "binary" : "real"};
   for (const Setting& setting : applicable_settings(source, method)) {
-    if (!setting.keeps_shape) point.shape += " " + to_text(settings.at(setting.name));
+    const auto found = settings.find(setting.name);
+    if (!setting.keeps_shape && found != settings.end()) point.shape += " " + to_text(found->second);
   }
+  if (!point.needs.shared_samples.empty()) point.shape = point.needs.shared_samples;
   point.settings = std::move(settings);
   return point;
 }

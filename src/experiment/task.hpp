@@ -12,7 +12,7 @@ namespace infodim {
 struct Point {
   Values settings;  ///< Every one that applies, defaults included.
   Needs needs;
-  std::string shape;  ///< Equal for tasks that can train as one batched model.
+  std::string shape;  ///< Equal for tasks that can run as one group.
 };
 
 struct Task {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "ising/lattice.hpp"
+#include "scaling/plateau.hpp"
 #include "scaling/sections.hpp"
 #include "scaling/sweeps.hpp"
 
@@ -40,7 +41,13 @@ std::vector<Analysis> fits_of(Group group, const std::string& y, Options options
 
 Json findings(const Trials& shown, const Trials& all, const Options& options) {
   const std::string y = options.y.value_or(has_result(shown, "mi_bits") ? "d_eff" : "binder");
-  std::vector<Group> groups = group_by(shown, {"L", "T"});
+  Trials on_lattices, others;
+  for (const Trial* trial : shown) {
+    const bool scales =
+        trial->settings.contains("L") && trial->settings.contains("T") && !trial->settings.contains("beta");
+    (scales ? on_lattices : others).push_back(trial);
+  }
+  std::vector<Group> groups = group_by(on_lattices, {"L", "T"});
   std::ranges::stable_sort(groups, std::greater(), [&](const Group& group) {
     const bool picked =
         std::ranges::any_of(group.trials, [&](const Trial* trial) { return matches(trial->settings, options.where); });
@@ -64,7 +71,7 @@ Json findings(const Trials& shown, const Trials& all, const Options& options) {
     notes.push_back(fmt::format("{} of the {} groups of settings are not drawn against T; --where picks one",
                                 groups.size() - sections.size(), groups.size()));
   }
-  if (fits.empty() && !shown.empty()) {
+  if (fits.empty() && !on_lattices.empty()) {
     notes.push_back(fmt::format("nothing is fitted, since no finished task has {}{}; choose with --y and --where", y,
                                 options.where.empty() ? "" : " where " + to_text(options.where)));
   }
@@ -72,9 +79,30 @@ Json findings(const Trials& shown, const Trials& all, const Options& options) {
   const bool is_ising =
       std::ranges::all_of(shown, [](const Trial* trial) { return matches(trial->settings, {{"source", "ising"}}); });
   const double min_bits = options.min_bits.value_or(default_min_bits);
+  for (const Group& group : group_by(others, {})) {
+    if (const std::string warning = revision_warning(group.trials); !warning.empty()) notes.push_back(warning);
+  }
+  Json plateaus = Json::array();
+  for (const Plateau& found : find_plateaus(shown, min_bits)) {
+    plateaus.push_back({{"label", found.label},
+                        {"bits", found.bits},
+                        {"error_bits", found.error_bits},
+                        {"k_star", found.k_star},
+                        {"caution", found.caution}});
+  }
+  const Json swept = sweeps(shown, options, ising::critical_temperature);
+  for (const std::string& name : options.against) {
+    if (std::ranges::none_of(swept, [&](const Json& one) { return one["setting"] == name; }))
+      notes.push_back(fmt::format("no finished tasks form a sweep over {}", name));
+  }
+  const bool shows_example = swept.empty() && !others.empty() && others[0]->results.series.contains("test_curve") &&
+                             others[0]->results.series.contains("spectrum");
   return {{"fits", fits},
+          {"plateaus", plateaus},
+          {"points", points_table(others, min_bits)},
+          {"examples", shows_example ? Json::array({as_json(*others[0])}) : Json::array()},
           {"sections", sections},
-          {"sweeps", sweeps(shown, min_bits, ising::critical_temperature)},
+          {"sweeps", swept},
           {"notes", notes},
           {"min_bits", min_bits},
           {"critical_temperature", is_ising ? ising::critical_temperature : undefined}};

@@ -5,7 +5,7 @@
 
 namespace infodim::scaling {
 
-/// The object {fits, sections, sweeps, notes, min_bits, critical_temperature} for the `shown` trials, among `all`.
+/// The object that the report is drawn from, for the `shown` trials among `all`.
 /// options.where picks the groups to fit, which come first.
 Json findings(const Trials& shown, const Trials& all, const Options& options);
 

@@ -81,11 +81,19 @@ void set_where(Options& options, const json& value) {
   }
 }
 
+void set_against(Options& options, const json& value) {
+  for (const json& name : value.is_array() ? value : json::array({value})) {
+    if (!name.is_string()) refuse("against", value, "a list of settings, such as [kz, noise]");
+    if (std::ranges::count(options.against, name.get<std::string>()) == 0) options.against.push_back(name);
+  }
+}
+
 }  // namespace
 
 void set_option(Options& options, const std::string& key, const json& value) {
-  const std::vector<std::string> keys = {"y", "window", "min_size", "min_bits", "fix", "free", "where"};
-  constexpr std::array setters = {set_y, set_window, set_min_size, set_min_bits, set_fix, set_free, set_where};
+  const std::vector<std::string> keys = {"y", "window", "min_size", "min_bits", "fix", "free", "where", "against"};
+  constexpr std::array setters = {set_y,   set_window, set_min_size, set_min_bits,
+                                  set_fix, set_free,   set_where,    set_against};
   const auto found = std::ranges::find(keys, key);
   if (found == keys.end()) throw BadInput(fmt::format("unknown key '{}' in 'analysis'; {}", key, suggest(key, keys)));
   setters[found - keys.begin()](options, value);
@@ -100,6 +108,7 @@ Options overlay(Options defaults, const Options& chosen) {
   if (chosen.y) defaults.y = chosen.y;
   if (chosen.window) defaults.window = chosen.window;
   if (chosen.min_size) defaults.min_size = chosen.min_size;
+  if (!chosen.against.empty()) defaults.against = chosen.against;
   if (chosen.min_bits) defaults.min_bits = chosen.min_bits;
   for (const Parameter parameter : all_parameters) {
     if (!chosen.fixed[parameter] && !chosen.freed[parameter]) continue;

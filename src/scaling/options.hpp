@@ -6,6 +6,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/value.hpp"
 
@@ -33,6 +34,7 @@ struct Options {
   std::array<std::optional<double>, 3> fixed;
   std::array<bool, 3> freed{};
   Values where;
+  std::vector<std::string> against;  ///< The settings whose sweeps the report draws; if empty, all.
 };
 
 /// Applies one key of the `analysis` section. Throws BadInput with the value and the remedy; the caller adds the place.

@@ -88,6 +88,12 @@ Json as_json(const Values& values) {
   return json;
 }
 
+Json as_json(const Trial& trial) {
+  Json json = {{"settings", as_json(trial.settings)}, {"results", as_json(trial.results.values)}};
+  for (const auto& [name, values] : trial.results.series) json[name] = values;
+  return json;
+}
+
 Json as_json(const Peaks& peaks) {
   Json sizes = Json::array();
   for (const Peak& peak : peaks.peaks) {

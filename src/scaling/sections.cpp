@@ -65,9 +65,7 @@ Json examples_of(const Trials& trials) {
   const size_t count = std::min(by_control.size(), most_examples);
   for (size_t i = 0; i < count; ++i) {
     const Trial& trial = *std::next(by_control.begin(), i * (by_control.size() - 1) / std::max(count - 1, 1UL))->second;
-    Json example = {{"settings", as_json(trial.settings)}, {"results", as_json(trial.results.values)}};
-    for (const auto& [name, values] : trial.results.series) example[name] = values;
-    examples.push_back(example);
+    examples.push_back(as_json(trial));
   }
   return examples;
 }

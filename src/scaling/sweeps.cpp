@@ -8,7 +8,12 @@
 namespace infodim::scaling {
 namespace {
 
-constexpr size_t most_lines = 9;
+using Names = std::vector<std::string>;
+
+constexpr size_t most_lines = 9, most_examples = 6, most_table_rows = 150;
+
+/// Settings that make another kind of data, which gets a figure of its own.
+const Names facets = {"source", "map", "pendulum", "family"};
 
 std::map<Value, Trials> by_value(const Trials& trials, const std::string& setting) {
   std::map<Value, Trials> split;
@@ -47,8 +52,54 @@ void keep_nearest_temperature(std::vector<Group>& lines, double focus) {
   std::erase_if(lines, [&](const Group& line) { return distance(line) > nearest; });
 }
 
-Json sweep(const Trials& trials, const std::string& setting, double min_bits, double focus) {
-  std::vector<Group> lines = group_by(trials, {setting});
+/// The first results that these trials have, of those worth drawing.
+Names quantities_of(const Trials& trials) {
+  Names names = {"mi_bits", "mi_test_bits", "d_eff", "d_eig", "mi_gap_bits", "rate", "relevance"};
+  std::erase_if(names, [&](const std::string& y) { return !has_result(trials, y); });
+  if (names.empty()) names = {"susceptibility", "specific_heat", "binder"};
+  const auto repeats = [](const Trial* trial) {
+    return !(std::abs(lookup(trial->results.values, "mi_bits") - lookup(trial->results.values, "mi_test_bits")) > 0);
+  };
+  std::erase_if(names, [&](const std::string& y) {
+    return !has_result(trials, y) || (y == "mi_test_bits" && std::ranges::all_of(trials, repeats));
+  });
+  return names;
+}
+
+/// The other settings that have one value, at most, for each of this one's. They do not part the lines.
+Names companions_of(const Trials& trials, const std::string& setting) {
+  std::map<std::string, bool> follows;
+  for (const auto& [x, own] : by_value(trials, setting)) {
+    Values first;
+    for (const Trial* trial : own) {
+      for (const auto& [name, value] : trial->settings) {
+        follows.try_emplace(name, true).first->second &= first.try_emplace(name, value).first->second == value;
+      }
+    }
+  }
+  Names names;
+  for (const auto& [name, is_so] : follows) {
+    if (is_so && name != "seed") names.push_back(name);
+  }
+  return names;
+}
+
+/// The first trial at a few of the line's points.
+Json examples_of(const Group& line, const std::string& setting) {
+  const std::map<Value, Trials> points = by_value(line.trials, setting);
+  const size_t count = std::min(points.size(), most_examples);
+  Json examples = Json::array();
+  for (size_t i = 0; i < count; ++i) {
+    const Trial& trial = *std::next(points.begin(), i * (points.size() - 1) / (count - 1))->second.front();
+    if (trial.results.series.contains("test_curve") && trial.results.series.contains("spectrum"))
+      examples.push_back(as_json(trial));
+  }
+  return examples;
+}
+
+Json sweep(const Group& facet, const std::string& setting, double min_bits, double focus) {
+  Names along = companions_of(facet.trials, setting);
+  std::vector<Group> lines = group_by(facet.trials, along);
   std::erase_if(lines, [&](const Group& line) { return by_value(line.trials, setting).size() < 2; });
   if (lines.empty()) return nullptr;
   const size_t all_lines = lines.size();
@@ -57,38 +108,85 @@ Json sweep(const Trials& trials, const std::string& setting, double min_bits, do
                            [&](const Group& line) { return by_value(line.trials, setting).size(); });
   lines.resize(std::min(lines.size(), most_lines));
   relabel(lines);
+  Trials shown;
+  for (const Group& line : lines) shown.insert(shown.end(), line.trials.begin(), line.trials.end());
 
-  Json drawn = Json::object();
-  const bool informs = has_result(trials, "mi_bits");
-  using Names = std::vector<std::string>;
-  for (const std::string& y :
-       informs ? Names{"mi_bits", "mi_test_bits", "d_eff"} : Names{"susceptibility", "specific_heat", "binder"}) {
-    if (std::ranges::none_of(lines, [&](const Group& line) { return has_result(line.trials, y); })) continue;
-    for (const Group& line : lines)
+  Json drawn = Json::object(), truths = Json::object();
+  for (const Group& line : lines) {
+    for (const std::string& y : quantities_of(shown)) {
       drawn[y].push_back({{"label", line.label}, {"points", points_of(line, setting, y, min_bits)}});
+    }
+    for (const char* y : {"mi_true_bits", "true_dimension"}) truths[y].push_back(points_of(line, setting, y, min_bits));
   }
   if (drawn.empty()) return nullptr;
-  Values shared = lines.front().settings;
-  std::erase_if(shared, [&](const auto& entry) {
-    return (entry.first != "L" && entry.first != "T") ||
-           !std::ranges::all_of(lines, [&](const Group& line) { return matches(line.settings, {entry}); });
-  });
-  return {{"setting", setting}, {"at", to_text(shared)}, {"lines", drawn}, {"omitted_lines", all_lines - lines.size()}};
+  std::erase_if(along, [&](const std::string& name) { return name == setting || by_value(shown, name).size() < 2; });
+  Values shared = facet.settings;
+  for (const char* name : {"L", "T"}) {
+    if (const auto values = by_value(shown, name); values.size() == 1) shared[name] = values.begin()->first;
+  }
+  const bool has_sections = shown[0]->settings.contains("T");
+  return {{"setting", setting},
+          {"at", to_text(shared)},
+          {"along", along},
+          {"lines", drawn},
+          {"truths", truths},
+          {"examples", has_sections ? Json::array() : examples_of(lines[0], setting)},
+          {"omitted_lines", all_lines - lines.size()}};
+}
+
+std::vector<Group> facets_of(const Trials& trials, const std::string& setting) {
+  std::map<Values, Trials> kinds;
+  for (const Trial* trial : trials) {
+    Values kind = trial->settings;
+    std::erase_if(kind, [&](const auto& entry) {
+      return entry.first == setting || std::ranges::count(facets, entry.first) == 0;
+    });
+    kinds[kind].push_back(trial);
+  }
+  std::vector<Group> groups;
+  groups.reserve(kinds.size());
+  for (const auto& [kind, own] : kinds) groups.push_back({kinds.size() > 1 ? kind : Values(), "", own});
+  return groups;
 }
 
 }  // namespace
 
-Json sweeps(const Trials& trials, double min_bits, double focus) {
+Json sweeps(const Trials& trials, const Options& options, double focus) {
   std::map<std::string, std::set<Value>> seen;
   for (const Trial* trial : trials) {
     for (const auto& [name, value] : trial->settings) seen[name].insert(value);
   }
-  Json found = Json::array();
+  Names against = options.against;
   for (const auto& [name, values] : seen) {
-    if (values.size() < 2 || name == "T" || name == "seed") continue;
-    if (Json one = sweep(trials, name, min_bits, focus); !one.is_null()) found.push_back(one);
+    if (options.against.empty() && values.size() > 1 && name != "T" && name != "seed" && name != "content")
+      against.push_back(name);
+  }
+  Json found = Json::array();
+  for (const std::string& name : against) {
+    for (const Group& facet : facets_of(trials, name)) {
+      if (Json one = sweep(facet, name, options.min_bits.value_or(default_min_bits), focus); !one.is_null())
+        found.push_back(one);
+    }
   }
   return found;
+}
+
+Json points_table(const Trials& trials, double min_bits) {
+  Names columns = quantities_of(trials);
+  for (const char* y : {"mi_true_bits", "true_dimension"}) {
+    if (has_result(trials, y)) columns.emplace_back(y);
+  }
+  const std::vector<Group> groups = group_by(trials, {});
+  Json rows = Json::array();
+  for (const Group& group : std::span(groups).first(std::min(groups.size(), most_table_rows))) {
+    Json cells = Json::array();
+    for (const std::string& y : columns) {
+      const Json points = points_of(group, "source", y, min_bits);
+      cells.push_back(points.empty() ? Json() : points[0]);
+    }
+    rows.push_back({{"label", group.label}, {"seeds", group.trials.size()}, {"cells", cells}});
+  }
+  return {{"columns", columns}, {"rows", rows}, {"omitted", groups.size() - rows.size()}};
 }
 
 }  // namespace infodim::scaling

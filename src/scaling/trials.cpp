@@ -83,7 +83,7 @@ bool has_result(const Trials& trials, std::string_view y) {
 }
 
 bool is_gated(const Trial& trial, std::string_view y, double min_bits) {
-  return y.starts_with("d_") && !(lookup(trial.results.values, "mi_test_bits") >= min_bits);
+  return y.starts_with("d_") && lookup(trial.results.values, "mi_test_bits") < min_bits;
 }
 
 Curves curves_of(const Trials& trials, std::string_view y, double min_bits) {

@@ -63,7 +63,8 @@ TEST_CASE("noise is white, of the size asked for, and added to the same spins") 
   const double noise = GENERATE(0.5, 2.0);
   const Dataset clean = draw({}), noisy = draw({{"noise", noise}});
   const auto added = [&](int row, int column) {
-    return (noisy.x.at(row, column) * std::hypot(1, noise) - clean.x.at(row, column)) / noise;
+    return (noisy.x.reals[row * noisy.x.width + column] * std::hypot(1, noise) - (clean.x.bit(row, column) ? 1 : -1)) /
+           noise;
   };
   double mean = 0, variance = 0, neighbours = 0;
   const double count = 299 * 44;

@@ -34,9 +34,8 @@ View view_of(int rows, int width, const auto& bit) {
 Dataset channel(int rows, int width, double share_set, double flip) {
   Random random({5, 6});
   const View x = view_of(rows, width, [&](int, int) { return random.uniform() < share_set; });
-  return {x, view_of(rows, width, [&](int row, int column) {
-            return (x.at(row, width - 1 - column) > 0) != (random.uniform() < flip);
-          })};
+  return {x, view_of(rows, width,
+                     [&](int row, int column) { return x.bit(row, width - 1 - column) != (random.uniform() < flip); })};
 }
 
 double entropy_bits(double p) { return p == 0 ? 0 : -p * std::log2(p) - (1 - p) * std::log2(1 - p); }
@@ -96,8 +95,8 @@ TEST_CASE("the chain rule's plan ignores the held-out rows") {
   const Dataset data = lattice(9, 2.3, 1000);
   const Rows held_out{330, 200};
   const View spoiled = view_of(1000, data.y.width, [&](int row, int column) {
-    return row >= held_out.first && row < held_out.first + held_out.count ? data.x.at(row, 0) > 0
-                                                                          : data.y.at(row, column) > 0;
+    return row >= held_out.first && row < held_out.first + held_out.count ? data.x.bit(row, 0)
+                                                                          : data.y.bit(row, column);
   });
   const auto voters = [&](const View& y, Rows rows) {
     std::vector<int> columns;

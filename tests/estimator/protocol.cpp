@@ -102,12 +102,11 @@ TEST_CASE("both paths find the information of a Gaussian pair, in one dimension"
   const Dataset data = testing::dependent_views({6000, 6, 6, false}, 4000);
   const Training training{.learning_rate = 2e-3, .batch = 64, .epochs = 6, .eval_batch = 200};
   const Weights initial = initial_weights(small, 6, 6, data.origin);
-  const auto critic = GENERATE(true, false)
-                          ? tuned(data, training)
-                          : libtorch().make_plain_critic(data, small, training, initial, {}, Precision::float32);
+  const auto critic = GENERATE(true, false) ? tuned(data, training)
+                                            : make_plain_critic(data, small, training, initial, {}, Precision::float32);
   const Estimate estimate = train(*critic, data, training);
   // The pointwise information has a standard deviation of 1.1 bits, so 2,000 rows leave an error of 0.025.
-  CHECK_THAT(estimate.mi_test_bits(), WithinAbs(truth, 0.08));
+  CHECK_THAT(estimate.mi_test_bits, WithinAbs(truth, 0.08));
   CHECK_THAT(estimate.mi_bits, WithinAbs(truth, 0.08));
   CHECK(participation_ratio(estimate.spectrum) < 1.3);
 }
@@ -125,4 +124,64 @@ TEST_CASE("a diverging trial says so") {
   const Dataset data = testing::dependent_views({300, 20, 20, true}, 200);
   const Training training{.learning_rate = 1e20, .epochs = 5};
   CHECK_THROWS_WITH(train(*tuned(data, training), data, training), Catch::Matchers::ContainsSubstring("diverged"));
+}
+
+TEST_CASE("every critic finds that information too") {
+  const double correlation = 0.36 / (0.36 + 0.64 / 6), truth = -0.5 * std::log2(1 - correlation * correlation);
+  const Dataset data = testing::dependent_views({6000, 6, 6, false}, 4000);
+  const Training training{.learning_rate = 2e-3, .batch = 64, .epochs = 6, .eval_batch = 200};
+  Architecture sizes = small;
+  sizes.critic = GENERATE(CriticKind::separable, CriticKind::augmented, CriticKind::concatenated, CriticKind::hybrid);
+  if (sizes.critic == CriticKind::hybrid)
+    sizes = {.kz = 4, .width = 32, .head_depth = 2, .head_width = 16, .siamese = true, .layer_norm = true};
+  const Weights initial = initial_weights(sizes, 6, 6, data.origin);
+  const auto critic = has_tuned_path(sizes) ? make_tuned_critic(data, sizes, training, initial)
+                                            : make_plain_critic(data, sizes, training, initial, {}, Precision::float32);
+  const Estimate estimate = train(*critic, data, training);
+  CHECK_THAT(estimate.mi_test_bits, WithinAbs(truth, 0.08));
+  CHECK(estimate.spectrum.empty() == (sizes.critic == CriticKind::concatenated));
+}
+
+TEST_CASE("stop_fraction measures at the first epoch that reaches its share of the maximum") {
+  const Dataset data = testing::dependent_views({900, 10, 10, false}, 600);
+  const Training training{.learning_rate = 2e-4,
+                          .batch = 100,
+                          .epochs = 30,
+                          .patience = 0,
+                          .smooth = 1,
+                          .stop_fraction = GENERATE(0.3, 0.9),
+                          .trace = true};
+  const Estimate estimate = train(*tuned(data, training), data, training);
+  const std::vector<double>& curve = estimate.test_curve_bits;
+  const auto first = std::ranges::find_if(
+      curve, [&](double bits) { return bits >= training.stop_fraction * std::ranges::max(curve); });
+  REQUIRE(first < std::ranges::max_element(curve));
+  CHECK(estimate.best_epoch == 1 + first - curve.begin());
+  CHECK(estimate.mi_bits == estimate.train_curve_bits[estimate.best_epoch - 1]);
+  CHECK(participation_ratio(estimate.spectrum) == estimate.dimension_curve[estimate.best_epoch - 1]);
+}
+
+TEST_CASE("the members of a batched team learn as they would alone, also after others have stopped") {
+  const Architecture sizes{
+      .critic = GENERATE(CriticKind::hybrid, CriticKind::concatenated), .kz = 3, .width = 16, .head_width = 8};
+  const Training training{.objective = GENERATE(Objective::symmetric_infonce, Objective::mine),
+                          .learning_rate = 1e-2,
+                          .batch = 30,
+                          .epochs = 25,
+                          .patience = 2,
+                          .smooth = 1};
+  std::vector<Dataset> data;
+  for (uint32_t seed = 0; seed < 3; ++seed) data.push_back(testing::dependent_views({100, 9, 7, false}, 60, seed));
+  std::vector<Recruit> recruits;
+  recruits.reserve(data.size());
+  for (const Dataset& own : data) recruits.push_back({&own, initial_weights(sizes, 9, 7, own.origin)});
+  Team team = libtorch().make_plain_team(recruits, sizes, training, {}, Precision::float64);
+  std::set<size_t> lengths;
+  train(team, data, training, [&](size_t i, const Estimate& estimate, const std::exception_ptr& failure) {
+    REQUIRE(!failure);
+    const auto alone = make_plain_critic(data[i], sizes, training, recruits[i].initial, {}, Precision::float64);
+    CHECK(testing::relative_error(estimate.test_curve_bits, train(*alone, data[i], training).test_curve_bits) < 1e-5);
+    lengths.insert(estimate.test_curve_bits.size());
+  });
+  CHECK(lengths.size() > 1);
 }

@@ -34,18 +34,23 @@ std::vector<float> flat(const LayerWeights& layer) {
   return values;
 }
 
-void check_against_plain(Sizes sizes, bool binary) {
+void check_against_plain(Sizes sizes, bool binary, const Architecture& kind = {}, Objective objective = {}) {
   CAPTURE(binary, sizes.x_width, sizes.y_width, sizes.batch, sizes.block, sizes.kz, sizes.depth, sizes.width,
           sizes.head_width);
   const Dataset data =
       testing::dependent_views({sizes.batch + sizes.block, sizes.x_width, sizes.y_width, binary}, sizes.batch);
-  const Architecture architecture{
-      .kz = sizes.kz, .depth = sizes.depth, .width = sizes.width, .head_width = sizes.head_width};
-  const Training training{.batch = sizes.batch};
-  const Weights initial = initial_weights(architecture, sizes.x_width, sizes.y_width, data.origin);
+  CAPTURE(kind.critic, kind.siamese, kind.layer_norm, objective);
+  const Architecture architecture{kind.critic, sizes.kz,         sizes.depth,  sizes.width,
+                                  1,           sizes.head_width, kind.siamese, kind.layer_norm};
+  const Training training{.objective = objective, .clip = 0.2, .batch = sizes.batch};
+  Weights initial = initial_weights(architecture, sizes.x_width, sizes.y_width, data.origin);
+  Random random({4, 4});
+  for (LayerWeights& layer : initial) {
+    if (layer.is_form) std::ranges::generate(layer.weights, [&] { return 0.2 * random.normal(); });
+  }
   const std::vector<int> batch = epoch_order(sizes.batch, data.origin, 1);
 
-  const auto plain = libtorch().make_plain_critic(data, architecture, training, initial, {}, Precision::float64);
+  const auto plain = make_plain_critic(data, architecture, training, initial, {}, Precision::float64);
   const std::vector<float> scores = plain->scores(data.held_out());
   const double nats = plain->information_nats(data.held_out());
   const Embeddings embeddings = plain->embed(data.held_out());
@@ -85,10 +90,20 @@ TEST_CASE("tuned gradients match at random sizes") {
   }
 }
 
+TEST_CASE("every tuned critic matches LibTorch under every objective") {
+  const Objective objective =
+      GENERATE(Objective::symmetric_infonce, Objective::infonce, Objective::mine, Objective::smile);
+  const Architecture kind =
+      GENERATE(Architecture{}, Architecture{.layer_norm = true}, Architecture{.siamese = true},
+               Architecture{.critic = CriticKind::separable}, Architecture{.critic = CriticKind::augmented},
+               Architecture{.critic = CriticKind::augmented, .siamese = true});
+  check_against_plain({21, 21, 37, 70, 5, 2, 19, 18}, objective == Objective::infonce, kind, objective);
+}
+
 TEST_CASE("twenty tuned Adam steps follow LibTorch's") {
   const Dataset data = testing::dependent_views({300, 70, 45, GENERATE(true, false)}, 250);
   const Architecture architecture{.kz = 6, .width = 24, .head_width = 20};
-  const Training training{.batch = 50};
+  const Training training{.objective = GENERATE(Objective::symmetric_infonce, Objective::mine), .batch = 50};
   const Weights initial = initial_weights(architecture, 70, 45, data.origin);
   const auto moved = [&](Critic& critic) {
     for (int epoch = 1; epoch <= 4; ++epoch) {
@@ -105,7 +120,7 @@ TEST_CASE("twenty tuned Adam steps follow LibTorch's") {
     return changes;
   };
   const std::vector<float> truth =
-      moved(*libtorch().make_plain_critic(data, architecture, training, initial, {}, Precision::float64));
+      moved(*make_plain_critic(data, architecture, training, initial, {}, Precision::float64));
   testing::on_every_instruction_set(
       [&] { CHECK(relative_error(moved(*make_tuned_critic(data, architecture, training, initial)), truth) < 1e-3); });
 }

@@ -33,9 +33,8 @@ void check_against_plain(const Sizes& s, bool binary) {
                                {.kz = s.kz, .depth = s.depth, .width = s.width, .head_width = s.head_width},
                                {.batch = s.batch, .eval_batch = s.eval_batch}};
   on_gpu([&](Products products) {
-    const Discrepancy found = compare_with_gpu(settings, [](const auto&... arguments) {
-      return libtorch().make_plain_critic(arguments..., {}, Precision::float64);
-    });
+    const Discrepancy found = compare_with_gpu(
+        settings, [](const auto&... arguments) { return make_plain_critic(arguments..., {}, Precision::float64); });
     // TF32 rounds each operand by up to 5e-4. That moves some units across the activation's kink, and in a small
     // network a single one can carry a tenth of a layer's gradient. So it is the unrounded run that is exacting.
     const bool rounded = products == Products::tf32;

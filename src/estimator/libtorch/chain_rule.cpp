@@ -21,7 +21,7 @@ at::Tensor columns_of(const Dataset& data, Rows held_out, const at::TensorOption
   std::vector<int> rows(data.x.rows);
   std::iota(rows.begin(), rows.end(), 0);
   std::rotate(rows.begin() + held_out.first, rows.begin() + held_out.first + held_out.count, rows.end());
-  return at::cat({gather(data.x, rows, options).t(), gather(data.y, rows, options).t()}).contiguous();
+  return at::cat({gather(data.x, rows).t(), gather(data.y, rows).t()}).to(options).contiguous();
 }
 
 /// [classifiers][rows]. In an ordered system every column votes, so this is one dense product.

@@ -4,6 +4,6 @@
 #include "estimator/libtorch_module.hpp"
 
 extern "C" const infodim::LibTorchModule infodim_libtorch_module = {
-    .make_plain_critic = infodim::make_plain_critic,
+    .make_plain_team = infodim::make_plain_team,
     .chain_rule_gains = infodim::chain_rule_gains,
 };

@@ -2,9 +2,10 @@
 
 #include <torch/optim/adam.h>
 
-#include <cmath>
 #include <numeric>
 
+#include "estimator/libtorch/networks.hpp"
+#include "estimator/libtorch/objectives.hpp"
 #include "estimator/libtorch/tensors.hpp"
 
 namespace infodim {
@@ -12,76 +13,79 @@ namespace {
 
 using at::Tensor;
 
-constexpr int64_t most_pairs_at_once = 1 << 17;  // In an evaluation, whose pairs would otherwise take gigabytes.
-
-/// `parameters` holds each layer's weights and then its bias.
-Tensor mlp(std::span<const Tensor> parameters, Tensor values) {
-  for (size_t i = 0; i < parameters.size(); i += 2) {
-    if (i > 0) values = at::leaky_relu(values, 0.01);
-    values = at::matmul(values, parameters[i]) + parameters[i + 1];
-  }
-  return values;
-}
-
-Tensor symmetric_infonce(const Tensor& diagonal, const Tensor& row_sums, const Tensor& column_sums) {
-  return diagonal.mean() - (row_sums.mean() + column_sums.mean()) / 2 + std::log(diagonal.size(0));
-}
-
 std::vector<int> listed(Rows rows) {
   std::vector<int> indices(rows.count);
   std::iota(indices.begin(), indices.end(), rows.first);
   return indices;
 }
 
-std::vector<Tensor> to_parameters(const Weights& layers, const at::TensorOptions& options) {
-  std::vector<Tensor> parameters;
-  for (const LayerWeights& layer : layers) {
-    parameters.push_back(to_tensor(layer.weights, {layer.inputs, layer.outputs}, options).requires_grad_());
-    parameters.push_back(to_tensor(layer.bias, {layer.outputs}, options).requires_grad_());
+/// What the members of a team share. One that has left goes on learning from its last batch, unobserved.
+struct Model {
+  Model(Network made, const Training& training, const at::TensorOptions& options)
+      : network(std::move(made)),
+        training(training),
+        options(options),
+        adam(network.parameters, torch::optim::AdamOptions(training.learning_rate)) {}
+
+  void step() {
+    adam.zero_grad();
+    const Tensor scores =
+        network.score(network.encode(0, batches[0].to(options)), network.encode(1, batches[1].to(options)));
+    ScoreSums sums(training);
+    sums.add(scores);
+    sums.loss(scores, log_average).sum().backward();
+    adam.step();
+    step_nats = sums.nats().detach().cpu();
   }
-  return parameters;
-}
+
+  Network network;
+  Training training;
+  at::TensorOptions options;
+  torch::optim::Adam adam;
+  std::array<Tensor, 2> batches;  ///< [members][rows][width], on the host.
+  Tensor log_average, step_nats;
+  int members = 0, ready = 0;
+};
 
 class PlainCritic final : public Critic {
  public:
-  PlainCritic(const Dataset& data, const Architecture& architecture, const Training& training, const Weights& initial,
-              const at::TensorOptions& options)
-      : data_(data),
-        options_(options),
-        per_encoder_(2 * (architecture.depth + 1)),
-        parameters_(to_parameters(initial, options)),
-        adam_(parameters_, torch::optim::AdamOptions(training.learning_rate)) {}
+  PlainCritic(std::shared_ptr<Model> model, const Recruit& recruit)
+      : model_(std::move(model)), place_(model_->members++), data_(*recruit.data), shapes_(recruit.initial) {
+    own_.architecture = model_->network.architecture;
+    for (const Tensor& parameter : model_->network.parameters) own_.parameters.push_back(mine(parameter));
+    set_weights(recruit.initial);
+    for (LayerWeights& layer : shapes_) layer = {layer.inputs, layer.outputs, {}, {}, layer.is_form};
+  }
+  ~PlainCritic() override { --model_->members; }
 
   void step(std::span<const int> rows) override {
-    adam_.zero_grad();
-    const Tensor scores = head(encode_x(rows), encode_y(rows));
-    (-symmetric_infonce(scores.diag(), scores.logsumexp(1), scores.logsumexp(0))).backward();
-    adam_.step();
+    mine(model_->batches[0]).copy_(gather(data_.x, rows));
+    mine(model_->batches[1]).copy_(gather(data_.y, rows));
+    if (++model_->ready < model_->members) return;
+    model_->ready = 0;
+    reporting_lack_of_memory([&] { model_->step(); });
   }
+
+  double step_nats() const override { return mine(model_->step_nats).item<double>(); }
 
   double information_nats(Rows block) override {
-    const at::NoGradGuard no_gradient;
-    const Tensor x = encode_x(listed(block)), y = encode_y(listed(block));
-    const Tensor diagonal = at::empty(block.count, options_), row_sums = at::empty(block.count, options_);
-    Tensor column_sums = at::full(block.count, -INFINITY, options_);
-    const int64_t strip = std::max<int64_t>(most_pairs_at_once / block.count, 1);
-    for (int64_t first = 0; first < block.count; first += strip) {
-      const Tensor scores = head(x.slice(0, first, first + strip), y);
-      diagonal.slice(0, first, first + strip).copy_(scores.diagonal(first));
-      row_sums.slice(0, first, first + strip).copy_(scores.logsumexp(1));
-      column_sums = at::logaddexp(column_sums, scores.logsumexp(0));
-    }
-    return symmetric_infonce(diagonal, row_sums, column_sums).item<double>();
+    // All the pairs of a block at once would take gigabytes.
+    constexpr int64_t most_units = 1 << 24;
+    const Architecture& sizes = own_.architecture;
+    const int64_t strip =
+        std::max<int64_t>(most_units / std::max({2 * sizes.kz, sizes.width, sizes.head_width}) / block.count, 1);
+    const Tensor x = encode(0, block), y = encode(1, block);
+    ScoreSums sums(model_->training);
+    for (int64_t first = 0; first < block.count; first += strip)
+      sums.add(own_.score(x.slice(1, first, first + strip), y));
+    return sums.nats().item<double>();
   }
 
-  std::vector<float> scores(Rows block) override {
-    const at::NoGradGuard no_gradient;
-    return to_floats(head(encode_x(listed(block)), encode_y(listed(block))));
-  }
+  std::vector<float> scores(Rows block) override { return to_floats(own_.score(encode(0, block), encode(1, block))); }
 
   Embeddings embed(Rows rows) override {
-    const at::NoGradGuard no_gradient;
-    return {to_floats(encode_x(listed(rows))), to_floats(encode_y(listed(rows)))};
+    if (own_.architecture.encoders() == 0) return {};
+    return {to_floats(encode(0, rows)), to_floats(encode(1, rows))};
   }
 
   Weights weights() const override {
@@ -90,55 +94,65 @@ class PlainCritic final : public Critic {
 
   Weights momentum() const override {
     return collect([&](const Tensor& parameter) {
-      return static_cast<torch::optim::AdamParamState&>(*adam_.state().at(parameter.unsafeGetTensorImpl())).exp_avg();
+      return static_cast<torch::optim::AdamParamState&>(*model_->adam.state().at(parameter.unsafeGetTensorImpl()))
+          .exp_avg();
     });
   }
 
   void set_weights(const Weights& weights) override {
-    const std::vector<Tensor> values = to_parameters(weights, options_);
-    const at::NoGradGuard no_gradient;
-    for (size_t i = 0; i < values.size(); ++i) parameters_[i].copy_(values[i]);
+    auto own = own_.parameters.begin();
+    for (const LayerWeights& layer : weights) {
+      for (const std::vector<float>* values : {&layer.weights, &layer.bias}) {
+        if (!values->empty()) own->copy_(to_tensor(*values, own->sizes(), model_->options));
+        ++own;
+      }
+    }
   }
 
  private:
-  Tensor encode_x(std::span<const int> rows) const {
-    return mlp(std::span(parameters_).first(per_encoder_), gather(data_.x, rows, options_));
-  }
+  /// A view, outside autograd.
+  Tensor mine(const Tensor& all) const { return all.detach().narrow(0, place_, 1); }
 
-  Tensor encode_y(std::span<const int> rows) const {
-    return mlp(std::span(parameters_).subspan(per_encoder_, per_encoder_), gather(data_.y, rows, options_));
-  }
-
-  /// The score of every row of x with every row of y.
-  Tensor head(const Tensor& x, const Tensor& y) const {
-    const Tensor pairs = at::cat(at::broadcast_tensors({x.unsqueeze(1), y.unsqueeze(0)}), 2);
-    return mlp(std::span(parameters_).subspan(2 * per_encoder_), pairs).squeeze(2);
+  Tensor encode(int side, Rows rows) const {
+    return own_.encode(side, gather(side == 0 ? data_.x : data_.y, listed(rows)).to(model_->options).unsqueeze(0));
   }
 
   Weights collect(const auto& of) const {
-    Weights layers;
-    for (size_t i = 0; i < parameters_.size(); i += 2) {
-      const Tensor &weights = parameters_[i], &bias = parameters_[i + 1];
-      layers.push_back({static_cast<int>(weights.size(0)), static_cast<int>(weights.size(1)), to_floats(of(weights)),
-                        to_floats(of(bias))});
+    Weights layers = shapes_;
+    for (size_t i = 0; i < layers.size(); ++i) {
+      layers[i].weights = to_floats(mine(of(model_->network.parameters[2 * i])));
+      if (!layers[i].is_form) layers[i].bias = to_floats(mine(of(model_->network.parameters[2 * i + 1])));
     }
     return layers;
   }
 
+  std::shared_ptr<Model> model_;
+  int place_;
   const Dataset& data_;
-  at::TensorOptions options_;
-  size_t per_encoder_;
-  std::vector<Tensor> parameters_;
-  torch::optim::Adam adam_;
+  Weights shapes_;
+  Network own_;
 };
 
 }  // namespace
 
-std::unique_ptr<Critic> make_plain_critic(const Dataset& data, const Architecture& architecture,
-                                          const Training& training, const Weights& initial, const Device& device,
-                                          Precision precision) {
+Team make_plain_team(std::span<const Recruit> recruits, const Architecture& architecture, const Training& training,
+                     const Device& device, Precision precision) {
   const at::TensorOptions options = options_on(device, precision == Precision::float64 ? at::kDouble : at::kFloat);
-  return std::make_unique<PlainCritic>(data, architecture, training, initial, options);
+  const auto members = std::ssize(recruits);
+  const Dataset& data = *recruits[0].data;
+  Team team;
+  reporting_lack_of_memory([&] {
+    Network network{architecture};
+    for (const LayerWeights& layer : recruits[0].initial) {
+      network.parameters.push_back(at::zeros({members, layer.inputs, layer.outputs}, options).requires_grad_());
+      network.parameters.push_back(at::zeros({members, 1, layer.outputs}, options).requires_grad_());
+    }
+    const auto model = std::make_shared<Model>(std::move(network), training, options);
+    const int batch = training.batch_rows(data.train_rows);
+    model->batches = {at::zeros({members, batch, data.x.width}), at::zeros({members, batch, data.y.width})};
+    for (const Recruit& recruit : recruits) team.push_back(std::make_unique<PlainCritic>(model, recruit));
+  });
+  return team;
 }
 
 }  // namespace infodim

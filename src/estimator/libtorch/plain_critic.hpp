@@ -1,12 +1,11 @@
-// The critic as the method defines it, in eager LibTorch with autograd.
+// The critic as the method defines it, in eager LibTorch with autograd. A team is one batched model.
 #pragma once
 
 #include "estimator/libtorch_module.hpp"
 
 namespace infodim {
 
-std::unique_ptr<Critic> make_plain_critic(const Dataset& data, const Architecture& architecture,
-                                          const Training& training, const Weights& initial, const Device& device,
-                                          Precision precision);
+Team make_plain_team(std::span<const Recruit> recruits, const Architecture& architecture, const Training& training,
+                     const Device& device, Precision precision);
 
 }  // namespace infodim

@@ -27,14 +27,20 @@ inline std::vector<float> to_floats(const at::Tensor& tensor) {
   return {plain.data_ptr<float>(), plain.data_ptr<float>() + plain.numel()};
 }
 
-/// [rows][width]
-inline at::Tensor gather(const View& view, std::span<const int> rows, const at::TensorOptions& options) {
+/// [rows][width], on the host.
+inline at::Tensor gather(const View& view, std::span<const int> rows) {
   at::Tensor batch = at::empty({std::ssize(rows), view.width}, at::kFloat);
-  float* entry = batch.data_ptr<float>();
-  for (const int row : rows) {
-    for (int column = 0; column < view.width; ++column) *entry++ = view.at(row, column);
+  for (size_t i = 0; i < rows.size(); ++i) view.read(rows[i], batch.data_ptr<float>() + i * view.width);
+  return batch;
+}
+
+/// Turns a GPU's lack of memory into std::bad_alloc, on which a group is halved.
+void reporting_lack_of_memory(const auto& work) {
+  try {
+    work();
+  } catch (const c10::OutOfMemoryError&) {
+    throw std::bad_alloc();
   }
-  return batch.to(options);
 }
 
 }  // namespace infodim

@@ -29,9 +29,9 @@ void Matrix::write_to(float* target, int row_count) const {
   }
 }
 
-void Matrix::paste(const Matrix& source, int row_count, int first_row) {
+void Matrix::paste(const Matrix& source, int from, int row_count, int to) {
   for (int column = 0; column < columns_; column += panel_width) {
-    std::copy_n(source.at(0, column), row_count * panel_width, at(first_row, column));
+    std::copy_n(source.at(from, column), row_count * panel_width, at(to, column));
   }
 }
 

@@ -38,14 +38,26 @@ class Matrix {
   Panels<const float> panels() const { return {data_.data(), stride()}; }
   float* at(size_t row, size_t column) { return panels().at(row, column); }
   const float* at(size_t row, size_t column) const { return panels().at(row, column); }
+  float& operator()(size_t row, size_t column) { return *at(row, column); }
+  float operator()(size_t row, size_t column) const { return *at(row, column); }
 
   // To and from plain row-major floats.
   void read_row(int row, const float* source);
   void read_from(const float* source);
   void write_to(float* target, int row_count) const;
 
-  /// Copies the first rows of a matrix of the same width to here, from `first_row` on.
-  void paste(const Matrix& source, int row_count, int first_row);
+  /// Copies rows of a matrix of the same width, from its row `from` on, to here from row `to` on.
+  void paste(const Matrix& source, int from, int row_count, int to);
+
+  /// Calls visit(row, column) for the first rows and columns, in the order in which they lie.
+  static void for_each(int rows, int columns, const auto& visit) {
+    for (int first = 0; first < columns; first += panel_width) {
+      const int last = first + panel_width < columns ? first + panel_width : columns;
+      for (int row = 0; row < rows; ++row) {
+        for (int column = first; column < last; ++column) visit(row, column);
+      }
+    }
+  }
 
  private:
   int rows_, columns_;

@@ -1,0 +1,43 @@
+// Brings continuous views to zero mean and unit variance, without which the hybrid critic may learn nothing.
+#pragma once
+
+#include <vector>
+
+#include "base/setting.hpp"
+#include "data/dataset.hpp"
+
+namespace infodim {
+
+struct Standardisation {
+  bool standardise = true;
+
+  static const Declarations<Standardisation>& declared();
+};
+
+/// Of each column, in double precision. A constant column has a variance of exactly zero.
+struct ColumnMoments {
+  std::vector<double> means, variances;
+
+  double mean_variance() const;
+};
+
+ColumnMoments column_moments(const View& view, Rows rows);
+
+/// What standardises a row. A constant column becomes zero, in the held-out rows too: nothing was learnt about it.
+class Standardiser {
+ public:
+  explicit Standardiser(const ColumnMoments& moments);
+
+  void operator()(float* row) const;
+
+ private:
+  std::vector<double> means_, scales_;
+};
+
+/// Images take one scale for all pixels.
+enum class Scales { by_column, shared };
+
+/// By the training rows. Binary views are left as they are.
+void standardise(Dataset& data, Scales scales = Scales::by_column);
+
+}  // namespace infodim

@@ -1,0 +1,49 @@
+// A frozen random map from a few latent numbers to a wide, noisy view.
+#pragma once
+
+#include <optional>
+
+#include "base/setting.hpp"
+#include "data/dataset.hpp"
+#include "kernels/cpu/matrix.hpp"
+
+namespace infodim {
+
+enum class MapKind { teacher, linear, identity };
+
+/// The settings that all latent sources share.
+struct Observation {
+  int N = 10'000;
+  MapKind map = MapKind::teacher;
+  int observed = 500;
+  double noise = 0;
+
+  static const Declarations<Observation>& declared();
+
+  int view_width(int latent_width) const { return map == MapKind::identity ? latent_width : observed; }
+};
+
+inline constexpr int teacher_units = 1024;
+
+class ViewMap {
+ public:
+  using Matrix = kernels::cpu::Matrix;
+
+  static constexpr int most_rows = 128;
+
+  ViewMap(const Observation& observation, int latent_width, Key key);
+
+  /// Writes the view's rows for the first `rows` latents. Their noise is that of the rows from `first_row` on.
+  void apply(const Matrix& latents, int rows, Key noise_key, uint32_t first_row, float* to);
+
+  /// [latent width][view width], unless it is the teacher.
+  std::optional<std::vector<float>> linear_weights() const;
+
+  double noise_deviation = 0;
+
+ private:
+  MapKind kind_;
+  Matrix first_, last_, no_bias_, hidden_, view_;
+};
+
+}  // namespace infodim

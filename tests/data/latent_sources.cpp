@@ -1,0 +1,136 @@
+// The sources with known answers.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_floating_point.hpp>
+#include <cmath>
+#include <numbers>
+
+#include "base/linear_algebra.hpp"
+#include "base/random.hpp"
+#include "data/pendulum.hpp"
+#include "data/source.hpp"
+#include "data/standardise.hpp"
+
+using namespace infodim;
+using Catch::Matchers::WithinAbs;
+using Catch::Matchers::WithinRel;
+
+namespace {
+
+Dataset drawn(Values task, int held_out = 0) {
+  task.insert({"seed", 0.0});
+  return source_of(task).draw(task, held_out, {});
+}
+
+double normal_bits(const Dataset& data) {
+  const auto matrix = [](const View& view) {
+    return Eigen::Map<const RowMajor<float>>(view.reals.data(), view.rows, view.width).cast<double>().eval();
+  };
+  Eigen::MatrixXd both(data.x.rows, data.x.width + data.y.width);
+  both << matrix(data.x), matrix(data.y);
+  const auto log_volume = [](const Eigen::MatrixXd& rows) {
+    return symmetric_eigensystem(rows.transpose() * rows / rows.rows()).values.array().log().sum();
+  };
+  return (log_volume(matrix(data.x)) + log_volume(matrix(data.y)) - log_volume(both)) / 2 / std::numbers::ln2;
+}
+
+}  // namespace
+
+TEST_CASE("the stored information of normal views is that of their covariance, under noise too") {
+  const auto [map, noise] = GENERATE(table<std::string, double>({{"identity", 0}, {"identity", 0.5}, {"linear", 0.8}}));
+  const Dataset data = drawn({{"source", "gaussian"}, {"map", map}, {"observed", 7.0}, {"noise", noise}, {"N", 1e5}});
+  const double truth = number(data.observables, "mi_true_bits");
+  CHECK((noise == 0 ? truth == 2 : truth < 1.5));
+  CHECK_THAT(normal_bits(data), WithinAbs(truth, 0.025));  // Four standard errors.
+}
+
+TEST_CASE("a mixture's information is known in its limits") {
+  const auto bits = [](double peaks, double radius) {
+    return number(drawn({{"source", "mixture"}, {"peaks", peaks}, {"radius", radius}, {"N", 4.0}, {"map", "identity"}})
+                      .observables,
+                  "mi_true_bits");
+  };
+  CHECK_THAT(bits(1, 2), WithinAbs(2, 1e-8));
+  CHECK_THAT(bits(8, 0), WithinAbs(2, 1e-8));
+  // Far apart, x tells 1.5 bits of which of four peaks it was, so does y, and together they tell 2.
+  CHECK_THAT(bits(4, 20), WithinAbs(2 + 1.5 + 1.5 - 2, 1e-6));
+}
+
+TEST_CASE("the shell and the roll have their shapes") {
+  const Dataset shell = drawn({{"source", "shell"}, {"map", "identity"}, {"standardise", "false"}});
+  const Dataset roll = drawn({{"source", "swiss_roll"}, {"map", "identity"}, {"standardise", "false"}});
+  CHECK((shell.x.reals == shell.y.reals && roll.x.reals == roll.y.reals));
+  double mean_square = 0;
+  for (const float value : shell.x.reals) mean_square += value * value / shell.x.rows;
+  CHECK_THAT(mean_square, WithinAbs(16.25, 0.16));
+  for (size_t i = 0; i < 300; i += 3) {
+    const double turn = std::hypot(roll.x.reals[i], roll.x.reals[i + 1]);
+    CHECK_THAT(roll.x.reals[i], WithinAbs(turn * std::sin(turn), 1e-4));
+  }
+}
+
+TEST_CASE("noise is a multiple of the teacher's signal") {
+  const auto variance = [](double noise) {
+    const Dataset data =
+        drawn({{"source", "gaussian"}, {"observed", 50.0}, {"noise", noise}, {"standardise", "false"}});
+    return column_moments(data.y, data.training()).mean_variance();
+  };
+  CHECK_THAT(variance(2), WithinRel(5 * variance(0), 0.05));
+}
+
+TEST_CASE("views are standardised by their training rows") {
+  const Dataset data = drawn({{"source", "mixture"}, {"observed", 20.0}, {"N", 300.0}}, 200);
+  const ColumnMoments moments = column_moments(data.x, data.training());
+  for (int column = 0; column < 20; ++column) {
+    CHECK_THAT(moments.means[column], WithinAbs(0, 1e-6));
+    CHECK_THAT(moments.variances[column], WithinAbs(1, 1e-6));
+  }
+}
+
+TEST_CASE("a stream gives the rows of a finite draw, however it is read") {
+  const Values task = {{"source", "gaussian"}, {"observed", 9.0},        {"noise", 0.3},
+                       {"N", 300.0},           {"standardise", "false"}, {"seed", 0.0}};
+  Stream stream = source_of(task).stream(task);
+  std::vector<float> rows;
+  for (const int count : {1, 170, 129}) {
+    stream.refill(stream.data, count);
+    rows.insert(rows.end(), stream.data.y.reals.begin(), stream.data.y.reals.end());
+  }
+  CHECK(rows == drawn(task).y.reals);
+}
+
+TEST_CASE("a pendulum keeps its energy") {
+  const auto kind = GENERATE(pendulum::Kind::one_arm, pendulum::Kind::two_arms);
+  Random random({5, 5});
+  for (int round = 0; round < 20; ++round) {
+    pendulum::State state = {6 * random.uniform(), 6 * random.uniform(), 20 * random.uniform() - 10,
+                             20 * random.uniform() - 10};
+    const double before = pendulum::energy(kind, state);
+    for (int frame = 0; frame < 60; ++frame) state = pendulum::advance(kind, state);
+    CHECK_THAT(pendulum::energy(kind, state), WithinAbs(before, 1e-6));
+  }
+}
+
+TEST_CASE("a rod swings at its small-angle frequency") {
+  pendulum::State state = {1e-4, 0, 0, 0};
+  for (int frame = 0; frame < 60; ++frame) state = pendulum::advance(pendulum::Kind::one_arm, state);
+  CHECK_THAT(state[0], WithinRel(1e-4 * std::cos(std::sqrt(3 * 9.81 / (2 * 0.5))), 1e-5));
+}
+
+TEST_CASE("films give 57 pairs each, whose future is another pair's past") {
+  const Dataset data =
+      drawn({{"source", "pendulum"}, {"pixels", 12.0}, {"trajectories", 3.0}, {"standardise", "false"}}, 57);
+  REQUIRE((data.x.rows == 171 && data.x.width == 288));
+  const auto rows_of = [&](const View& view, Rows rows) {
+    std::vector<std::vector<float>> all(rows.count, std::vector<float>(288));
+    for (int i = 0; i < rows.count; ++i) view.read(rows.first + i, all[i].data());
+    return all;
+  };
+  const auto continued = [&](Rows futures, Rows pasts) {
+    const auto later = rows_of(data.x, pasts);
+    return std::ranges::count_if(rows_of(data.y, futures),
+                                 [&](const auto& row) { return std::ranges::count(later, row) > 0; });
+  };
+  CHECK(continued(data.held_out(), data.held_out()) == 55);
+  CHECK(continued(data.held_out(), data.training()) == 0);
+}
