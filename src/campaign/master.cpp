@@ -31,10 +31,14 @@ void Master::receive(int worker, Report report) {
   }
   if (report.leaving) {
     present_.erase(worker);
+    waiting_.erase(worker);
     duties_.send(worker, {Order::Kind::farewell});
   } else if (report.wants_work && stop_cause() == StopCause::none) {
-    duties_.send(worker, next_order(report.profile));
+    Order order = next_order(report.profile);
+    order.jobs.empty() ? void(waiting_.insert(worker)) : duties_.send(worker, std::move(order));
   }
+  if (!planned_seconds_.empty()) return;
+  for (const int idle : std::exchange(waiting_, {})) duties_.send(idle, {Order::Kind::no_more_work});
 }
 
 void Master::attend() {
@@ -63,7 +67,6 @@ Order Master::next_order(const WorkerProfile& profile) {
     order.jobs.push_back({row, task.values()});
     planned_seconds_[row] = task.point->needs.seconds;
   }
-  if (order.jobs.empty()) order.kind = Order::Kind::no_more_work;
   return order;
 }
 

@@ -46,6 +46,7 @@ class Master {
   Progress progress_;
   Stopwatch running_;
   std::set<int> present_, welcomed_;
+  std::set<int> waiting_;  ///< Out of work, but kept until the last task ends, so that a signal to them still counts.
   std::map<std::string, int> worker_on_gpu_;
   std::unordered_map<size_t, double> planned_seconds_;  ///< Of the rows that are out with workers.
   std::vector<EndedRow> unwritten_;

@@ -54,12 +54,12 @@ void work(const LinkToMaster& master, const Resources& resources, RowWriter* wri
     }
     if (writer) writer->write(std::move(rows));
 
-    const bool leaving = report.leaving;
+    const bool leaving = report.leaving, just_asked = report.wants_work;
     asking = asking || report.wants_work;
     if (report.wants_work || leaving || !report.ended.empty()) master.send(std::move(report));
     if (leaving) break;
 
-    pause = asking ? 1ms : 50ms;
+    pause = !asking ? 50ms : just_asked ? 1ms : std::min(pause + 1ms, 50ms);
     while (std::optional<Order> order = master.poll()) {
       if (order->kind == Order::Kind::work) runner.add(std::move(order->jobs));
       if (order->kind == Order::Kind::stop) request_interrupt();
