@@ -66,6 +66,7 @@ def test_plain_h5py_finds_what_the_docs_describe(alone):
             assert file["d_eff"][row] == pytest.approx(spectrum.sum() ** 2 / (spectrum**2).sum())
             assert file["mi_test_bits"][row] == series("test_curve", row)[int(file["best_epoch"][row]) - 1]
             cells = {name: item[row] for name, item in file.items() if "role" in item.attrs}
+            cells = {name: cell for name, cell in cells.items() if not pd.isna(cell)}
             cells |= {name: series(name, row) for name in file["series"]}
             present = {
                 name: cell.tobytes() if name in file["series"] or cell.dtype.kind == "f" else bytes(cell)

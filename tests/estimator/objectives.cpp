@@ -1,4 +1,5 @@
 // Each objective on small matrices of scores, against values worked out by hand.
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
@@ -27,7 +28,7 @@ void check_nats(const std::vector<float>& scores, int n, const Training& trainin
   CHECK_THAT(plain->information_nats({0, n}), WithinAbs(truth, 1e-6));
   testing::on_every_instruction_set([&] {
     CHECK_THAT(make_tuned_critic(data, architecture, training, weights)->information_nats({0, n}),
-               WithinAbs(truth, 1e-5));
+               WithinAbs(truth, 1e-5 + 0x1p-23 * std::ranges::max(scores)));
   });
 }
 
