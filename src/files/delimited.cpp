@@ -1,38 +1,22 @@
-#include "data/delimited.hpp"
+#include "files/delimited.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 
 #include "base/error.hpp"
 #include "base/value.hpp"
-#include "data/delimited_cells.hpp"
+#include "files/delimited_cells.hpp"
 
 namespace infodim {
 namespace {
 
 using delimited::Cells;
 using delimited::Layout;
-
-std::string read_text(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw BadInput(fmt::format("cannot open it: {}", std::strerror(errno)));
-  if (std::filesystem::is_directory(path)) throw BadInput("it is a folder; name a file");
-  std::string text;
-  for (std::array<char, 65536> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
-    const std::string_view part(block.data(), file.gcount());
-    if (part.find('\0') != std::string_view::npos) {
-      throw BadInput("it is binary or UTF-16, not plain text; save it as CSV in UTF-8");
-    }
-    if (text.append(part).size() > most_delimited_bytes)
-      throw BadInput("it is larger than the limit of 1 GiB; thin it");
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
-}
 
 /// The row of names, padded to the data's width. Where there are several, units follow the names and titles precede.
 Cells names_of(const Layout& layout, const Cells& first) {
@@ -74,6 +58,16 @@ size_t find_column(const std::string& wanted, const Cells& names, const Layout& 
                              known.empty() || parse_number(wanted)
                                  ? fmt::format("give a number from 1 to {}", names.size())
                                  : suggest(wanted, known)));
+}
+
+void add_columns(const std::string& wanted, const Cells& names, const Layout& layout, std::vector<size_t>& columns) {
+  const size_t dash = wanted.find('-', 1);
+  const bool is_range = dash != std::string::npos && wanted.find_first_not_of("0123456789-") == std::string::npos &&
+                        std::ranges::count(names, wanted) == 0;
+  const size_t first = find_column(is_range ? wanted.substr(0, dash) : wanted, names, layout);
+  const size_t last = is_range ? find_column(wanted.substr(dash + 1), names, layout) : first;
+  if (last < first) throw BadInput(fmt::format("the columns {} run backwards; write the lower number first", wanted));
+  for (size_t column = first; column <= last; ++column) columns.push_back(column);
 }
 
 std::vector<size_t> first_columns(const Cells& names, const Layout& layout, size_t most) {
@@ -130,14 +124,34 @@ void check_width(const Cells& cells, const Cells& first, const delimited::Line& 
                   line.number, cells.size(), layout.data[0].number, first.size(), line.text));
 }
 
-NumberTable read_table(std::string_view text, const std::vector<std::string>& wanted, size_t most) {
+}  // namespace
+
+std::string read_text(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw BadInput(fmt::format("cannot open it: {}", std::strerror(errno)));
+  if (std::filesystem::is_directory(path)) throw BadInput("it is a folder; name a file");
+  std::string text;
+  for (std::array<char, 65536> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
+    const std::string_view part(block.data(), file.gcount());
+    if (part.find('\0') != std::string_view::npos) {
+      throw BadInput("it is binary or UTF-16, not plain text; save it as CSV in UTF-8");
+    }
+    if (text.append(part).size() > most_delimited_bytes)
+      throw BadInput("it is larger than the limit of 1 GiB; thin it");
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+NumberTable read_table(std::string_view text, const std::vector<std::string>& wanted, size_t most, Missing missing) {
   const Layout layout = delimited::find_layout(text);
   if (layout.data.empty())
     throw BadInput("it holds no rows of numbers; separate them by commas, semicolons, tabs or spaces");
   const Cells first = delimited::split(layout.data[0].text, layout.separator);
   const Cells names = names_of(layout, first);
   std::vector<size_t> columns = wanted.empty() ? first_columns(names, layout, most) : std::vector<size_t>();
-  for (const std::string& name : wanted) columns.push_back(find_column(name, names, layout));
+  for (const std::string& name : wanted) add_columns(name, names, layout, columns);
+  if (columns.empty()) throw BadInput("it has no columns of numbers");
 
   NumberTable table;
   for (const size_t column : columns) {
@@ -145,17 +159,25 @@ NumberTable read_table(std::string_view text, const std::vector<std::string>& wa
     table.columns.push_back(column + 1);
   }
   DecimalMarks marks;
+  table.values.reserve(std::min(layout.data.size() * columns.size(), text.size()));
   for (const delimited::Line& line : layout.data) {
     Cells cells = delimited::split(line.text, layout.separator);
-    if (std::ranges::find(layout.headers, cells) != layout.headers.end()) continue;  // Files joined end to end.
+    // Files joined end to end. Names that are numbers could be a row of data as well.
+    if (std::ranges::find(layout.headers, cells) != layout.headers.end() && !delimited::cell_number(cells.back()))
+      continue;
     check_width(cells, first, line, layout);
     cells.resize(first.size());
     for (const size_t column : columns) {
       const std::optional<double> value = delimited::cell_number(cells[column]);
+      if (!value && missing == Missing::allowed && (cells[column].empty() || delimited::marks_missing(cells[column]))) {
+        table.values.push_back(NAN);
+        continue;
+      }
       if (!value) {
-        throw BadInput(fmt::format("line {}, column {} {}; give a finite number, or put # before the line", line.number,
-                                   names[column].empty() ? fmt::to_string(column + 1) : "'" + names[column] + "'",
-                                   cells[column].empty() ? "is empty" : fmt::format("holds '{:.40}'", cells[column])));
+        throw BadInput(
+            fmt::format("line {}, column {} {}; give a finite number, put # before the line, or choose other columns",
+                        line.number, names[column].empty() ? fmt::to_string(column + 1) : "'" + names[column] + "'",
+                        cells[column].empty() ? "is empty" : fmt::format("holds '{:.40}'", cells[column])));
       }
       marks.see(cells[column], line.number);
       table.values.push_back(*value);
@@ -166,11 +188,10 @@ NumberTable read_table(std::string_view text, const std::vector<std::string>& wa
   return table;
 }
 
-}  // namespace
-
-NumberTable read_delimited(const std::filesystem::path& path, const std::vector<std::string>& wanted, size_t most) {
+NumberTable read_delimited(const std::filesystem::path& path, const std::vector<std::string>& wanted, size_t most,
+                           Missing missing) {
   try {
-    return read_table(read_text(path), wanted, most);
+    return read_table(read_text(path), wanted, most, missing);
   } catch (const BadInput& error) {
     throw BadInput(fmt::format("{}: {}", path.string(), error.what()));
   }

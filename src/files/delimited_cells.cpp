@@ -1,6 +1,7 @@
-#include "data/delimited_cells.hpp"
+#include "files/delimited_cells.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <span>
 
 #include "base/value.hpp"
@@ -24,7 +25,8 @@ std::string_view trim(std::string_view text) {
 
 bool is_comment(std::string_view line) {
   line = trim(line);
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//");
+  return (line.starts_with('#') && !line.starts_with("#N/A") && !line.starts_with("#DIV/0!")) ||
+         line.starts_with('%') || line.starts_with("//");
 }
 
 std::vector<Line> filled_lines(std::string_view text) {
@@ -38,16 +40,27 @@ std::vector<Line> filled_lines(std::string_view text) {
   return lines;
 }
 
-size_t count_numbers(const Cells& cells) {
-  return std::ranges::count_if(cells, [](const std::string& cell) { return cell_number(cell).has_value(); });
+std::vector<Line> without_comments(std::vector<Line> lines) {
+  std::erase_if(lines, [](const Line& line) { return is_comment(line.text); });
+  return lines;
 }
 
-/// The separator that yields the most numbers. Of equals the earlier wins, since a comma may also be a decimal mark.
+size_t count_numbers(const Cells& cells) {
+  return std::ranges::count_if(cells, [](const std::string& cell) { return cell_number(cell) || marks_missing(cell); });
+}
+
+/// The separator that yields the most numbers, and then the fewest other cells. Of equals the earlier wins, since a
+/// comma may also be a decimal mark.
 char best_separator(std::span<const Line> sample) {
   return std::ranges::max(std::string_view("\t;|, "), {}, [&](char separator) {
-    size_t numbers = 0;
-    for (const Line& line : sample) numbers += count_numbers(split(line.text, separator));
-    return numbers;
+    ptrdiff_t numbers = 0, others = 0;
+    for (const Line& line : sample) {
+      const Cells cells = split(line.text, separator);
+      const ptrdiff_t own = count_numbers(cells);
+      numbers += own;
+      others += std::ssize(cells) - own - std::ranges::count(cells, "");
+    }
+    return std::pair(numbers, -others);
   });
 }
 
@@ -57,7 +70,28 @@ size_t filled_width(const Cells& cells) {
          std::find_if(cells.rbegin(), cells.rend(), [](const std::string& cell) { return !cell.empty(); });
 }
 
+/// pandas names unnamed columns 0, 1, 2. That passes for data only among other small whole numbers.
+bool is_counting(const Cells& cells, std::span<const Line> later, char separator) {
+  const size_t start = cells[0].empty() ? 1 : 0;
+  for (size_t i = start; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(i - start)) return false;
+  }
+  const auto has_fraction = [&](const std::string& cell) { return cell.find_first_of(".,") != std::string::npos; };
+  return start == 1 || cells.size() > 5 ||
+         (!later.empty() && std::ranges::all_of(split(later[0].text, separator), has_fraction));
+}
+
 }  // namespace
+
+std::vector<Line> rows_of(std::string_view text) { return without_comments(filled_lines(text)); }
+
+bool marks_missing(std::string_view cell) {
+  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  constexpr std::string_view marks[] = {"na",   "n/a",  "nan",  "inf",     "infinity",
+                                        "null", "none", "#n/a", "#div/0!", "<na>"};
+  return std::ranges::any_of(marks,
+                             [&](std::string_view mark) { return boost::iequals(cell, mark, std::locale::classic()); });
+}
 
 Cells split(std::string_view line, char separator) {
   Cells cells;
@@ -102,8 +136,7 @@ std::optional<double> cell_number(std::string_view cell) {
 
 Layout find_layout(std::string_view text) {
   const std::vector<Line> lines = filled_lines(text);
-  std::vector<Line> rows = lines;
-  std::erase_if(rows, [](const Line& line) { return is_comment(line.text); });
+  const std::vector<Line> rows = without_comments(lines);
   if (rows.empty()) return {};
   // The middle of the file shows what a row of data looks like.
   const std::span<const Line> sample =
@@ -119,13 +152,16 @@ Layout find_layout(std::string_view text) {
   if (numbers == 0) return layout;
 
   // A first row with a bad cell is still data, and so is refused instead of passing for the header.
-  const auto first = std::ranges::find_if(rows, [&](const Line& line) {
+  auto first = std::ranges::find_if(rows, [&](const Line& line) {
     const Cells cells = split(line.text, layout.separator);
     const size_t own = count_numbers(cells);
     if (cell_number(cells.empty() ? "" : cells[0]))
       return filled_width(cells) == width || own * 2 > filled_width(cells);
     return own * 2 >= numbers && filled_width(cells) == width;
   });
+  if (first != rows.end() &&
+      is_counting(split(first->text, layout.separator), {first + 1, rows.end()}, layout.separator))
+    ++first;
   layout.data.assign(first, rows.end());
   if (layout.data.empty()) return layout;
 

@@ -22,11 +22,17 @@ struct Layout {
   std::vector<Line> data;         ///< Without comments and empty rows.
 };
 
+/// Those that are neither empty nor comments.
+std::vector<Line> rows_of(std::string_view text);
+
 /// Trims and unquotes each cell, and drops a trailing comment.
 Cells split(std::string_view line, char separator);
 
 /// With a decimal point or a decimal comma, Fortran's D for E, or a typographic minus.
 std::optional<double> cell_number(std::string_view cell);
+
+/// NA, nan, inf, #N/A and their like.
+bool marks_missing(std::string_view cell);
 
 /// The result points into `text`. Its data are empty if no line holds numbers.
 Layout find_layout(std::string_view text);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/hdf5_turn.hpp"
 #include "store/checksum.hpp"
 #include "store/descriptor.hpp"
 #include "store/format.hpp"
@@ -115,6 +116,8 @@ RowWriter::RowWriter(const std::filesystem::path& path, MPI_Comm ranks)
 RowWriter::~RowWriter() = default;
 
 void RowWriter::write(std::vector<EndedRow> rows) try {
+  if (rows.empty()) return;
+  const auto turn = hdf5_turn();
   const std::vector<Run> runs = runs_of(rows);
   if (runs.empty()) return;
   for (const Run run : runs) {

@@ -1,11 +1,14 @@
-#include "data/delimited.hpp"
+#include "files/delimited.hpp"
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fstream>
+
+#include "base/random.hpp"
 
 using namespace infodim;
 using Catch::Matchers::ContainsSubstring;
@@ -54,4 +57,32 @@ TEST_CASE("what could be misread is refused, with its place") {
       {"", "no rows"},
   }));
   CHECK_THROWS_WITH(read_saved(text), ContainsSubstring(message));
+}
+
+TEST_CASE("a table is read back whatever its separator, decimal mark, title, header, line ends and empty rows") {
+  Random random({4, 12});
+  const auto one_of = [&](std::initializer_list<const char*> texts) {
+    return std::string(texts.begin()[random.below(texts.size())]);
+  };
+  for (int round = 0; round < 500; ++round) {
+    const std::string separator = one_of({",", ", ", ";", "\t", " ", "|"}), end = one_of({"\n", "\r\n", "\r"});
+    const bool decimal_comma = separator[0] != ',' && random.below(2) == 0;
+    const size_t columns = 2 + random.below(5), rows = 3 + random.below(20);
+    std::string text = one_of({"", "", "Mesures d'été", "# made by a script"});
+    text += text.empty() ? "" : end;
+    const uint32_t header = random.below(3);
+    for (size_t c = 0; c < columns && header > 0; ++c) {
+      text +=
+          (header == 1 ? "\"é" + std::to_string(c) + "\"" : std::to_string(c)) + (c + 1 < columns ? separator : end);
+    }
+    std::vector<double> values;
+    for (size_t i = 0; i < rows * columns; ++i) {
+      std::string cell = std::to_string(30 * random.normal());
+      values.push_back(*parse_number(cell));
+      if (decimal_comma) std::ranges::replace(cell, '.', ',');
+      text += cell + ((i + 1) % columns > 0 ? separator : random.below(8) == 0 ? end + end : end);
+    }
+    CAPTURE(text);
+    REQUIRE(read_table(text, {}, SIZE_MAX, Missing::refused).values == values);
+  }
 }

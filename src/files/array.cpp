@@ -1,0 +1,129 @@
+#include "files/array.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <map>
+#include <memory>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "files/delimited.hpp"
+
+namespace infodim {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::map<std::string, Array (*)(const fs::path&, const std::string&)> formats = {
+    {".npy", open_npy},   {".npz", open_npz},  {".mat", open_mat}, {".h5", open_hdf5},
+    {".hdf5", open_hdf5}, {".hdf", open_hdf5}, {".nwb", open_hdf5}};
+
+std::string extension_of(const fs::path& path) { return boost::to_lower_copy(path.extension().string()); }
+
+Array open_text(const fs::path& path, const std::vector<std::string>& wanted) {
+  const auto table = std::make_shared<NumberTable>(read_delimited(path, wanted, SIZE_MAX, Missing::allowed));
+  Array array{.shape = {table->lines.size(), table->columns.size()},
+              .next = [table] { return std::span<const double>(table->values); },
+              .lines = std::move(table->lines)};
+  for (size_t i = 0; i < table->names.size(); ++i) {
+    array.column_labels.push_back(table->names[i].empty() ? fmt::to_string(table->columns[i])
+                                                          : "'" + table->names[i] + "'");
+  }
+  return array;
+}
+
+auto naming(const std::string& name, const auto& work) {
+  try {
+    return work();
+  } catch (const BadInput& error) {
+    throw BadInput(name + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+size_t Array::size() const { return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies()); }
+
+void Array::read(const std::function<void(size_t, size_t, std::span<const double>)>& visit) const {
+  const size_t all = size(), length = column_major ? shape.front() : shape.back();
+  for (size_t done = 0; done < all;) {
+    for (std::span<const double> part = next(); !part.empty();) {
+      size_t index = column_major ? 0 : done;
+      for (size_t axis = 0, left = done; column_major && axis < shape.size(); left /= shape[axis++]) {
+        index = index * shape[axis] + left % shape[axis];
+      }
+      const size_t count = std::min(part.size(), length - done % length);
+      visit(index, column_major ? all / length : 1, part.first(count));
+      part = part.subspan(count);
+      done += count;
+    }
+  }
+}
+
+std::string describe_shape(std::span<const size_t> shape) { return fmt::format("{}", fmt::join(shape, " × ")); }
+
+void check_shape(std::span<const size_t> shape) {
+  if (shape.empty() || shape.size() > most_array_axes) {
+    throw BadInput(fmt::format("the array has {} axes; give it 1 to {}", shape.size(), most_array_axes));
+  }
+  const double values = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies());
+  if (values == 0) throw BadInput(fmt::format("the array is {}, and so holds no values", describe_shape(shape)));
+  if (values > most_array_values) {
+    throw BadInput(fmt::format("the array is {}, past the limit of {} values; save a part of it", describe_shape(shape),
+                               most_array_values));
+  }
+}
+
+size_t choose_array(const std::vector<std::string>& names, const std::string& wanted) {
+  if (names.empty()) throw BadInput("it holds no arrays");
+  if (wanted.empty() && names.size() == 1) return 0;
+  if (wanted.empty()) {
+    throw BadInput(fmt::format("it holds several arrays; add :NAME to the path, with one of {:.400}",
+                               fmt::to_string(fmt::join(names, ", "))));
+  }
+  const auto found = std::ranges::find(names, wanted);
+  if (found == names.end())
+    throw BadInput(fmt::format("it has no array '{}'; {:.400}", wanted, suggest(wanted, names)));
+  return found - names.begin();
+}
+
+std::vector<double> Array::values() const {
+  std::vector<double> all(size());
+  read([&](size_t index, size_t step, std::span<const double> run) {
+    for (size_t i = 0; i < run.size(); ++i) all[index + i * step] = run[i];
+  });
+  return all;
+}
+
+// Both a path and an array's name may hold colons.
+ArrayName::ArrayName(const std::string& name) {
+  std::error_code ignored;
+  for (size_t end = name.size(); end != std::string::npos && end > 0; end = name.rfind(':', end - 1)) {
+    path = name.substr(0, end);
+    part = name.substr(std::min(end + 1, name.size()));
+    if (fs::exists(path, ignored)) return;
+  }
+  throw BadInput(name + ": there is no such file; check the path, which starts from the current folder");
+}
+
+bool ArrayName::is_text() const { return !formats.contains(extension_of(path)); }
+
+std::vector<std::string> ArrayName::columns() const {
+  std::vector<std::string> wanted;
+  if (!part.empty()) boost::split(wanted, part, boost::is_any_of(","));
+  for (std::string& item : wanted) boost::trim(item);
+  return wanted;
+}
+
+Array open_array(const std::string& name) {
+  const ArrayName parts(name);
+  if (parts.is_text()) return open_text(parts.path, parts.columns());
+  Array array = naming(parts.path, [&] { return formats.at(extension_of(parts.path))(parts.path, parts.part); });
+  array.next = [name, next = std::move(array.next)] { return naming(name, next); };
+  return array;
+}
+
+}  // namespace infodim

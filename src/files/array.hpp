@@ -1,0 +1,62 @@
+// An array of numbers in a user's file, of any format, read a part at a time.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace infodim {
+
+inline constexpr size_t most_array_axes = 4, most_array_values = size_t{1} << 35;
+
+struct Array {
+  std::vector<size_t> shape;
+  bool column_major = false;
+  /// The next values in the file's order, at least one, until size() are read. They last until the next call.
+  std::function<std::span<const double>()> next;
+
+  // Of delimited text only. A missing cell is NaN.
+  std::vector<std::string> column_labels;  ///< "'CA1'", or "3".
+  std::vector<size_t> lines;               ///< Of each row.
+
+  size_t size() const;
+  /// Visits all values in runs. Those of a run have the row-major indices first_index, first_index + step, ...
+  void read(const std::function<void(size_t first_index, size_t step, std::span<const double> run)>& visit) const;
+  /// All of them, in row-major order.
+  std::vector<double> values() const;
+};
+
+/// A path, or PATH:ARRAY in a file of several, or PATH:a,b,3-17 for columns of text. The extension gives the format.
+struct ArrayName {
+  /// Throws BadInput if there is no such file.
+  explicit ArrayName(const std::string& name);
+
+  std::filesystem::path path;
+  std::string part;
+
+  bool is_text() const;
+  std::vector<std::string> columns() const;
+};
+
+/// `name` is an ArrayName. Throws BadInput, and so may next().
+Array open_array(const std::string& name);
+
+/// "4000 × 79"
+std::string describe_shape(std::span<const size_t> shape);
+
+// For the formats, each in a file of its own. Their messages leave out the path.
+
+/// Throws BadInput past the limits, or if there are no values.
+void check_shape(std::span<const size_t> shape);
+
+/// The place of `wanted` among a file's arrays, or of the only one if it is empty. Throws BadInput with their names.
+size_t choose_array(const std::vector<std::string>& names, const std::string& wanted);
+
+Array open_npy(const std::filesystem::path& path, const std::string& wanted);
+Array open_npz(const std::filesystem::path& path, const std::string& wanted);
+Array open_hdf5(const std::filesystem::path& path, const std::string& wanted);
+Array open_mat(const std::filesystem::path& path, const std::string& wanted);
+
+}  // namespace infodim

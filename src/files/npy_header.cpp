@@ -1,0 +1,81 @@
+#include "files/npy_header.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/error.hpp"
+
+namespace infodim {
+namespace {
+
+BadInput damaged(std::string_view key) {
+  return BadInput{fmt::format("its header has no valid '{}'; save it again with numpy.save", key)};
+}
+
+void skip(std::string_view& text, std::string_view letters) {
+  text.remove_prefix(std::min(text.find_first_not_of(letters), text.size()));
+}
+
+/// The text from the key's value on.
+std::string_view value_of(std::string_view text, std::string_view key) {
+  const size_t at = text.find(key);
+  if (at == std::string_view::npos) throw damaged(key);
+  text.remove_prefix(at + key.size());
+  skip(text, "'\" ");
+  if (!text.starts_with(':')) throw damaged(key);
+  skip(text, ": ");
+  return text;
+}
+
+size_t take_number(std::string_view& text, std::string_view key) {
+  size_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc()) throw damaged(key);
+  text.remove_prefix(end - text.data());
+  return number;
+}
+
+void read_type(std::string_view text, NpyHeader& header) {
+  if (text.starts_with('[')) throw BadInput("it holds records with named fields; save one plain array of numbers");
+  skip(text, "'\"");
+  header.big_endian = text.starts_with('>');
+  skip(text, "<>|=");
+  if (text.empty()) throw damaged("descr");
+  header.kind = text[0];
+  if (header.kind == 'c') throw BadInput("it holds complex numbers; save the real and imaginary parts as columns");
+  if (header.kind == 'O')
+    throw BadInput("it holds Python objects, as ragged lists do; save one rectangular array of numbers");
+  if (std::string_view("fiub").find(header.kind) == std::string_view::npos) {
+    throw BadInput("it holds text, dates or raw bytes; save an array of numbers");
+  }
+  text.remove_prefix(1);
+  header.item_bytes = take_number(text, "descr");
+}
+
+}  // namespace
+
+NpyHeader parse_npy_header(std::string_view text) {
+  NpyHeader header;
+  read_type(value_of(text, "descr"), header);
+  const std::string_view order = value_of(text, "fortran_order");
+  header.column_major = order.starts_with("True");
+  if (!header.column_major && !order.starts_with("False")) throw damaged("fortran_order");
+  std::string_view shape = value_of(text, "shape");
+  if (!shape.starts_with('(')) throw damaged("shape");
+  for (skip(shape, "( "); !shape.starts_with(')'); skip(shape, "L, ")) {  // Python 2 wrote 3L.
+    header.shape.push_back(take_number(shape, "shape"));
+  }
+  return header;
+}
+
+std::string npy_preamble(size_t rows, size_t columns) {
+  constexpr char length = 118;  // Which aligns the values to 64 bytes.
+  return std::string("\x93NUMPY\1\0", 8) + length + '\0' +
+         fmt::format("{:<{}}\n",
+                     fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns),
+                     length - 1);
+}
+
+}  // namespace infodim

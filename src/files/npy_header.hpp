@@ -1,0 +1,25 @@
+// The header of NumPy's .npy format: the text of a Python dictionary.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace infodim {
+
+struct NpyHeader {
+  char kind = 'f';  ///< f, i, u or b: real, signed, unsigned or Boolean.
+  size_t item_bytes = 8;
+  bool big_endian = false, column_major = false;
+  std::vector<size_t> shape;
+
+  bool operator==(const NpyHeader&) const = default;
+};
+
+/// Throws BadInput, with the reason, unless it describes real, integer or Boolean values.
+NpyHeader parse_npy_header(std::string_view text);
+
+/// Everything before the values, for a row-major matrix of little-endian floats.
+std::string npy_preamble(size_t rows, size_t columns);
+
+}  // namespace infodim

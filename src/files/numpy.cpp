@@ -1,0 +1,117 @@
+// NumPy's .npy, and .npz, which is a zip archive of those.
+#include <fmt/format.h>
+#include <zip.h>
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <memory>
+
+#include "base/error.hpp"
+#include "files/array.hpp"
+#include "files/npy_header.hpp"
+
+namespace infodim {
+namespace {
+
+constexpr size_t longest_header = 65535, chunk_values = 1 << 16;
+constexpr const char* cut_short = "it is cut short or damaged; copy or save it again";
+
+/// Fills the bytes, or returns false.
+using ReadBytes = std::function<bool(std::span<char>)>;
+
+template <class Number>
+void convert(const char* bytes, std::span<double> values) {
+  for (double& value : values) {
+    Number number;
+    std::memcpy(static_cast<void*>(&number), bytes, sizeof number);
+    value = static_cast<double>(number);
+    bytes += sizeof number;
+  }
+}
+
+auto converter(const NpyHeader& header) {
+  const std::map<std::string, void (*)(const char*, std::span<double>)> known = {
+      {"f2", convert<Eigen::half>}, {"f4", convert<float>},    {"f8", convert<double>},   {"f16", convert<long double>},
+      {"i1", convert<int8_t>},      {"i2", convert<int16_t>},  {"i4", convert<int32_t>},  {"i8", convert<int64_t>},
+      {"u1", convert<uint8_t>},     {"u2", convert<uint16_t>}, {"u4", convert<uint32_t>}, {"u8", convert<uint64_t>},
+      {"b1", convert<uint8_t>}};
+  const std::string type = fmt::format("{}{}", header.kind, header.item_bytes);
+  if (!known.contains(type))
+    throw BadInput(fmt::format("its numbers have the unknown type {}; save them as float64", type));
+  return known.at(type);
+}
+
+Array open_stream(const ReadBytes& read, size_t all_bytes) {
+  const auto take = [&](size_t count) {
+    std::string bytes(count, '\0');
+    if (!read(bytes)) throw BadInput(cut_short);
+    all_bytes -= std::min(count, all_bytes);
+    return bytes;
+  };
+  const std::string start = take(8);
+  if (!start.starts_with("\x93NUMPY"))
+    throw BadInput("it is not in NumPy's .npy format; save it with numpy.save, or mend its extension");
+  uint32_t length = 0;
+  std::ranges::copy(take(start[6] == 1 ? 2 : 4), reinterpret_cast<char*>(&length));
+  if (length > longest_header) throw BadInput(cut_short);
+  const NpyHeader header = parse_npy_header(take(length));
+  const auto to_doubles = converter(header);
+  check_shape(header.shape);
+
+  Array array{header.shape, header.column_major};
+  if (array.size() * header.item_bytes > all_bytes) {
+    throw BadInput(fmt::format("its header promises {} values in {} bytes, and only {} follow: {}",
+                               describe_shape(array.shape), array.size() * header.item_bytes, all_bytes, cut_short));
+  }
+  array.next = [=, left = array.size(), bytes = std::vector<char>(), values = std::vector<double>()]() mutable {
+    values.resize(std::min(left, chunk_values));
+    left -= values.size();
+    bytes.resize(values.size() * header.item_bytes);
+    if (!read(bytes)) throw BadInput(cut_short);
+    for (auto item = bytes.begin(); header.big_endian && item != bytes.end(); item += header.item_bytes) {
+      std::reverse(item, item + header.item_bytes);
+    }
+    to_doubles(bytes.data(), values);
+    return std::span<const double>(values);
+  };
+  return array;
+}
+
+}  // namespace
+
+Array open_npy(const std::filesystem::path& path, const std::string& wanted) {
+  if (!wanted.empty()) throw BadInput(fmt::format("it holds one array, without a name; leave out :{}", wanted));
+  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
+  if (!*file || !is_regular_file(path)) throw BadInput("cannot read it; name a file that you may read");
+  return open_stream([file](std::span<char> to) { return !file->read(to.data(), std::ssize(to)).fail(); },
+                     file_size(path));
+}
+
+Array open_npz(const std::filesystem::path& path, const std::string& wanted) {
+  zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
+  if (!opened) throw BadInput("it is no readable .npz archive, or is cut short; save it again with numpy.savez");
+  const std::shared_ptr<zip_t> archive(opened, zip_discard);
+  std::vector<std::string> names;
+  for (zip_int64_t i = 0; i < zip_get_num_entries(opened, 0); ++i) {
+    const char* raw = zip_get_name(opened, i, 0);
+    const std::string_view name = raw ? raw : "";
+    names.emplace_back(name.substr(0, name.ends_with(".npy") ? name.size() - 4 : name.size()));
+  }
+  const size_t index = choose_array(names, wanted);
+  zip_stat_t about{};
+  zip_file_t* entry = zip_stat_index(opened, index, 0, &about) == 0 ? zip_fopen_index(opened, index, 0) : nullptr;
+  if (!entry) throw BadInput(cut_short);
+  const std::shared_ptr<zip_file_t> member(entry, [archive](zip_file_t* file) { zip_fclose(file); });
+  const auto read = [member, left = std::make_shared<size_t>(about.size)](std::span<char> to) {
+    if (zip_fread(member.get(), to.data(), to.size()) != std::ssize(to)) return false;
+    char beyond = 0;  // libzip checks the CRC only when it is asked for more than there is.
+    return (*left -= to.size()) > 0 || zip_fread(member.get(), &beyond, 1) == 0;
+  };
+  constexpr size_t best_deflation = 1032;
+  return open_stream(read, std::min<size_t>(about.size, best_deflation * file_size(path)));
+}
+
+}  // namespace infodim

@@ -1,0 +1,53 @@
+// A user's samples in memory, a row each, from an array or from a folder of frames.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace infodim {
+
+inline constexpr size_t most_recording_rows = 100'000'000, most_recording_columns = 1 << 20;
+
+struct Recording {
+  std::string name;
+  std::vector<size_t> shape;  ///< As it was read.
+  int rows = 0, width = 0;
+  int image_height = 0;           ///< If each row is an image.
+  std::vector<int> trial_starts;  ///< The first row of each trial; empty if there are none.
+
+  /// [rows][width]. Each column is shifted and scaled first, so that single precision loses nothing to its offset or
+  /// its unit. The pixels of an image keep one scale.
+  std::vector<float> values;
+  std::vector<uint8_t> greys;  ///< Instead of those, for frames.
+  bool whole_numbers = true;
+  std::vector<bool> incomplete;  ///< By row: whether a value is missing.
+
+  std::vector<std::string> column_labels;  ///< Of delimited text,
+  std::vector<size_t> lines;               ///< as are these.
+
+  float at(size_t row, size_t column) const {
+    return greys.empty() ? values[row * width + column] : greys[row * width + column];
+  }
+  std::string column_label(int column) const;
+
+  /// "4000 samples × 79 features"
+  std::string describe() const;
+};
+
+struct Reading {
+  bool transposed = false;
+  bool images = false;  ///< Whether three axes are samples, height and width, rather than trials, time and channels.
+  std::string incomplete_remedy;  ///< If it is not empty, a missing value is refused with this.
+};
+
+/// `name` is a folder of frames, or as for open_array(). Throws BadInput.
+Recording read_recording(const std::string& name, const Reading& reading);
+
+/// FOLDER/TRAJECTORY/FRAME.png, or FOLDER/FRAME.png, in the order of their numbers, made grey.
+Recording read_frames(const std::string& folder);
+
+/// Throws BadInput past the limits on rows and columns, or on the machine's memory.
+void check_size(const std::string& name, size_t rows, size_t columns, size_t value_bytes);
+
+}  // namespace infodim

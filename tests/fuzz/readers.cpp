@@ -1,0 +1,29 @@
+// A libFuzzer target for the parsers that are our own. scripts/fuzz builds and runs it.
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "files/delimited.hpp"
+#include "files/npy_header.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
+  using namespace infodim;
+  const std::string_view text(reinterpret_cast<const char*>(bytes), size);
+  const auto survives = [](const auto& parse) {
+    try {
+      parse();
+      return true;
+    } catch (const BadInput&) {
+      return false;
+    }
+  };
+  survives([&] { parse_npy_header(text); });
+  survives([&] { read_table(text, {"a", "1-2"}, SIZE_MAX, Missing::refused); });
+  survives([&] {
+    const NumberTable table = read_table(text, {}, SIZE_MAX, Missing::allowed);
+    if (table.values.size() != table.lines.size() * table.columns.size()) std::abort();
+  });
+  return 0;
+}
