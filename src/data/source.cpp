@@ -4,10 +4,13 @@
 
 #include "base/error.hpp"
 #include "data/ising_source.hpp"
+#include "data/worked_example.hpp"
 
 namespace infodim {
 
 // Each is defined in the file of its name.
+Source beyond_normal_source();
+Source file_source();
 Source gaussian_source();
 Source mixture_source();
 Source pendulum_source();
@@ -23,7 +26,8 @@ Shape Source::finite_shape(const Values& task) const {
 
 const std::vector<Source>& sources() {
   static const std::vector<Source> table = {
-      ising_source(), gaussian_source(), mixture_source(), shell_source(), swiss_roll_source(), pendulum_source(),
+      ising_source(),    gaussian_source(),      mixture_source(), shell_source(),          swiss_roll_source(),
+      pendulum_source(), beyond_normal_source(), file_source(),    worked_example_source(),
   };
   return table;
 }

@@ -40,6 +40,8 @@ struct Source {
   std::function<std::vector<Drawn>(std::span<const Values> tasks, int held_out, std::span<const GpuViews> views,
                                    const Device& device)>
       draw_on_gpu;
+  /// Of samples that come from outside, and may change. It becomes the task's setting `content`.
+  std::function<std::string(const Values& task)> fingerprint;
 
   /// Likewise, but throws BadSetting for a shape without end, which the task's method cannot use.
   Shape finite_shape(const Values& task) const;

@@ -134,3 +134,29 @@ TEST_CASE("films give 57 pairs each, whose future is another pair's past") {
   CHECK(continued(data.held_out(), data.held_out()) == 55);
   CHECK(continued(data.held_out(), data.training()) == 0);
 }
+
+TEST_CASE("the families beyond the normal have their stored information") {
+  const auto family = [](const char* name, double latent) {
+    return drawn({{"source", "beyond_normal"},
+                  {"family", name},
+                  {"latent", latent},
+                  {"map", "identity"},
+                  {"N", 1e5},
+                  {"standardise", "false"}});
+  };
+  for (const Dataset& data : {family("dense", 5), family("two_pair", 3), family("two_pair", 1)}) {
+    CHECK_THAT(normal_bits(data), WithinAbs(number(data.observables, "mi_true_bits"), 0.025));
+  }
+  // The mean log ratio of the joint density to the marginals', for two columns a side and three degrees of freedom.
+  const auto log_density = [](double squares, double n) {
+    return std::lgamma((3 + n) / 2) - std::lgamma(1.5) - (3 + n) / 2 * std::log1p(squares / 3);
+  };
+  const Dataset student = family("student", 2);
+  double nats = 0;
+  for (size_t i = 0; i < 200'000; i += 2) {
+    const double x = std::pow(std::hypot(student.x.reals[i], student.x.reals[i + 1]), 2),
+                 y = std::pow(std::hypot(student.y.reals[i], student.y.reals[i + 1]), 2);
+    nats += (log_density(x + y, 4) - log_density(x, 2) - log_density(y, 2)) / 1e5;
+  }
+  CHECK_THAT(nats / std::numbers::ln2, WithinAbs(number(student.observables, "mi_true_bits"), 0.015));
+}
