@@ -1,0 +1,1 @@
+infodim_folder(bottleneck infodim_data)

@@ -1,0 +1,30 @@
+// What every iteration on a joint table shares: its marginals, and the score of a decoder for each row.
+#pragma once
+
+#include "base/random.hpp"
+#include "bottleneck/joint.hpp"
+
+namespace infodim::bottleneck {
+
+/// The cost of an iteration grows with each of these.
+inline constexpr int most_classes = 100'000, most_targets = 4096;
+
+struct Problem {
+  /// Throws BadInput past those limits.
+  explicit Problem(const Table& joint);
+
+  Table joint, conditionals;  ///< p(t, c) and p(c | t)
+  Eigen::VectorXd source;     ///< p(t)
+  Eigen::RowVectorXd target;  ///< p(c)
+
+  /// [rows][decoders]: the mean, over p(c | t), of ln(r(c) / p(c)). Each decoder r is a row.
+  Table scores(const Table& decoders) const;
+
+  /// Decoders to start from: the rows' conditionals, or a selection if they are many, and then random mixtures.
+  Table starts(int mixtures, Random& random) const;
+};
+
+/// Turns each row of logarithms into shares, in place. Returns each row's log-sum-exp.
+Eigen::VectorXd softmax_rows(Table& logits);
+
+}  // namespace infodim::bottleneck

@@ -1,0 +1,153 @@
+#include "bottleneck/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/interrupt.hpp"
+
+namespace infodim::bottleneck {
+namespace {
+
+using Eigen::VectorXd;
+using Eigen::placeholders::all;
+
+constexpr double settled = 1e-13, least_weight = 1e-13, same_decoder = 1e-5, least_gain = 1e-9, inserted_weight = 1e-3;
+constexpr int most_insertions = 40, most_search_steps = 200;
+
+/// A code is held as p(x, c), which gives both its clusters' weights and their decoders.
+using Code = Table;
+
+Table decoders_of(const Code& code) { return code.array().colwise() / code.rowwise().sum().array(); }
+
+struct Step {
+  Table encoder;
+  VectorXd log_normalisers;  ///< ln N_t
+  double free_energy;        ///< F, of the code that the step started from.
+  Code next;
+};
+
+/// One iteration: two matrix products and a softmax.
+Step step(const Problem& problem, double beta, const Code& code) {
+  Step taken{beta * problem.scores(decoders_of(code))};
+  taken.encoder.rowwise() += code.rowwise().sum().array().log().matrix().transpose();
+  taken.log_normalisers = softmax_rows(taken.encoder);
+  taken.free_energy = -problem.source.dot(taken.log_normalisers);
+  taken.next = taken.encoder.transpose() * problem.joint;
+  return taken;
+}
+
+/// For each decoder, the first one within this L1 distance of it.
+std::vector<int> leaders_of(const Table& decoders, double distance) {
+  std::vector<int> leaders(decoders.rows());
+  for (int i = 0; i < decoders.rows(); ++i) {
+    const auto is_near = [&](int j) {
+      return leaders[j] == j && std::abs(decoders(i, 0) - decoders(j, 0)) <= distance &&
+             (decoders.row(i) - decoders.row(j)).lpNorm<1>() <= distance;
+    };
+    while (leaders[i] < i && !is_near(leaders[i])) ++leaders[i];
+  }
+  return leaders;
+}
+
+Code tidied(Code code) {
+  const std::vector<int> leaders = leaders_of(decoders_of(code.cwiseMax(1e-300)), same_decoder);
+  std::vector<int> kept;
+  for (int i = code.rows(); i-- > 0;) {
+    if (leaders[i] != i) code.row(leaders[i]) += code.row(i);
+    if (leaders[i] == i && code.row(i).sum() >= least_weight) kept.push_back(i);
+  }
+  std::ranges::reverse(kept);
+  return code(kept, all);
+}
+
+/// Near a transition the iteration crawls. So every two steps are extrapolated (Varadhan and Roland, 2008), and the
+/// leap is kept only if it does not raise F.
+bool converge(const Problem& problem, double beta, Code& code, int& iterations, int most_iterations) {
+  for (double longest = 2; iterations < most_iterations; iterations += 3) {
+    throw_if_interrupted();
+    const Code first = step(problem, beta, code).next;
+    const Step second = step(problem, beta, first);
+    const Code change = first - code, bend = second.next - first - change;
+    // Rounding grows with beta. A light cluster hardly moves the code, so it is judged by its own growth, unless it is
+    // shrinking and already too light to serve any row.
+    const Eigen::ArrayXd weights = first.rowwise().sum(), growth = weights / code.rowwise().sum().array() - 1;
+    const Eigen::ArrayXd lives = (growth > -1e-6 || weights > 1e-3 * problem.source.minCoeff()).cast<double>();
+    if (change.lpNorm<1>() < settled * std::max(beta / 10, 1.0) &&
+        (growth < least_gain && lives * growth > -1e-6).all()) {
+      code = tidied(lives.matrix().asDiagonal() * first);
+      return true;
+    }
+    const double length = std::clamp(change.norm() / std::max(bend.norm(), 1e-300), 1.0, longest);
+    const Code leap = (code + 2 * length * change + length * length * bend).cwiseMax(second.next / 16);
+    const Step landed = step(problem, beta, leap / leap.sum());
+    const bool is_better = landed.free_energy <= second.free_energy + 1e-15 * beta;
+    longest = !is_better ? std::max(length / 4, 2.0) : length == longest ? 4 * longest : longest;
+    code = tidied(is_better ? landed.next : second.next);
+  }
+  return false;
+}
+
+struct Search {
+  double largest_gain = 0;  ///< ln G
+  Table decoders;           ///< Those that would lower F, each times the weight at which to try it.
+};
+
+/// Climbs G(r), the sum over rows of p(t) exp s(t, r) / N_t, from many starts at once.
+Search search(const Problem& problem, double beta, const VectorXd& log_normalisers, Random& random) {
+  // A row too light for a cluster of its own would ask for one without end, and gain nothing that a double can show.
+  const Eigen::RowVectorXd log_weights = (problem.source.array() > 100 * least_weight)
+                                             .select(problem.source.array().log() - log_normalisers.array(), -1e300);
+  Table decoders = (0.99 * problem.starts(32, random)).rowwise() + 0.01 * problem.target;
+  Search found{0, Table(0, decoders.cols())};
+  for (int round = 1; decoders.rows() > 0; ++round) {
+    throw_if_interrupted();
+    Table shares = (beta * problem.scores(decoders).transpose()).rowwise() + log_weights;
+    const VectorXd gains = softmax_rows(shares);
+    const Table next = shares * problem.conditionals;
+    found.largest_gain = std::max(found.largest_gain, gains.maxCoeff());
+    const std::vector<int> leaders = leaders_of(next, 1e-4);
+    std::vector<int> climbing;
+    for (int i = 0; i < next.rows(); ++i) {
+      if (leaders[i] != i && gains[i] <= std::max(gains[leaders[i]], least_gain)) continue;
+      if (round < most_search_steps && (next.row(i) - decoders.row(i)).lpNorm<1>() > 1e-7) {
+        climbing.push_back(i);
+      } else if (gains[i] > least_gain) {
+        found.decoders.conservativeResize(found.decoders.rows() + 1, Eigen::NoChange);
+        // A cluster far heavier than the rows that it suits would swallow their neighbours too.
+        found.decoders.bottomRows(1) = std::min(inserted_weight, shares.row(i).dot(problem.source)) * next.row(i);
+      }
+    }
+    decoders = next(climbing, all);
+  }
+  return found;
+}
+
+}  // namespace
+
+Point solve(const Problem& problem, double beta, const Effort& effort) {
+  Point point{.beta = beta, .encoder = Table::Ones(problem.joint.rows(), 1)};
+  if (beta <= 1) return point;
+  Random random({effort.seed, 9});
+  Code code = (0.99 * problem.starts(0, random)).rowwise() + 0.01 * problem.target;
+  code /= code.rows();
+  for (int round = 0;; ++round) {
+    point.converged = converge(problem, beta, code, point.iterations, effort.most_iterations);
+    Step last = step(problem, beta, code);
+    if (last.free_energy > 0) last = step(problem, beta, code = problem.target);  // The constant code is better.
+    const Search found = search(problem, beta, last.log_normalisers, random);
+    point.dual_gap = found.largest_gain;
+    point.encoder = std::move(last.encoder);
+    if (found.decoders.rows() == 0 || !point.converged || round == most_insertions) break;
+    Code grown(code.rows() + found.decoders.rows(), code.cols());
+    grown << code, found.decoders / found.decoders.rows();
+    code = grown / grown.sum();
+  }
+  point.converged = point.converged && point.dual_gap < 100 * least_gain;
+  point.clusters = point.encoder.cols();
+  if (point.clusters == 1) return point;
+  point.rate = mutual_information(problem.source.asDiagonal() * point.encoder);
+  point.relevance = mutual_information(point.encoder.transpose() * problem.joint);
+  return point;
+}
+
+}  // namespace infodim::bottleneck

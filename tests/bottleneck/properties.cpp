@@ -1,0 +1,83 @@
+// What must hold for any table.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/matchers/catch_matchers_floating_point.hpp>
+#include <cmath>
+
+#include "bottleneck/critical.hpp"
+#include "bottleneck/curve.hpp"
+
+using namespace infodim;
+using namespace infodim::bottleneck;
+using Catch::Matchers::WithinAbs;
+
+namespace {
+
+/// About one cell in six is empty.
+Table random_table(Random& random) {
+  const int rows = 2 + random.below(7), columns = 2 + random.below(4);
+  Table table =
+      Table::NullaryExpr(rows, columns, [&] { return random.below(6) == 0 ? 0 : std::exp(1.5 * random.normal()); });
+  table.col(0).array() += 0.1;
+  table.row(0).array() += 0.1;
+  return table;
+}
+
+}  // namespace
+
+TEST_CASE("splitting, copying and permuting rows changes nothing, with the reduction or without") {
+  Random random({GENERATE(range(0U, 25U)), 1});
+  const Table table = random_table(random);
+  Table changed(3 * table.rows(), table.cols());
+  const std::vector<int> places = random.permutation(changed.rows());
+  for (int row = 0; row < table.rows(); ++row) {
+    const double share = random.below(4) == 0 ? 0 : random.uniform();
+    changed.row(places[3 * row]) = share * table.row(row);
+    changed.row(places[3 * row + 1]) = (1 - share) * table.row(row);
+    changed.row(places[3 * row + 2]) = table.row(row);
+  }
+  const Reduction original = reduce(table, minimal_statistic(table));
+  const CriticalBetas betas = critical_betas(Problem(original.joint));
+  const double beta = betas.onset * (1.02 + 3 * random.uniform());
+  const Point truth = solve(Problem(original.joint), beta);
+  CHECK((truth.converged && truth.lagrangian() < 0));
+  CHECK_THAT(solve(Problem(original.joint), 0.98 * betas.onset).lagrangian(), WithinAbs(0, 1e-10));
+  CHECK(reduce(changed, minimal_statistic(changed)).joint.rows() == original.joint.rows());
+
+  for (const Statistic& statistic : {minimal_statistic(changed), no_statistic(changed)}) {
+    const Reduction reduced = reduce(changed, statistic);
+    CHECK_THAT(reduced.information, WithinAbs(original.information, 1e-12));
+    CHECK(reduced.delta < 1e-20);
+    const Point found = solve(Problem(reduced.joint), beta);
+    CHECK_THAT(found.lagrangian(), WithinAbs(truth.lagrangian(), 1e-8));
+    CHECK_THAT(found.rate, WithinAbs(truth.rate, 1e-5));
+    CHECK_THAT(critical_betas(Problem(reduced.joint)).onset, WithinAbs(betas.onset, 1e-5 * betas.onset));
+  }
+}
+
+TEST_CASE("the curve is concave and under its limits, and a lossy statistic's stays within its bound") {
+  Random random({GENERATE(range(0U, 15U)), 2});
+  const Table table = random_table(random);
+  const Reduction whole = reduce(table, minimal_statistic(table));
+  const Curve curve = trace_curve(Problem(whole.joint), 1e-4, {});
+  CHECK(curve.converged);
+  double slope = 1;
+  for (size_t i = 1; i < curve.points.size(); ++i) {
+    const Point &before = curve.points[i - 1], &point = curve.points[i];
+    CHECK(point.relevance <= std::min(point.rate, whole.information) + 1e-12);
+    CHECK(point.rate <= curve.corner_rate + 1e-12);
+    CHECK(point.relevance <= before.relevance + slope * (point.rate - before.rate) + 1e-9);
+    slope = (point.relevance - before.relevance) / (point.rate - before.rate);
+  }
+
+  std::vector<double> labels(table.rows());
+  for (double& label : labels) label = random.below(3);
+  const Reduction lossy = reduce(table, statistic_from(table, labels));
+  CHECK(lossy.epsilon <= std::sqrt(lossy.delta / 2) + 1e-12);
+  const Curve lower = trace_curve(Problem(lossy.joint), 1e-4, {});
+  for (const double rate : {0.1, 0.4, 1.0}) {
+    const double gap = curve.relevance_at(rate) - lower.relevance_at(rate);
+    CHECK((gap > -2e-4 && gap < lossy.bound + 2e-4));
+  }
+}
