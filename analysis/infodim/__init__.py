@@ -1,1 +1,6 @@
-"""Draws the figures and the report from the JSON bundle that the infodim program writes. It computes nothing."""
+"""Loads infodim's stores, calls its estimator on arrays, and draws its figures. Every number comes from the program."""
+
+from infodim.program import Estimate, estimate
+from infodim.store import load
+
+__all__ = ["Estimate", "estimate", "load"]

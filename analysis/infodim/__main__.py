@@ -4,7 +4,15 @@ import json
 import sys
 from pathlib import Path
 
-from infodim.page import write_collapse, write_report
+from infodim import page
+
+# By a key that only its kind of bundle has, or has first.
+WRITERS = {
+    "sections": page.write_report,
+    "fits": page.write_collapse,
+    "estimate": page.write_estimate,
+    "bottleneck": page.write_bottleneck,
+}
 
 
 def main(arguments: list[str]) -> None:
@@ -12,7 +20,7 @@ def main(arguments: list[str]) -> None:
         sys.exit("Usage: python -m infodim DIR/bundle.json")
     path = Path(arguments[0])
     bundle = json.loads(path.read_text(encoding="utf-8"))
-    write = write_report if "sections" in bundle else write_collapse
+    write = next(writer for key, writer in WRITERS.items() if key in bundle)
     write(bundle, path.parent)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 import matplotlib as mpl
 
-from infodim import scaling, style, sweeps, temperature, training
+from infodim import bottleneck, scaling, style, sweeps, temperature, training, verdict
 from infodim.style import Drawing, Json
 
 
@@ -86,3 +86,13 @@ def write_collapse(bundle: Json, folder: Path) -> None:
             control = style.name_of("T") if fit["settings"] else style.plain(fit["control"])
             peaks = scaling.peaks(fit["peaks"], fit["y"], None, control)
             save([scaling.collapse(fit), peaks and dataclasses.replace(peaks, name="peak")], folder, numbered(i))
+
+
+def write_estimate(bundle: Json, folder: Path) -> None:
+    with mpl.rc_context(style.SETTINGS):
+        save([verdict.evidence(bundle["estimate"]), verdict.shared_axes(bundle["estimate"])], folder)
+
+
+def write_bottleneck(bundle: Json, folder: Path) -> None:
+    with mpl.rc_context(style.SETTINGS):
+        save([bottleneck.plane(bundle["bottleneck"])], folder)

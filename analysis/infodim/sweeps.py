@@ -24,9 +24,21 @@ def draw_truths(ax: Axes, truths: list[list[Json]], looks: list[Look]) -> bool:
     return bool(known)
 
 
+def draw_plane(ax: Axes, quantities: Json, looks: list[Look]) -> None:
+    for rates, relevances, look in zip(quantities["rate"], quantities["relevance"], looks, strict=False):
+        ax.plot(
+            *([point["y"] for point in line["points"]] for line in (rates, relevances)),
+            color=look.colour,
+            marker=look.marker,
+        )
+    ax.set(xlabel=style.name_of("rate"), ylabel=style.name_of("relevance"), ylim=ax.get_ylim())
+    ax.axline((0, 0), slope=1, color=style.GREY, linestyle="--", zorder=0)
+
+
 def sweep(found: Json, min_bits: float) -> Drawing:
     setting, quantities = found["setting"], found["lines"]
-    figure, axes = style.panels(len(quantities))
+    has_plane = setting == "beta" and "rate" in quantities
+    figure, axes = style.panels(len(quantities) + has_plane)
     looks = [Look(colour, marker) for colour, marker in zip(style.COLOURS, style.MARKERS, strict=True)]
     values = sorted({point["x"] for lines in quantities.values() for line in lines for point in line["points"]})
     is_endless = setting == "N" and values[0] == 0
@@ -39,7 +51,7 @@ def sweep(found: Json, min_bits: float) -> Drawing:
         return sorted(moved, key=lambda point: point["x"])
 
     has_truth = False
-    for ax, (quantity, lines) in zip(axes, quantities.items(), strict=True):
+    for ax, (quantity, lines) in zip(axes, quantities.items(), strict=False):
         for line, look in zip(lines, looks, strict=False):
             style.draw_line(ax, placed(line["points"]), look)
         if quantity in TRUTHS:
@@ -54,6 +66,9 @@ def sweep(found: Json, min_bits: float) -> Drawing:
             ax.margins(x=0.25)
         elif 0 < 8 * values[0] <= values[-1]:
             style.tick_at(ax, values)
+
+    if has_plane:
+        draw_plane(axes[-1], quantities, looks)
 
     lines = next(iter(quantities.values()))
     keys = [

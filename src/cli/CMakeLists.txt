@@ -1,9 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(infodim ${sources})
-target_link_libraries(infodim PRIVATE infodim_campaign Boost::program_options)
+target_link_libraries(infodim PRIVATE infodim_campaign infodim_verdict Boost::program_options)
 target_compile_options(infodim PRIVATE -O1)
-target_compile_definitions(infodim PRIVATE
-  INFODIM_PYTHON="${Python_EXECUTABLE}" INFODIM_ANALYSIS_DIR="${PROJECT_SOURCE_DIR}/analysis")
+set_source_files_properties(drawing.cpp PROPERTIES COMPILE_DEFINITIONS
+  "INFODIM_PYTHON=\"${Python_EXECUTABLE}\";INFODIM_SITE_DIR=\"${site_dir}\";INFODIM_ANALYSIS_DIR=\"${PROJECT_SOURCE_DIR}/analysis\"")
 
 # `submit` carries the batch scripts inside the program.
 foreach(kind cpu gpu)

@@ -38,6 +38,15 @@ json as_in_file(const std::string& key, const std::string& typed) {
   return value.is_array() && value.size() == 1 ? value[0] : value;
 }
 
+/// The settings that name a task's files.
+Values file_of(Values settings) {
+  const std::string paths = text(settings, "path") + (settings.contains("y_path") ? text(settings, "y_path") : "");
+  std::erase_if(settings, [&](const auto& setting) {
+    return !setting.first.ends_with("path") && paths.find("{" + setting.first) == std::string::npos;
+  });
+  return settings;
+}
+
 }  // namespace
 
 std::vector<std::string> split_at_commas(const std::string& list) {
@@ -78,10 +87,20 @@ scaling::Options read_analysis_flags(const Arguments& arguments) {
 }
 
 Finished::Finished(const Table& table) {
-  for (size_t row = 0; row < table.rows(); ++row) {
-    if (table.status[row] != Status::done) continue;
-    trials.push_back({table.values(row, Role::setting), table.record(row)});
+  std::map<Values, Value> latest_content;
+  size_t outdated = 0;
+  for (size_t row = table.rows(); row-- > 0;) {
+    Values settings = table.values(row, Role::setting);
+    const auto content = settings.extract("content");
+    if (content && latest_content.try_emplace(file_of(settings), content.mapped()).first->second != content.mapped()) {
+      ++outdated;
+    } else if (table.status[row] == Status::done) {
+      trials.push_back({std::move(settings), table.record(row)});
+    }
   }
+  std::ranges::reverse(trials);
+  if (outdated > 0)
+    notes.push_back(fmt::format("{} tasks read earlier contents of their files, and are left out", outdated));
   if (!table.experiments.empty() && !table.experiments.back().analysis.empty()) {
     const json section = json::parse(table.experiments.back().analysis);
     for (const auto& [key, value] : section.items()) scaling::set_option(defaults, key, value);

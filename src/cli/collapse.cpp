@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "cli/analysis_input.hpp"
 #include "cli/drawing.hpp"
-#include "data/delimited.hpp"
+#include "files/delimited.hpp"
 #include "scaling/describe.hpp"
 #include "scaling/rows.hpp"
 #include "store/reader.hpp"

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "base/error.hpp"
+#include "base/install.hpp"
 #include "base/process.hpp"
 
 namespace infodim::cli {
@@ -30,13 +31,16 @@ void draw(const scaling::Json& bundle, const std::filesystem::path& folder) {
   const std::string path = (folder / "bundle.json").string();
   write_text(path, scaling::dump(bundle));
 
+  // An install has its own copy of the package, and may have its own Python.
+  const std::filesystem::path python = install_prefix() / "bin/python", site = install_prefix() / INFODIM_SITE_DIR;
   // The package's folder replaces the working one on Python's path, where a user's json.py would shadow the library's.
   const std::vector<std::string> words = {
-      INFODIM_PYTHON, "-c",
+      exists(python) ? python.string() : INFODIM_PYTHON, "-c",
       "import sys; sys.path[:1] = sys.argv[1:2]; from infodim.__main__ import main; main(sys.argv[2:])",
-      INFODIM_ANALYSIS_DIR, path};
+      exists(site / "infodim") ? site.string() : INFODIM_ANALYSIS_DIR, path};
   if (run_program(words).status != 0) {
-    throw std::runtime_error(fmt::format("{} could not draw {}; it needs matplotlib and Jinja2", words[0], path));
+    throw std::runtime_error(
+        fmt::format("{} could not draw {}; it needs matplotlib, Jinja2, pandas and h5py", words[0], path));
   }
 }
 

@@ -71,7 +71,12 @@ void print_summary(const Table& table) {
 
   std::map<std::vector<Value>, std::vector<size_t>> rows_of_point;
   for (size_t row = 0; row < table.rows(); ++row) {
-    if (table.status[row] == Status::done) rows_of_point[cells_of(settings, row)].push_back(row);
+    if (table.status[row] != Status::done) continue;
+    std::vector<Value> point = cells_of(settings, row);
+    if (const Column* path = table.find("path"); path && path->texts[row].find("{seed") != std::string::npos) {
+      point[std::ranges::find(settings, table.find("content")) - settings.begin()] = "";  // Each seed has its own.
+    }
+    rows_of_point[point].push_back(row);
   }
   const std::vector<std::string>& revisions = table.find("revision")->texts;
   bool mixed = false;

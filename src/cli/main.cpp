@@ -14,6 +14,7 @@
 namespace infodim::cli {
 
 // Each is defined in the file of its name.
+extern const Command init_command;
 extern const Command run_command;
 extern const Command status_command;
 extern const Command export_command;
@@ -21,28 +22,33 @@ extern const Command collapse_command;
 extern const Command report_command;
 extern const Command submit_command;
 extern const Command merge_command;
+extern const Command estimate_command;
 extern const Command exact_command;
+extern const Command bottleneck_command;
 extern const Command settings_command;
 extern const Command bench_command;
 
 namespace {
 
 const std::vector<const Command*> commands = {
-    &run_command,       //
-    &status_command,    //
-    &export_command,    //
-    &collapse_command,  //
-    &report_command,    //
-    &submit_command,    //
-    &merge_command,     //
-    &exact_command,     //
-    &settings_command,  //
-    &bench_command,     //
+    &init_command,        //
+    &run_command,         //
+    &status_command,      //
+    &export_command,      //
+    &collapse_command,    //
+    &report_command,      //
+    &submit_command,      //
+    &merge_command,       //
+    &estimate_command,    //
+    &exact_command,       //
+    &bottleneck_command,  //
+    &settings_command,    //
+    &bench_command,       //
 };
 
 void print_overview(std::FILE* to) {
   fmt::print(to, "infodim measures how much information two views of a system share, and in how many dimensions.\n\n");
-  for (const Command* command : commands) fmt::print(to, "  infodim {:<9} {}\n", command->name, command->summary);
+  for (const Command* command : commands) fmt::print(to, "  infodim {:<11} {}\n", command->name, command->summary);
   fmt::print(to, "\nSee infodim COMMAND --help, and infodim --version.\n");
 }
 

@@ -15,6 +15,14 @@ namespace {
 /// A CPU wants a batch's inputs in its cache, and a GPU as many as fit in about a gigabyte.
 int suitable_batch(int rows, const Device& device) { return std::max((device.gpu ? 1 << 23 : 1 << 15) / rows, 1); }
 
+/// Each row's gain, the held-out rows last.
+Eigen::ArrayXd gains_in_bits(const Dataset& data, Rows held_out, const ChainRulePlan& plan, int batch,
+                             const Device& device) {
+  const std::vector<float> nats =
+      libtorch().chain_rule_gains(data, held_out, plan.classifiers, batch, device, throw_if_interrupted);
+  return Eigen::Map<const Eigen::ArrayXf>(nats.data(), data.x.rows).cast<double>() / std::numbers::ln2;
+}
+
 }  // namespace
 
 const Declarations<ChainRule>& ChainRule::declared() {
@@ -34,9 +42,7 @@ ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& s
   for (int fold = 0; fold < settings.folds; ++fold) {
     const Rows held_out{fold_start(fold), fold_start(fold + 1) - fold_start(fold)};
     const ChainRulePlan plan = plan_chain_rule(data.x, data.y, held_out);
-    const std::vector<float> nats =
-        libtorch().chain_rule_gains(data, held_out, plan.classifiers, batch, device, throw_if_interrupted);
-    const Eigen::ArrayXd bits = Eigen::Map<const Eigen::ArrayXf>(nats.data(), rows).cast<double>() / std::numbers::ln2;
+    const Eigen::ArrayXd bits = gains_in_bits(data, held_out, plan, batch, device);
     held_out_bits.segment(held_out.first, held_out.count) = bits.tail(held_out.count);
     train_bits += bits.head(rows - held_out.count).mean() / settings.folds;
     estimate.rare_flips = estimate.rare_flips || plan.rare_flips;
@@ -50,6 +56,13 @@ ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& s
   estimate.mi_error_bits = std::max(std::hypot(scatter, estimate.mi_bits - train_bits), unnoticed_bits);
   estimate.unresolved = estimate.mi_bits < 2 * unnoticed_bits * std::min(data.x.width, data.y.width);
   return estimate;
+}
+
+ChainRuleEstimate estimate_on_split(const Dataset& data, const Device& device) {
+  const ChainRulePlan plan = plan_chain_rule(data.x, data.y, data.held_out());
+  const Eigen::ArrayXd bits = gains_in_bits(data, data.held_out(), plan, suitable_batch(data.x.rows, device), device);
+  const double held_out = bits.tail(data.held_out().count).mean();
+  return {(held_out + bits.head(data.train_rows).mean()) / 2, NAN, held_out, plan.rare_flips};
 }
 
 }  // namespace infodim

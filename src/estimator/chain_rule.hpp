@@ -33,4 +33,7 @@ struct ChainRuleEstimate {
 /// numbers. Needs two rows or more in each fold.
 ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& settings, const Device& device = {});
 
+/// The same with the data's own held-out rows as the only fold.
+ChainRuleEstimate estimate_on_split(const Dataset& data, const Device& device);
+
 }  // namespace infodim

@@ -2,14 +2,15 @@
 
 #include <dlfcn.h>
 
-#include <filesystem>
 #include <stdexcept>
+
+#include "base/install.hpp"
 
 namespace infodim {
 
 const LibTorchModule& libtorch() {
   static const auto* functions = [] {
-    const auto path = std::filesystem::canonical("/proc/self/exe").parent_path() / "../lib/libinfodim_libtorch.so";
+    const auto path = install_prefix() / "lib/libinfodim_libtorch.so";
     void* module = dlopen(path.c_str(), RTLD_LAZY);
     void* table = module ? dlsym(module, "infodim_libtorch_module") : nullptr;
     if (!table) throw std::runtime_error(std::string("cannot load LibTorch: ") + dlerror());

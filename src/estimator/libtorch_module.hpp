@@ -7,6 +7,7 @@
 #include "base/device.hpp"
 #include "estimator/chain_rule_inputs.hpp"
 #include "estimator/critic.hpp"
+#include "estimator/variational.hpp"
 
 namespace infodim {
 
@@ -26,6 +27,10 @@ struct LibTorchModule {
   /// See libtorch/chain_rule.hpp.
   std::vector<float> (*chain_rule_gains)(const Dataset& data, Rows held_out, std::span<const Classifier> classifiers,
                                          int batch, const Device& device, void (*poll)());
+  /// See libtorch/variational.hpp.
+  VariationalBounds (*train_variational)(const Dataset& data, const Variational& settings, const Weights& initial,
+                                         const Device& device,
+                                         const std::function<std::vector<int>(int epoch)>& order_of);
 };
 
 /// Loads the module, the first time.

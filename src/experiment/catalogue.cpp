@@ -20,7 +20,9 @@ const Setting* find_in(const std::vector<Setting>& settings, std::string_view na
 std::vector<Setting> list_applicable(const Source& source, const Method& method) {
   std::vector<Setting> settings;
   for (const Setting& general : all_settings()) {
-    const auto among = [&](const auto& names) { return std::ranges::find(names, general.name) != names.end(); };
+    const auto among = [&](const auto& names) {
+      return std::ranges::count(names, general.name) + std::ranges::count(names, source.name + "." + general.name) > 0;
+    };
     const bool ignored = among(method.ignores) || (!method.uses_views && among(source.view_settings));
     const Setting* own = find_in(method.settings, general.name);
     if (!own && !ignored) own = find_in(source.settings, general.name);

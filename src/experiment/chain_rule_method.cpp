@@ -18,7 +18,8 @@ Needs needs(const Values& task) {
   const int folds = ChainRule::declared().read(task).folds;
   if (!shape.binary) {
     throw BadSetting(task.contains("noise") ? "noise" : "method",
-                     "method: chain_rule needs binary views, and noise or real numbers make them continuous; use "
+                     "method: chain_rule needs binary views, or files with at most 16 values in a column, and noise or "
+                     "real numbers make them continuous; use "
                      "noise: 0, or method: neural");
   }
   const double columns = shape.x_width + shape.y_width, rows = shape.rows;

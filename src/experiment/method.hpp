@@ -31,7 +31,7 @@ struct Method {
   std::string help;
   int revision;  ///< Raise it when the same settings come to give other results.
   std::vector<Setting> settings;
-  std::vector<std::string> ignores;  ///< The source's settings that do not apply under this method.
+  std::vector<std::string> ignores;  ///< The source's settings that do not apply: NAME, or SOURCE.NAME.
   bool uses_views = true;            ///< If not, the source's view settings do not apply either.
   Values defaults;                   ///< Its own, for settings of the sources.
   std::vector<Quantity> results;

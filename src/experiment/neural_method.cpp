@@ -1,5 +1,6 @@
 // `method: neural`: draw the samples, train a critic, and read the information and the spectrum.
 #include "data/holdout.hpp"
+#include "estimator/make_critic.hpp"
 #include "experiment/gpu_group.hpp"
 #include "experiment/neural_task.hpp"
 #include "experiment/neural_teams.hpp"
@@ -18,7 +19,7 @@ void run_together(std::span<const Values> tasks, const Device& device, const Del
 Record run(const Values& values, const Device& device) {
   if (const NeuralTask task(values); !device.gpu && !task.is_fresh()) {
     const Dataset data = task.source.draw(values, task.held_out, device);
-    return task.row(train(*task.make_critic(data), data, task.training), data.observables);
+    return task.row(train(*make_critic(data, task.architecture, task.training), data, task.training), data.observables);
   }
   Record row;
   run_together({&values, 1}, device, [&](size_t /*position*/, Record results, const std::exception_ptr& failure) {

@@ -10,14 +10,13 @@
 #include "base/error.hpp"
 #include "data/holdout.hpp"
 #include "estimator/evaluation.hpp"
-#include "estimator/libtorch_module.hpp"
 #include "estimator/spectrum.hpp"
 #include "estimator/tuned_critic.hpp"
 
 namespace infodim {
 namespace {
 
-constexpr int longest_curve = 1000;
+constexpr int most_epochs_kept = 1000, most_step_means = 200;
 
 std::vector<double> thinned(const std::vector<double>& curve, size_t stride) {
   std::vector<double> kept;
@@ -76,7 +75,7 @@ Needs NeuralTask::needs(const Values& task) const {
   const int units = std::max({2 * architecture.kz, architecture.width, architecture.head_width});
   const double pair_bytes = has_tuned_path(architecture) ? 0 : 16 * std::max(batch * batch * units, 0x1p24);
   Needs needs{.bytes = 4 * weights * (6 + training.smooth / 2.0) + 4 * batch * (batch + inputs) + pair_bytes};
-  const int points = std::min(is_fresh() ? training.steps : training.epochs, longest_curve);
+  const int points = is_fresh() ? most_step_means : std::min(training.epochs, most_epochs_kept);
   needs.series_lengths = {{"spectrum", architecture.kz}, {"test_curve", points}};
   if (training.trace) needs.series_lengths.insert({{"train_curve", points}, {"dimension_curve", points}});
 
@@ -98,26 +97,13 @@ Needs NeuralTask::needs(const Values& task) const {
   return needs;
 }
 
-std::unique_ptr<Critic> NeuralTask::make_critic(const Dataset& data) const {
-  const Weights initial = initial_weights(architecture, data.x.width, data.y.width, data.origin);
-  return has_tuned_path(architecture)
-             ? make_tuned_critic(data, architecture, training, initial)
-             : make_plain_critic(data, architecture, training, initial, {}, Precision::float32);
-}
-
-Team NeuralTask::make_team(std::span<const Dataset* const> data, const Device& device) const {
-  std::vector<Recruit> recruits;
-  for (const Dataset* own : data)
-    recruits.push_back({own, initial_weights(architecture, own->x.width, own->y.width, own->origin)});
-  return libtorch().make_plain_team(recruits, architecture, training, device, Precision::float32);
-}
-
 Record NeuralTask::row(const Estimate& estimate, Values observables) const {
   const auto finite = [](double value) { return std::isfinite(value); };
   if (!finite(estimate.mi_bits) || !std::ranges::all_of(estimate.spectrum, finite)) {
     throw std::runtime_error("training diverged; lower learning_rate");
   }
-  const size_t points = estimate.test_curve_bits.size(), stride = (points + longest_curve - 1) / longest_curve;
+  const size_t points = estimate.test_curve_bits.size(),
+               stride = 1 + (points - 1) / (is_fresh() ? most_step_means : most_epochs_kept);
   Record row{std::move(observables)};
   row.values.insert(
       {{"mi_bits", estimate.mi_bits}, {"mi_test_bits", estimate.mi_test_bits}, {"curve_stride", 1.0 * stride}});

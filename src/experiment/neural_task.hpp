@@ -24,12 +24,6 @@ struct NeuralTask {
 
   Needs needs(const Values& task) const;
 
-  /// For one CPU core: tuned where that is possible.
-  std::unique_ptr<Critic> make_critic(const Dataset& data) const;
-
-  /// One batched model in LibTorch, with a member for each dataset.
-  Team make_team(std::span<const Dataset* const> data, const Device& device) const;
-
   /// Throws if the estimate is not finite.
   Record row(const Estimate& estimate, Values observables) const;
 };

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "estimator/fresh_trainer.hpp"
+#include "estimator/make_critic.hpp"
 #include "experiment/gpu_group.hpp"
 #include "experiment/neural_task.hpp"
 
@@ -37,8 +38,9 @@ void learn_from(std::map<double, Stream>& streams, std::span<const Values> tasks
     const NeuralTask task(tasks[positions[0]]);
     std::vector<const Dataset*> data;
     for (const size_t position : positions) data.push_back(&streams.at(number(tasks[position], "seed")).data);
-    teams.push_back({device.gpu ? task.make_team(data, device) : Team(), delivering(tasks, positions, data, deliver)});
-    if (!device.gpu) teams.back().critics.push_back(task.make_critic(*data[0]));
+    teams.push_back({device.gpu ? make_team(data, task.architecture, task.training, device) : Team(),
+                     delivering(tasks, positions, data, deliver)});
+    if (!device.gpu) teams.back().critics.push_back(make_critic(*data[0], task.architecture, task.training));
   }
   std::vector<Stream*> all;
   all.reserve(streams.size());
@@ -78,7 +80,7 @@ void run_in_teams(std::span<const Values> tasks, const Device& device, const Del
     if (data.empty()) continue;
     std::vector<const Dataset*> places(data.size());
     std::ranges::transform(data, places.begin(), [](const Dataset& own) { return &own; });
-    Team team = task.make_team(places, device);
+    Team team = make_team(places, task.architecture, task.training, device);
     train(team, data, task.training, delivering(tasks, positions, places, deliver));
   }
 }

@@ -109,14 +109,23 @@ Plan plan_tasks(const Experiment& experiment) {
   std::unordered_set<std::string> seen;
   for (const Block& block : blocks) {
     plan.kinds.emplace(block.source, block.method);
-    const auto add_tasks = [&](const Values& settings) {
+    const auto add_point = [&](const Values& settings, std::span<const Value> seeds) {
       const auto point = std::make_shared<const Point>(make_point(settings));
       if (block.source->caution) plan.cautions.insert(block.source->caution(settings));
       Values distinct = without_defaults(settings);
-      for (const Value& seed : block.seeds) {
+      for (const Value& seed : seeds) {
         distinct["seed"] = seed;
         std::string id = fingerprint(distinct);
         if (seen.insert(id).second) plan.tasks.push_back({point, std::get<double>(seed), std::move(id)});
+      }
+    };
+    const auto add_tasks = [&](const Values& settings) {
+      if (!block.source->fingerprint) return add_point(settings, block.seeds);
+      for (const Value& seed : block.seeds) {  // Each may have a file of its own.
+        Values own = settings;
+        own["seed"] = seed;
+        own["content"] = block.source->fingerprint(own);
+        add_point(own, {&seed, 1});
       }
     };
     try {

@@ -158,8 +158,7 @@ Json sweeps(const Trials& trials, const Options& options, double focus) {
   }
   Names against = options.against;
   for (const auto& [name, values] : seen) {
-    if (options.against.empty() && values.size() > 1 && name != "T" && name != "seed" && name != "content")
-      against.push_back(name);
+    if (options.against.empty() && values.size() > 1 && name != "T" && name != "seed") against.push_back(name);
   }
   Json found = Json::array();
   for (const std::string& name : against) {

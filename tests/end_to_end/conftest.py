@@ -63,6 +63,14 @@ def finished_rows(path):
         return dict(zip(store["id"][:][done], rows, strict=True))
 
 
+def slow_series(rows, channels, seed, coefficient=0.99):
+    """Independent stationary AR(1) channels."""
+    series = np.random.default_rng(seed).normal(size=(rows, channels))
+    for row in range(1, rows):
+        series[row] = coefficient * series[row - 1] + np.sqrt(1 - coefficient**2) * series[row]
+    return series
+
+
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -1,0 +1,78 @@
+// infodim init: a starting experiment, whose comments come from the settings' declarations.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "cli/drawing.hpp"
+#include "cli/flags.hpp"
+#include "cli/shell.hpp"
+#include "experiment/catalogue.hpp"
+
+namespace infodim::cli {
+namespace {
+
+/// What a first run should sweep, or cannot do without.
+const std::map<std::string, std::map<std::string, std::string>> starting_values = {
+    {"ising", {{"L", "[9, 13, 17]"}, {"T", "{from: 1.8, to: 3.0, step: 0.15}"}}},
+    {"pendulum", {{"pixels", "16"}, {"trajectories", "200"}}},
+    {"file", {{"path", "\"configs/L{L}_T{T}.npy\""}, {"L", "[16, 32, 64]"}, {"T", "[2.1, 2.2, 2.3, 2.4, 2.5]"}}}};
+
+/// PyYAML reads 1e-4 as a text.
+std::string yaml_text(const Value& value) {
+  std::string text = to_text(value);
+  if (const size_t at = text.find('e');
+      value.index() == 0 && at != std::string::npos && text.find('.') == std::string::npos)
+    text.insert(at, ".0");
+  return text;
+}
+
+std::string experiment_text(const std::string& name, const Source& source) {
+  std::map<std::string, std::string> given = {{"source", source.name}};
+  if (starting_values.contains(source.name))
+    given.insert(starting_values.at(source.name).begin(), starting_values.at(source.name).end());
+  std::string text = fmt::format(
+      "# {}\n# A setting may be a value, a list [1, 2] or a range {{from: 1, to: 2, step: 0.5}}; every combination is "
+      "a task.\n"
+      "# Remove a # to change a default. `infodim settings` lists the other methods.\nname: {}\n",
+      source.help, nlohmann::json(valid_utf8(name)).dump());
+  for (const char* section : {"data", "estimator", "training"}) {
+    text += fmt::format("\n{}:\n", section);
+    for (const Setting& setting : applicable_settings(source, methods().front())) {
+      const bool is_given = given.contains(setting.name);
+      if (setting.section != section || (!is_given && !setting.fallback)) continue;
+      const std::string line = is_given ? setting.name + ": " + given.at(setting.name)
+                                        : "# " + setting.name + ": " + yaml_text(*setting.fallback);
+      const std::string conditions = describe_conditions(setting);
+      text += fmt::format("  {:<32}  # {}{}\n", line, setting.help,
+                          conditions.starts_with("if N is i") ? " Only " + conditions + "." : "");
+    }
+  }
+  return text + "\nseeds: 3  # Error bars come from the spread over seeds.\n" +
+         (given.contains("T")
+              ? "\nanalysis:\n  window: [-3, 3]  # The range of L^(1/nu) (T/Tc - 1) that a collapse fits.\n"
+              : "");
+}
+
+int run(const Arguments& arguments) {
+  std::filesystem::path path = arguments.files[0];
+  if (path.extension() != ".yaml" && path.extension() != ".yml") path += ".yaml";
+  if (exists(path)) throw BadInput(path.string() + " exists, and is left as it is; choose another name");
+  write_text(
+      path, experiment_text(path.stem(), sources()[choice_flag(arguments, "source", find_setting("source")->choices)]));
+  fmt::print("Wrote {0}. Edit it, and then:\n  infodim run {1} --dry-run\n  infodim run {1}\n", path.string(),
+             shell_word(path.string()));
+  return exit_done;
+}
+
+void add_options(po::options_description& options) {
+  options.add_options()("source", takes("NAME"),
+                        "where the samples come from: ising, the default, or gaussian, file, ...");
+}
+
+}  // namespace
+
+extern const Command init_command = {
+    "init", "NAME [--source NAME]", "Write a commented starting experiment, NAME.yaml.", 1, 1, add_options, run};
+
+}  // namespace infodim::cli

@@ -1,0 +1,1 @@
+infodim_folder(verdict infodim_estimator)

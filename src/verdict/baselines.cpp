@@ -1,0 +1,30 @@
+#include "verdict/baselines.hpp"
+
+#include "data/standardise.hpp"
+
+namespace infodim::verdict {
+
+Baselines baselines_of(const Study& study) {
+  constexpr int most_columns = 2000;  // These keep the baselines quicker than the verdict.
+  constexpr double most_operations = 2e10;
+  const Pairs& pairs = study.pairs;
+  const auto [x, y] = study.sides({});
+  Dataset data{x.view(pairs.starts), y.view(pairs.starts), pairs.size()};
+  standardise(data, pairs.are_frames() ? Scales::shared : Scales::by_column);
+
+  Baselines found;
+  const int columns = x.width() + y.width();
+  // With fewer rows than columns, correlations of 1 arise from nothing.
+  if (columns <= most_columns && columns + 2 < pairs.size()) {
+    found.canonical = canonical_correlations(data, study.architecture.kz);
+    const bool is_discrete =
+        (x.recording->whole_numbers && y.recording->whole_numbers) || (levels_of(data.x) && levels_of(data.y));
+    found.are_linked = found.canonical->saturated && !is_discrete;
+  }
+  const int rows = std::min(std::sqrt(most_operations / columns), 5000.0);
+  found.intrinsic = {intrinsic_dimension(data.x, LevinaBickel().neighbours, rows),
+                     intrinsic_dimension(data.y, LevinaBickel().neighbours, rows)};
+  return found;
+}
+
+}  // namespace infodim::verdict

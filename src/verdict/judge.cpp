@@ -1,0 +1,125 @@
+#include "verdict/judge.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/statistics/univariate_statistics.hpp>
+
+#include "estimator/evaluation.hpp"
+#include "estimator/spectrum.hpp"
+
+namespace infodim::verdict {
+namespace {
+
+constexpr double level = 0.01, ceiling_margin_bits = 2, least_share_at_half = 2.0 / 3, most_relative_spread = 1.0 / 3;
+
+/// Each fold trains on the others' held-out rows, which can double the variance of their mean.
+constexpr double independent_folds = folds / 2.0;
+
+Spread spread_of(const Study& study, std::span<const Estimate> estimates, Kind kind, const auto& value_of) {
+  Spread spread;
+  for (size_t i = 0; i < estimates.size(); ++i) {
+    if (study.trials[i].kind == kind) spread.values.push_back(value_of(estimates[i]));
+  }
+  const auto [mean, variance] = boost::math::statistics::mean_and_sample_variance(spread.values);
+  return {mean, std::sqrt(variance), spread.values};
+}
+
+/// One-sided, against the larger of zero and the null's mean, with the scatter of the null's trials.
+double p_value(const Spread& real, const Spread& null) {
+  const double count = null.values.size(), excess = real.mean - std::max(null.mean, 0.0);
+  const double error = std::max(null.deviation, 1e-6) * std::sqrt(1 / independent_folds + 1 / count);
+  return cdf(complement(boost::math::students_t(count - 1), excess / error));
+}
+
+void add_dimensions(const Study& study, std::span<const Estimate> estimates, Judgement& found) {
+  if (estimates[0].spectrum.empty()) return;
+  found.d_eff =
+      spread_of(study, estimates, Kind::real, [](const Estimate& one) { return participation_ratio(one.spectrum); });
+  found.d_eig =
+      spread_of(study, estimates, Kind::real, [](const Estimate& one) { return participation_ratio(one.spectrum, 2); });
+  found.d_entropy =
+      spread_of(study, estimates, Kind::real, [](const Estimate& one) { return entropy_dimension(one.spectrum); });
+  for (size_t rank = 0; rank < estimates[0].spectrum.size(); ++rank) {
+    found.spectrum.push_back(spread_of(study, estimates, Kind::real, [&](const Estimate& one) {
+                               return one.spectrum[rank] / one.spectrum[0];
+                             }).mean);
+  }
+}
+
+std::string without_dependence(const Study& study, const Judgement& found) {
+  if (study.looks_sorted) {
+    return "No dependence shows beyond the null, but the rows look sorted, which hides it. If they are independent "
+           "samples, run again with --independent-rows.";
+  }
+  if (found.null_bits.mean > 0.1 && found.null_bits.mean > found.null_bits.deviation) {
+    return "Y tells as much about X when it is shifted in time, as a common rhythm, trend or stimulus makes it do. "
+           "Remove that, or record for longer.";
+  }
+  return "No dependence shows beyond the null. That does not prove independence: more samples or fewer features would "
+         "reveal a weaker one.";
+}
+
+}  // namespace
+
+Judgement judge(const Study& study, std::span<const Estimate> estimates, bool are_linked) {
+  Judgement found;
+  const auto conclude = [&](const char* verdict, std::string advice) {
+    found.verdict = verdict;
+    found.advice = std::move(advice);
+    return found;
+  };
+  if (estimates.empty()) {
+    const bool is_wide = study.pairs.x.width() > 10 * study.pairs.size();
+    return conclude(
+        "too_few_samples",
+        fmt::format(
+            "{} samples are too few to train on and test; collect {} at the very least, and better a thousand.{}",
+            study.pairs.size(), fewest_samples,
+            is_wide ? " If the columns are the samples, pass --transpose both." : ""));
+  }
+  const auto held_out = [&](Kind kind) {
+    return spread_of(study, estimates, kind, std::mem_fn(&Estimate::mi_test_bits));
+  };
+  found.mi_bits = spread_of(study, estimates, Kind::real, std::mem_fn(&Estimate::mi_bits));
+  const Spread& real = found.mi_test_bits = held_out(Kind::real);
+  found.null_bits = held_out(Kind::null);
+  found.half_bits = held_out(Kind::half);
+  found.quarter_bits = held_out(Kind::quarter);
+  found.error_bits = real.deviation / std::sqrt(independent_folds);
+  found.p_value = p_value(real, found.null_bits);
+  const Training training = study.training(Kind::real);
+  if (!study.choices.chain_rule) found.ceiling_bits = ceiling_bits({0, study.held_out}, training.eval_batch);
+
+  if (!(found.p_value < level)) return conclude("no_dependence", without_dependence(study, found));
+  const bool at_ceiling =
+      !study.choices.chain_rule && (are_linked || real.mean > found.ceiling_bits - ceiling_margin_bits);
+  if (!at_ceiling && found.half_bits.mean < least_share_at_half * real.mean) {
+    return conclude("too_few_samples",
+                    fmt::format("The views are dependent, but half the samples show only {:.2g} of these {:.2g} bits, "
+                                "so the estimate is still rising. "
+                                "Take it as a lower bound; collect more samples, or use fewer features.",
+                                found.half_bits.mean, real.mean));
+  }
+  add_dimensions(study, estimates, found);
+  if (at_ceiling) {
+    return conclude(
+        "at_ceiling",
+        fmt::format("The views share at least {:.3g} bits: that is a lower bound, and the truth may be far higher. {}",
+                    real.mean,
+                    are_linked ? "One view repeats a part of the other exactly; check for a column that is in both."
+                               : "More held-out rows and a larger eval_batch raise the ceiling; for discrete data, "
+                                 "--method chain_rule has none."));
+  }
+  if (real.deviation > most_relative_spread * real.mean ||
+      found.d_eff.deviation > most_relative_spread * found.d_eff.mean) {
+    return conclude("unstable",
+                    "The views are dependent, but the splits and seeds disagree by more than a third. Look for drift "
+                    "or outliers, or collect more samples, before you quote a value.");
+  }
+  return conclude("reliable",
+                  "The estimate beats its null, lies well below any ceiling, and holds across splits, seeds and "
+                  "subsamples. Quote mi_test_bits, with its error, as a lower bound.");
+}
+
+}  // namespace infodim::verdict

@@ -1,0 +1,212 @@
+#include "verdict/study.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "data/copies.hpp"
+#include "data/standardise.hpp"
+#include "estimator/chain_rule.hpp"
+
+namespace infodim::verdict {
+namespace {
+
+constexpr int seeds = 2, shifts = 4;  // For each fold.
+
+/// Of the side's columns, over these samples.
+std::vector<bool> varying(const Side& side, const std::vector<int>& starts) {
+  std::vector<bool> varies(side.columns.size());
+  for (size_t i = 0; i < varies.size(); ++i) {
+    const float first = side.recording->at(starts[0] + side.offset, side.columns[i]);
+    varies[i] = std::ranges::any_of(
+        starts, [&](int start) { return side.recording->at(start + side.offset, side.columns[i]) != first; });
+  }
+  return varies;
+}
+
+std::string named(const Side& side, const std::vector<int>& columns) {
+  std::vector<std::string> labels;
+  for (size_t i = 0; i < std::min<size_t>(columns.size(), 20); ++i)
+    labels.push_back(side.recording->column_label(columns[i]));
+  return fmt::format("{}: column{} {}{}", side.recording->name, columns.size() > 1 ? "s" : "", fmt::join(labels, ", "),
+                     columns.size() > labels.size() ? fmt::format(" and {} more", columns.size() - labels.size()) : "");
+}
+
+/// So many of them, evenly spread.
+std::vector<int> thinned(const std::vector<int>& samples, size_t count) {
+  std::vector<int> kept(count);
+  for (size_t i = 0; i < count; ++i) kept[i] = samples[i * samples.size() / count];
+  return kept;
+}
+
+}  // namespace
+
+Study::Study(Pairs given, const Choices& choices) : pairs(std::move(given)), choices(choices) {
+  if (pairs.incomplete > 0)
+    notes.push_back(fmt::format("{} samples with a missing value are left out of both views.", pairs.incomplete));
+  drop_constant_columns();
+  if (choices.chain_rule) check_discrete();
+  const bool is_film = pairs.are_frames() && pairs.x.recording == pairs.y.recording;
+  Values settings = choices.settings;
+  if (is_film) settings.insert({{"siamese", "true"}, {"layer_norm", "true"}});
+  architecture = Architecture::declared().read(settings);
+  if (architecture.siamese && pairs.x.width() != pairs.y.width())
+    throw BadInput("siamese needs views of one width; leave it out");
+  if (copies = drop_copies(pairs); copies > 0)
+    notes.push_back(fmt::format("{} samples are copies of others, and are left out.", copies));
+  if (pairs.size() < fewest_samples) return;
+
+  if (choices.independent_rows) shuffle_units(pairs, stream(origin({}), Purpose::row_order));
+  timeline_.emplace(pairs, choices.independent_rows);
+  looks_sorted = timeline_->looks_sorted();
+  if (looks_sorted)
+    notes.emplace_back(
+        "The rows look sorted, or a column counts them. If they are independent samples, pass --independent-rows; "
+        "leave out any index or time column.");
+  split();
+  note_constant_in_training();
+  for (const auto& [kind, repeats] : {std::pair(Kind::real, choices.chain_rule && !pairs.are_halves ? 1 : seeds),
+                                      {Kind::null, shifts},
+                                      {Kind::half, 1},
+                                      {Kind::quarter, 1}}) {
+    for (int i = 0; i < folds * repeats; ++i) trials.push_back({kind, i % folds, i / folds});
+  }
+}
+
+void Study::drop_constant_columns() {
+  const bool keeps_grid = pairs.are_frames();
+  for (Side* side : {&pairs.x, &pairs.y}) {
+    const std::vector<bool> varies = varying(*side, pairs.starts);
+    std::vector<int> kept, constant;
+    for (size_t i = 0; i < varies.size(); ++i) (varies[i] ? kept : constant).push_back(side->columns[i]);
+    if (kept.empty() && pairs.size() > 1)
+      throw BadInput(named(*side, constant) + " never change, and that view has no other; choose other columns");
+    if (constant.empty() || kept.empty() || keeps_grid) continue;
+    notes.push_back(named(*side, constant) + ": constant, and left out.");
+    side->columns = kept;
+  }
+}
+
+void Study::check_discrete() const {
+  int columns = 0;
+  for (const Side* side : {&pairs.x, &pairs.y}) {
+    const std::optional<Levels> levels = levels_of(side->view(pairs.starts));
+    if (!levels) {
+      throw BadInput(
+          fmt::format("{}: a column takes more than {} values, and --method chain_rule needs discrete data; bin them, "
+                      "or use --method neural",
+                      side->recording->name, most_levels));
+    }
+    columns += coded_width(*levels);
+  }
+  if (columns <= chain_rule_most_columns) return;
+  throw BadInput(fmt::format(
+      "--method chain_rule takes at most {} binary columns, and these views make {}; use fewer, or --method neural",
+      chain_rule_most_columns, columns));
+}
+
+void Study::split() {
+  const Timeline& timeline = *timeline_;
+  const std::vector<int> order = Random(stream(origin({}), Purpose::row_order), 1).permutation(pairs.size());
+  size_t training = choices.most_rows, held = std::max(choices.most_rows / 10, 1000);
+  for (int fold = 0; fold < folds; ++fold) {
+    Partition& parts = partitions_.emplace_back();
+    if (!choices.random_split) parts = timeline.blocks(1.0 / folds, 1.0 * fold / folds);
+    for (int i = 0; i < pairs.size() && choices.random_split; ++i)
+      (order[i] % folds == fold ? parts.held_out : parts.training).push_back(i);
+    training = std::min(training, parts.training.size());
+    held = std::min(held, parts.held_out.size());
+  }
+  if (training < 8 || held < 2)
+    throw BadInput("the trials' lengths are too unequal to hold out whole trials; leave out the shortest ones");
+  for (Partition& parts : partitions_) parts = {thinned(parts.training, training), thinned(parts.held_out, held)};
+  train_rows_ = training;
+  held_out = held;
+  const int unit_rows = pairs.size() / timeline.units(), memory = timeline.memory() * unit_rows;
+  gap_rows = choices.random_split ? 0 : timeline.gap() * unit_rows;
+  if (training == choices.most_rows)
+    notes.push_back(fmt::format("Each trial trains on {} of the samples; --max-rows raises that.", training));
+  if (choices.random_split && memory > 1) {
+    notes.push_back(
+        fmt::format("Warning: rows are correlated over about {} steps, so a random split shows information that is not "
+                    "there; leave out --split random.",
+                    memory));
+  } else if (timeline.memory() > timeline.gap() + 1) {
+    notes.push_back(
+        fmt::format("Rows stay correlated over about {} steps, more than the gaps of {}; the null allows for that, but "
+                    "the estimate may read high.",
+                    memory, gap_rows));
+  }
+}
+
+void Study::note_constant_in_training() {
+  for (const Side* side : {&pairs.x, &pairs.y}) {
+    std::set<int> constant;
+    for (size_t fold = 0; fold < folds && !pairs.are_frames(); ++fold) {
+      std::vector<int> starts = partitions_[fold].training;
+      for (int& sample : starts) sample = pairs.starts[sample];
+      const std::vector<bool> varies = varying(*side, starts);
+      for (size_t i = 0; i < varies.size(); ++i) {
+        if (!varies[i]) constant.insert(side->columns[i]);
+      }
+    }
+    if (!constant.empty())
+      notes.push_back(named(*side, {constant.begin(), constant.end()}) +
+                      ": constant in the training rows of a split, which ignores it.");
+  }
+}
+
+Key Study::origin(const Trial& trial) const {
+  return origin_of(
+      {{"source", "estimate"}, {"seed", choices.seed}, {"fold", 1.0 * trial.fold}, {"repeat", 1.0 * trial.repeat}});
+}
+
+std::array<Side, 2> Study::sides(const Trial& trial) const { return pairs.sides(stream(origin(trial), Purpose::map)); }
+
+// What matters to learning is the number of steps, so small data get small batches and many epochs.
+Training Study::training(Kind kind) const {
+  const int rows = train_rows(kind), batch = std::clamp(rows / 8, 16, 128), steps = std::max(rows / batch, 1);
+  Values settings = choices.settings;
+  settings.insert({{"batch", 1.0 * batch},
+                   {"epochs", std::clamp(4000.0 / steps, 100.0, 500.0)},
+                   {"patience", std::clamp(300.0 / steps, 5.0, 40.0)}});
+  return Training::declared().read(settings);
+}
+
+Dataset Study::dataset(const Trial& trial, const std::vector<int>& further) const {
+  const Partition& parts = partitions_[trial.fold];
+  Random random(stream(origin(trial), Purpose::row_order), 2);
+  // A part is one stretch: rows picked all over a slow series would tell as much as all of them.
+  std::vector<int> samples = parts.training;
+  const int rows = train_rows(trial.kind);
+  std::ranges::rotate(samples, samples.begin() + random.below(samples.size()));
+  samples.resize(rows);
+  samples.insert(samples.end(), parts.held_out.begin(), parts.held_out.end());
+  // An evaluation's block would otherwise hold neighbours, which are alike.
+  random.shuffle(std::span(samples).first(rows));
+  random.shuffle(std::span(samples).last(held_out));
+
+  // Shifts are spread from a tenth to nine tenths of the way round.
+  const double place = (trial.repeat * folds + trial.fold + random.uniform()) / (folds * shifts);
+  const std::vector<int> partners =
+      timeline_->shifted(trial.kind == Kind::null ? static_cast<int>(timeline_->units() * (0.1 + 0.8 * place)) : 0);
+  std::vector<int> x_starts, y_starts;
+  for (const int sample : samples) {
+    x_starts.push_back(pairs.starts[sample]);
+    y_starts.push_back(pairs.starts[partners[sample]]);
+  }
+  for (std::vector<int>* starts : {&x_starts, &y_starts}) starts->insert(starts->end(), further.begin(), further.end());
+  const auto [x, y] = sides(trial);
+  Dataset data{x.view(x_starts), y.view(y_starts), rows, origin(trial)};
+  for (View* view : {&data.x, &data.y}) {
+    if (choices.chain_rule) *view = coded(*view, *levels_of(*view));
+  }
+  standardise(data, pairs.are_frames() ? Scales::shared : Scales::by_column);
+  return data;
+}
+
+}  // namespace infodim::verdict

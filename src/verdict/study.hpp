@@ -1,0 +1,63 @@
+// The trials on which a verdict rests: their rows, and how they are trained.
+#pragma once
+
+#include "data/levels.hpp"
+#include "data/timeline.hpp"
+#include "estimator/settings.hpp"
+
+namespace infodim::verdict {
+
+inline constexpr int folds = 5, fewest_samples = 100;
+
+struct Choices {
+  bool chain_rule = false;
+  bool independent_rows = false, random_split = false;
+  int most_rows = 100'000;  ///< That one trial trains on.
+  double seed = 0;
+  Values settings;  ///< Of the critic and its training, where the user gave them.
+};
+
+/// A null trial has Y shifted. The last two train on a part of the rows.
+enum class Kind { real, null, half, quarter };
+
+struct Trial {
+  Kind kind;
+  int fold, repeat;
+};
+
+class Study {
+ public:
+  /// Drops constant columns and copies, and says so in the notes. Throws BadInput if the views do not suit the method.
+  Study(Pairs given, const Choices& choices);
+
+  Pairs pairs;
+  Choices choices;
+  Architecture architecture;
+  std::vector<Trial> trials;  ///< None if the samples are too few. The first is a real one.
+  std::vector<std::string> notes;
+  int copies = 0, gap_rows = 0, held_out = 0;
+  bool looks_sorted = false;
+
+  int train_rows(Kind kind) const {
+    return kind == Kind::half ? train_rows_ / 2 : kind == Kind::quarter ? train_rows_ / 4 : train_rows_;
+  }
+  Training training(Kind kind) const;
+  std::array<Side, 2> sides(const Trial& trial) const;
+
+  /// Standardised by its training rows; for the chain rule, coded as bits. `further` samples, given by their starts,
+  /// follow the held-out ones.
+  Dataset dataset(const Trial& trial, const std::vector<int>& further = {}) const;
+
+ private:
+  Key origin(const Trial& trial) const;
+  void drop_constant_columns();
+  void check_discrete() const;
+  void split();
+  void note_constant_in_training();
+
+  std::optional<Timeline> timeline_;
+  std::vector<Partition> partitions_;
+  int train_rows_ = 0;
+};
+
+}  // namespace infodim::verdict

@@ -1,0 +1,200 @@
+"""Users' files, in `estimate` and as a campaign's source. Fewer than 100 rows are read and compared, but not trained on."""
+
+import struct
+import zlib
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import answer, infodim
+from matplotlib.image import imsave
+
+from infodim import load
+
+X = np.random.default_rng(0).integers(0, 100, size=(60, 3))
+Y = X[:, :2] + np.random.default_rng(1).integers(0, 100, size=(60, 2))
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("y.npy", Y)
+
+
+def correlations(x, y):
+    bases = [np.linalg.qr(view - view.mean(0))[0] for view in (x, y)]
+    return np.linalg.svd(bases[0].T @ bases[1], compute_uv=False)
+
+
+def check_read(name, *flags, x=X, y=Y):
+    found = answer("estimate", name, "y.npy", *flags)
+    assert found["cca"]["correlations"] == pytest.approx(correlations(x, y), abs=1e-5)
+    return found
+
+
+def refusal(*words):
+    return infodim("estimate", *words, expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    "kind", ["<f2", ">f4", "<f8", ">f8", "g", "i1", ">i2", "<i4", ">i8", "u1", "<u2", ">u4", "<u8", "?"]
+)
+def test_npy_of_every_type_order_and_version(kind):
+    x = X > 50 if kind == "?" else X
+    with open("x.npy", "wb") as file:
+        np.lib.format.write_array(file, x.astype(kind, order="CF"[">" in kind]), version=(1 + len(kind) % 3, 0))
+    check_read("x.npy", x=x)
+
+
+def save_mat(path, variables):
+    """MATLAB's version 7: compressed column-major doubles."""
+
+    def element(kind, data):
+        return struct.pack("<II", kind, len(data)) + data + bytes(-len(data) % 8)
+
+    with open(path, "wb") as file:
+        file.write(b"MATLAB 5.0 MAT-file".ljust(124) + b"\0\1IM")
+        for name, values in variables.items():
+            parts = [
+                (6, struct.pack("<II", 6, 0)),
+                (5, np.int32(values.shape).tobytes()),
+                (1, name.encode()),
+                (9, values.astype(float).tobytes("F")),
+            ]
+            packed = zlib.compress(element(14, b"".join(element(*part) for part in parts)))
+            file.write(struct.pack("<II", 15, len(packed)) + packed)
+
+
+def test_files_of_several_arrays():
+    arrays = {"x": np.asfortranarray(X), "trials": np.asfortranarray(X.reshape(12, 5, 3)), "flipped": X.T}
+    np.savez_compressed("all.npz", **arrays)
+    save_mat("all.mat", arrays)
+    with h5py.File("all.h5", "w") as file:
+        for name, values in arrays.items():
+            file.create_dataset(name, data=values, compression="gzip")
+        file["group/flags"] = X > 50
+    for path in ("all.npz", "all.mat", "all.h5"):
+        check_read(f"{path}:x")
+        check_read(f"{path}:trials")
+        check_read(f"{path}:flipped", "--transpose", "x")
+        assert "several arrays" in refusal(path, "y.npy")
+        assert "did you mean 'trials'" in refusal(f"{path}:trails", "y.npy")
+    check_read("all.h5:/group/flags", x=X > 50)
+    assert "60 samples × 3 features, in 12 trials" in infodim("estimate", "all.npz:trials", "y.npy").stderr  # noqa: RUF001
+
+
+@pytest.mark.parametrize(
+    ("options", "columns"),
+    [
+        ({}, ""),
+        ({"index": False}, ""),
+        ({"index": False, "header": False, "sep": "\t"}, ""),
+        (
+            {"sep": ";", "decimal": ",", "header": ["é", "b c", "d"], "encoding": "cp1252", "lineterminator": "\r\n"},
+            ":2-4",
+        ),
+        ({"header": ["é", "b c", "d"], "encoding": "utf-8-sig"}, ":é,b c,4"),
+    ],
+)
+def test_tables_as_they_are_saved(options, columns):
+    pd.DataFrame(X + 0.25).to_csv("x.csv", **options)
+    check_read("x.csv" + columns)
+
+
+@pytest.mark.parametrize("cell", ["", "nan", "NA", "inf"])
+@pytest.mark.parametrize("row", [0, 16])
+def test_a_missing_cell_is_refused_or_dropped_from_both_views(cell, row):
+    table = pd.DataFrame(X, columns=["V1", "CA1", "MT"]).astype(str)
+    table.loc[row, "CA1"] = cell
+    table.to_csv("x.csv", index=False)
+    assert f"x.csv: row {row + 1} (line {row + 2}), column 'CA1' is empty" in refusal("x.csv", "y.npy")
+    assert check_read("x.csv", "--drop-incomplete", x=np.delete(X, row, 0), y=np.delete(Y, row, 0))["incomplete"] == 1
+
+
+def test_views_that_do_not_pair_up_are_refused_with_the_cause():
+    np.save("x.npy", X.T)
+    assert all(part in refusal("x.npy", "y.npy") for part in ("3 × 60", "60 × 2", "transposed"))  # noqa: RUF001
+    np.save("x.npy", X[:50])
+    assert "50 × 3" in refusal("x.npy", "y.npy")  # noqa: RUF001
+    for name, row in (("a.csv", 5), ("b.csv", 9)):
+        pd.Series(X[:, 0] + 0.5).mask(np.arange(60) == row).to_csv(name, index=False, header=False)
+    assert "may not pair up" in refusal("a.csv", "b.csv")
+
+
+def test_arrays_that_cannot_be_used_are_refused_with_the_reason(tmp_path):
+    for values, reason in (
+        (X * 1j, "complex"),
+        (X.astype(object), "Python objects"),
+        (X.astype(str), "text"),
+        (X[:0], "no values"),
+    ):
+        np.save("x.npy", values)
+        assert reason in refusal("x.npy", "y.npy")
+    np.save("x.npy", np.where(X == X[4, 1], np.nan, X))
+    assert "is nan" in refusal("x.npy", "y.npy")
+    np.savez("x.npz", X)
+    save_mat("x.mat", {"x": X})
+    for path in (tmp_path / "x.npy", tmp_path / "x.npz", tmp_path / "x.mat"):
+        path.write_bytes(path.read_bytes()[:-100])
+        assert "cut short" in refusal(path, "y.npy")
+    np.savez("x.npz", X)
+    damaged = bytearray((tmp_path / "x.npz").read_bytes())
+    damaged[600] ^= 1
+    (tmp_path / "x.npz").write_bytes(damaged)
+    assert "damaged" in refusal("x.npz", "y.npy")
+    for shape, reason in (((10**8, 100), "promises"), ((2**62, 2**62), "past the limit")):
+        with open("x.npy", "wb") as file:
+            np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": shape})
+        assert reason in refusal("x.npy", "y.npy")
+
+
+def test_frames_are_taken_in_the_order_of_their_numbers(tmp_path):
+    films = np.random.default_rng(2).integers(256, size=(2, 60, 1, 2), dtype=np.uint8)
+    for (film, frame), _ in np.ndenumerate(films[:, :, 0, 0]):
+        (tmp_path / f"films/{film}").mkdir(parents=True, exist_ok=True)
+        imsave(f"films/{film}/{frame}.png", np.repeat(films[film, frame, :, :, None], 3, axis=2))
+    found = answer("estimate", "films", "--set", "epochs=1")
+    windows = [np.concatenate([films[:, t : t + 57], films[:, t + 1 : t + 58]], 2).reshape(114, 4) for t in (0, 2)]
+    assert found["samples"] == 114
+    assert found["cca"]["correlations"] == pytest.approx(correlations(*windows), abs=1e-4)
+    (tmp_path / "films.yaml").write_text("data: {source: file, path: films}\ntraining: {epochs: 1}")
+    assert answer("run", "films.yaml")["done"] == 1
+    (tmp_path / "films/1/30.png").unlink()
+    assert "a frame is missing" in refusal("films")
+
+
+def test_anyones_configurations_get_a_campaign(tmp_path):
+    """Each spin copies one hidden spin with some error, so the top and bottom rows share a known information."""
+
+    def save(size, error, seed=0):
+        random = np.random.default_rng(seed)
+        spins = random.choice([-1, 1], (3000, 1, 1)) * np.where(random.random((3000, size, size)) < error, -1, 1)
+        with h5py.File(f"L{size}_T{float(error)}.h5", "w") as file:
+            file["spins"] = spins.astype(np.int8)
+
+    for size in (4, 6):
+        for error in (0, 0.5):
+            save(size, error)
+    (tmp_path / "own.yaml").write_text(
+        'data: {source: file, path: "L{L}_T{T}.h5", L: [4, 6], T: [0, 0.5], views: rows}\n'
+        "estimator: {method: [neural, chain_rule], kz: 4, width: 32}\ntraining: {epochs: 10, learning_rate: 3.0e-3}\nseeds: 2"
+    )
+    assert "all seeds read the same samples" in infodim("run", "own.yaml", ranks=3).stderr
+    table = load("own.h5")
+    assert np.allclose(table.mi_test_bits, table["T"] == 0, atol=0.05)
+    grid = load("own.h5", xarray=True)
+    assert dict(grid.mi_bits.sizes) == {"L": 2, "T": 2, "method": 2, "seed": 2}
+    assert grid.mi_bits.sel({"L": 4, "T": 0, "method": "neural", "seed": 0}) == table.mi_bits[0]
+    assert table.spectrum[0].shape == (4,)
+
+    assert answer("run", "own.yaml")["ran"] == 0
+    save(4, 0.5, seed=1)
+    assert answer("run", "own.yaml")["ran"] == 4
+    assert "4 tasks read earlier contents" in infodim("report", "own.h5", "-o", "report").stderr
+    assert "own.yaml:1: L8_T0.h5: there is no such file" in infodim("run", "own.yaml", "--set", "L=8", expect=2).stderr
+
+    with h5py.File("own.h5", "r+") as store:
+        store["mi_bits"][0] += 1
+    with pytest.warns(UserWarning, match="1 damaged rows"):
+        assert len(load("own.h5")) == 19
