@@ -17,9 +17,18 @@ Baselines baselines_of(const Study& study) {
   // With fewer rows than columns, correlations of 1 arise from nothing.
   if (columns <= most_columns && columns + 2 < pairs.size()) {
     found.canonical = canonical_correlations(data, study.architecture.kz);
-    const bool is_discrete =
-        (x.recording->whole_numbers && y.recording->whole_numbers) || (levels_of(data.x) && levels_of(data.y));
-    found.are_linked = found.canonical->saturated && !is_discrete;
+  }
+  const auto repeats = [&] {
+    std::vector<float> first(x.width()), second(y.width());
+    return std::ranges::all_of(pairs.starts, [&](int start) {
+      x.read(start, first.data());
+      y.read(start, second.data());
+      return first == second;
+    });
+  };
+  if (found.canonical ? found.canonical->saturated : repeats()) {
+    found.are_linked =
+        !(x.recording->whole_numbers && y.recording->whole_numbers) && !(levels_of(data.x) && levels_of(data.y));
   }
   const int rows = std::min(std::sqrt(most_operations / columns), 5000.0);
   found.intrinsic = {intrinsic_dimension(data.x, LevinaBickel().neighbours, rows),

@@ -91,9 +91,8 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
   const Training training = study.training(Kind::real);
   if (!study.choices.chain_rule) found.ceiling_bits = ceiling_bits({0, study.held_out}, training.eval_batch);
 
-  if (!(found.p_value < level)) return conclude("no_dependence", without_dependence(study, found));
-  const bool at_ceiling =
-      !study.choices.chain_rule && (are_linked || real.mean > found.ceiling_bits - ceiling_margin_bits);
+  if (!(found.p_value < level) && !are_linked) return conclude("no_dependence", without_dependence(study, found));
+  const bool at_ceiling = are_linked || real.mean > found.ceiling_bits - ceiling_margin_bits;
   if (!at_ceiling && found.half_bits.mean < least_share_at_half * real.mean) {
     return conclude("too_few_samples",
                     fmt::format("The views are dependent, but half the samples show only {:.2g} of these {:.2g} bits, "
@@ -101,12 +100,12 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
                                 "Take it as a lower bound; collect more samples, or use fewer features.",
                                 found.half_bits.mean, real.mean));
   }
-  add_dimensions(study, estimates, found);
+  if (found.p_value < level) add_dimensions(study, estimates, found);
   if (at_ceiling) {
     return conclude(
         "at_ceiling",
         fmt::format("The views share at least {:.3g} bits: that is a lower bound, and the truth may be far higher. {}",
-                    real.mean,
+                    std::max(real.mean, 0.0),
                     are_linked ? "One view repeats a part of the other exactly; check for a column that is in both."
                                : "More held-out rows and a larger eval_batch raise the ceiling; for discrete data, "
                                  "--method chain_rule has none."));

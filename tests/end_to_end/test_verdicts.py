@@ -90,9 +90,10 @@ def test_rows_sorted_by_class_need_their_flag():
     assert 1.5 < found.mi_test_bits < np.log2(5)
 
 
-def test_a_copy_is_at_the_ceiling():
-    x = np.random.default_rng(4).normal(size=(400, 3))
-    found = estimate(x, x, set=SMALL)
+@pytest.mark.parametrize(("columns", "noise"), [(3, 0), (300, 0), (3, 0.01)])
+def test_a_copy_is_at_the_ceiling(columns, noise):
+    x, other = np.random.default_rng(4).normal(size=(2, 400, columns))
+    found = estimate(x, x + noise * other, set=SMALL)
     assert found.verdict == "at_ceiling"
     assert "lower bound" in found.advice
     assert found.mi_test_bits <= found.ceiling_bits
