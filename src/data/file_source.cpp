@@ -33,15 +33,18 @@ struct Files {
                   "A file, or a folder of frames, from the current folder. It may hold `{L}`, `{T}`, `{T:.2f}` and "
                   "`{seed}`.")
             .required()
+            .keeps_shape()
             .text("y_path", &Files::y_path, "A second one, if that holds Y.")
             .optional()
+            .keeps_shape()
             .number("N", &Files::N, 4, 1e8, "Use only the first so many samples.")
             .optional()
             .flag("independent_rows", &Files::independent_rows,
                   "Their order means nothing, so shuffle them and leave no gaps.")
             .text("content", &Files::content,
                   "A hash of the values, which the program fills in. A changed file makes new tasks.")
-            .optional();
+            .optional()
+            .keeps_shape();
     return declared;
   }
 };

@@ -1,5 +1,7 @@
 #include "experiment/task.hpp"
 
+#include <fmt/format.h>
+
 #include "base/random.hpp"
 #include "experiment/catalogue.hpp"
 
@@ -26,7 +28,9 @@ std::string identity(const Values& task) { return fingerprint(without_defaults(t
 Point make_point(Values settings) {
   const Source& source = source_of(settings);
   const Method& method = method_of(settings);
-  Point point{.needs = method.needs(settings), .shape = source.shape(settings).binary ? "binary" : "real"};
+  Point point{.needs = method.needs(settings)};
+  const Shape size = source.shape(settings);
+  point.shape = fmt::format("{} {} {} {}", size.rows, size.x_width, size.y_width, size.binary);
   for (const Setting& setting : applicable_settings(source, method)) {
     const auto found = settings.find(setting.name);
     if (!setting.keeps_shape && found != settings.end()) point.shape += " " + to_text(found->second);
