@@ -8,10 +8,10 @@ import os
 import tempfile
 
 import numpy as np
-from campaign import measure
 from numpy.typing import NDArray
 
 import infodim
+from campaign import measure
 
 
 def series(random: np.random.Generator, rows: int, channels: int, coefficient: float) -> NDArray[np.float64]:

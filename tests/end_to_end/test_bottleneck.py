@@ -160,7 +160,8 @@ def test_the_ising_halves(case, saved, tmp_path):
 
 def test_the_variational_bounds_lie_just_short_of_the_solved_optimum(tmp_path):
     (tmp_path / "grid.yaml").write_text(
-        "data: {source: worked_example}\nestimator: {method: [bottleneck, variational], beta: [0.5, 2.4]}\ntraining: {epochs: 15}\n"
+        "data: {source: worked_example}\nestimator: {method: [bottleneck, variational], beta: [0.5, 2.4]}\n"
+        "training: {epochs: 15}\n"
     )
     infodim("run", tmp_path / "grid.yaml", "-o", tmp_path / "store.h5")
     table = pd.read_csv(io.StringIO(infodim("export", tmp_path / "store.h5").stdout)).set_index(["method", "beta"])

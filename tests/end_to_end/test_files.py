@@ -1,4 +1,4 @@
-"""Users' files, in `estimate` and as a campaign's source. Fewer than 100 rows are read and compared, but not trained on."""
+"""Users' files, in `estimate` and as a campaign's source. Below 100 rows nothing is trained, which is quick."""
 
 import struct
 import zlib
@@ -81,7 +81,7 @@ def test_files_of_several_arrays():
         assert "several arrays" in refusal(path, "y.npy")
         assert "did you mean 'trials'" in refusal(f"{path}:trails", "y.npy")
     check_read("all.h5:/group/flags", x=X > 50)
-    assert "60 samples × 3 features, in 12 trials" in infodim("estimate", "all.npz:trials", "y.npy").stderr  # noqa: RUF001
+    assert "60 samples × 3 features, in 12 trials" in infodim("estimate", "all.npz:trials", "y.npy").stderr
 
 
 @pytest.mark.parametrize(
@@ -114,9 +114,9 @@ def test_a_missing_cell_is_refused_or_dropped_from_both_views(cell, row):
 
 def test_views_that_do_not_pair_up_are_refused_with_the_cause():
     np.save("x.npy", X.T)
-    assert all(part in refusal("x.npy", "y.npy") for part in ("3 × 60", "60 × 2", "transposed"))  # noqa: RUF001
+    assert all(part in refusal("x.npy", "y.npy") for part in ("3 × 60", "60 × 2", "transposed"))
     np.save("x.npy", X[:50])
-    assert "50 × 3" in refusal("x.npy", "y.npy")  # noqa: RUF001
+    assert "50 × 3" in refusal("x.npy", "y.npy")
     for name, row in (("a.csv", 5), ("b.csv", 9)):
         pd.Series(X[:, 0] + 0.5).mask(np.arange(60) == row).to_csv(name, index=False, header=False)
     assert "may not pair up" in refusal("a.csv", "b.csv")
@@ -131,7 +131,7 @@ def test_arrays_that_cannot_be_used_are_refused_with_the_reason(tmp_path):
     ):
         np.save("x.npy", values)
         assert reason in refusal("x.npy", "y.npy")
-    np.save("x.npy", np.where(X == X[4, 1], np.nan, X))
+    np.save("x.npy", np.where(X[4, 1] == X, np.nan, X))
     assert "is nan" in refusal("x.npy", "y.npy")
     np.savez("x.npz", X)
     save_mat("x.mat", {"x": X})
@@ -178,7 +178,8 @@ def test_anyones_configurations_get_a_campaign(tmp_path):
             save(size, error)
     (tmp_path / "own.yaml").write_text(
         'data: {source: file, path: "L{L}_T{T}.h5", L: [4, 6], T: [0, 0.5], views: rows}\n'
-        "estimator: {method: [neural, chain_rule], kz: 4, width: 32}\ntraining: {epochs: 10, learning_rate: 3.0e-3}\nseeds: 2"
+        "estimator: {method: [neural, chain_rule], kz: 4, width: 32}\n"
+        "training: {epochs: 10, learning_rate: 3.0e-3}\nseeds: 2"
     )
     assert "all seeds read the same samples" in infodim("run", "own.yaml", ranks=3).stderr
     table = load("own.h5")
