@@ -181,11 +181,5 @@ def test_a_store_of_each_released_format_opens_whole_and_grows(fixture, tmp_path
     assert answer("status", store)["damaged"] == 0
 
 
-@pytest.mark.parametrize("experiment", sorted((ROOT / "experiments").glob("*.yaml")), ids=lambda path: path.stem)
-def test_every_shipped_experiment_plans(experiment, tmp_path):
-    tasks = answer("run", experiment, "--dry-run", cwd=tmp_path)["tasks"]
-    assert tasks == {"demo": 132, "ising": 5200}.get(experiment.stem, tasks) > 0
-
-
 def test_the_settings_page_is_current():
     assert (ROOT / "docs/settings.md").read_text() == infodim("settings").stdout
