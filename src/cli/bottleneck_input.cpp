@@ -48,12 +48,24 @@ Table read_matrix(const std::string& name, double lowest = -INFINITY) {
   return matrix;
 }
 
+/// Among frequent labels, one that comes once is more likely a slip, a row of units or a total.
+void note_lone_labels(const Labels& labels, const Eigen::VectorXd& counts) {
+  if (labels.values.size() < 5 * labels.names.size() || (counts.array() == 1).count() > 5) return;
+  for (Eigen::Index i = 0; i < counts.size(); ++i) {
+    if (counts[i] == 1)
+      fmt::print(stderr, "Warning: the label {:.60?} comes only once; check that it is meant.\n", labels.names[i]);
+  }
+}
+
 JointInput count_samples(const std::string& name) {
   const std::vector<Labels> columns = read_labels(name, 2);
   const Labels &source = columns[0], &target = columns[1];
   check_cells(name, source.names.size(), target.names.size());
   Table counts = Table::Zero(source.names.size(), target.names.size());
   for (size_t i = 0; i < source.values.size(); ++i) ++counts(source.values[i], target.values[i]);
+  if (source.values.size() < 2) throw BadInput(name + ": it holds one row; give a row for each sample");
+  note_lone_labels(source, counts.rowwise().sum());
+  note_lone_labels(target, counts.colwise().sum());
   const double bias = (counts.rows() - 1.0) * (counts.cols() - 1.0) / (2 * counts.sum());
   fmt::print(stderr,
              "{}: {} samples of {} × {} labels. Counted information reads high, here by up to about {:.2g} nats.\n",

@@ -116,10 +116,11 @@ std::vector<int> Timeline::exactly(int held_out, double phase) const {
     for (int i = 0; i < gap_; ++i) mark(unit + i, 0);
   }
   std::vector<int> samples;
-  for (int sample = 0, wanted = fewest_kept() - held_out; sample < all && std::ssize(samples) < wanted; ++sample) {
+  for (int sample = 0; sample < all; ++sample) {
     if (uses[sample] == training) samples.push_back(sample);
   }
-  samples.insert(samples.end(), held_samples.begin(), held_samples.end());
+  samples.resize(fewest_kept());
+  std::ranges::copy(held_samples, samples.end() - held_out);
   return samples;
 }
 

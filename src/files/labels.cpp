@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <unordered_map>
 
@@ -66,7 +67,7 @@ void read_words(const ArrayName& name, std::vector<Numbering>& numberings) {
   const auto is_title = [&](const delimited::Line& line) {
     const Cells cells = cells_of(line);
     return numberings.size() > 1 && cells.size() - std::ranges::count(cells, "") == 1 &&
-           cells[0].find(' ') != std::string::npos;
+           (cells.size() == 1 || cells[0].find_first_of(" =") != std::string::npos);
   };
   auto first = std::find_if_not(lines.begin(), lines.end() - 1, is_title);
   const Cells top = cells_of(*first);
@@ -84,7 +85,8 @@ void read_words(const ArrayName& name, std::vector<Numbering>& numberings) {
                                  cells.size(), top.size()));
     for (size_t i = 0; i < columns.size(); ++i) {
       const std::string& cell = cells[columns[i]];
-      if (cell.empty() || cell == "NA" || cell == "nan" || cell == "NaN")
+      if (cell.empty() ||
+          (delimited::marks_missing(cell) && !boost::iequals(cell, "none") && !boost::iequals(cell, "null")))
         throw BadInput(fmt::format("line {}, column {} has no label; give it one, or remove the line", first->number,
                                    columns[i] + 1));
       const std::optional<double> number = delimited::cell_number(cell);
