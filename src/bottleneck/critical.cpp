@@ -48,7 +48,7 @@ CriticalBetas critical_betas(const Problem& problem, uint32_t seed) {
                          found = numerators / divergences(next, problem.target);
     std::vector<int> runs;
     for (int i = 0; i < found.size(); ++i) {
-      if (numerators[i] < 1e-5 || !(found[i] > 0 && found[i] < INFINITY)) continue;
+      if (numerators[i] < 1e-5 || !std::isfinite(found[i]) || found[i] <= 0) continue;
       onset = std::min(onset, found[i]);
       if (round == 1 || std::abs(found[i] - ratios[i]) > 1e-13 * found[i]) runs.push_back(i);
     }

@@ -159,6 +159,7 @@ bottleneck::Statistic read_statistic(const Arguments& arguments, const Table& we
 
 bottleneck::Gaussian read_gaussian(const Arguments& arguments) {
   std::vector<Table> parts;
+  parts.reserve(arguments.files.size());
   for (const std::string& name : arguments.files) parts.push_back(read_matrix(name));
   if (parts.size() == 1 && !arguments.has("source-columns"))
     throw BadInput("with one file, --source-columns must say how many of its first columns are the source");

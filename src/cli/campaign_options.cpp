@@ -29,7 +29,8 @@ CampaignOptions read_campaign_options(const Arguments& arguments) {
   if (arguments.has("set")) options.overrides = arguments.get<std::vector<std::string>>("set");
   if (arguments.has("device")) options.device = parse_device_choice(arguments.get("device"));
   options.threads = whole_flag(arguments, "threads", 1, 4096, 0);
-  if (arguments.has("time-limit") && !(options.time_limit_seconds = parse_duration(arguments.get("time-limit")))) {
+  if (arguments.has("time-limit")) options.time_limit_seconds = parse_duration(arguments.get("time-limit"));
+  if (arguments.has("time-limit") && !options.time_limit_seconds) {
     throw BadInput(fmt::format("--time-limit cannot be '{}'; give seconds, or a time such as 15m, 2h or 01:30:00",
                                arguments.get("time-limit")));
   }

@@ -31,6 +31,7 @@ void print_outcome(const Merged& merged, const std::vector<std::string>& inputs,
   const Table& table = merged.table;
   const RowNames names(table);
   std::vector<std::string> differences;
+  differences.reserve(merged.disagreements.size());
   for (const Disagreement& found : merged.disagreements) {
     differences.push_back(fmt::format("{}: kept {} = {} from {}, not {} from {}", names(found.row), found.column,
                                       to_text(found.kept_value), inputs[found.kept], to_text(found.dropped_value),

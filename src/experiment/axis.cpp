@@ -49,7 +49,8 @@ class AxisReader {
 
   void add_range(double from, double to, double step, const YAML::Node& node) {
     const double count = std::floor((to - from) / step + 1e-9) + 1;
-    if ((generated_ += count) > most_tasks) {
+    generated_ += count;
+    if (generated_ > most_tasks) {
       throw file_.error(node, fmt::format("{} has {:.0f} values, past the limit of 10 million tasks; give fewer",
                                           setting_.name, generated_));
     }

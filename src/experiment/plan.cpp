@@ -51,7 +51,8 @@ std::vector<Block> blocks_of(const Experiment& experiment) {
           count *= values.size();
           block.axes.emplace_back(&setting, std::move(values));
         }
-        if ((tasks += count) > most_tasks) {
+        tasks += count;
+        if (tasks > most_tasks) {
           throw BadInput(
               fmt::format("{}: this grid brings the tasks to {:.0f}, past the limit of 10 million; sweep "
                           "fewer values, or give each sweep a YAML document of its own",

@@ -25,7 +25,8 @@ Parameter parameter_named(const std::string& name) {
 }
 
 void set_y(Options& options, const json& value) {
-  if (!value.is_string() || value == "") refuse("y", value, "the name of a result, such as d_eff or binder");
+  if (!value.is_string() || value.get<std::string>().empty())
+    refuse("y", value, "the name of a result, such as d_eff or binder");
   options.y = value.get<std::string>();
 }
 

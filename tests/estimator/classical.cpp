@@ -61,6 +61,7 @@ TEST_CASE("nearest rows are those of a plain search, far from the origin too") {
   const auto found = nearest_rows(points, rows, rows, 5);
   for (int i = 0; i < 300; ++i) {
     std::vector<Neighbour> all;
+    all.reserve(rows.size());
     for (const int other : rows) all.push_back({(points.row(other) - points.row(rows[i])).norm(), other});
     std::ranges::sort(all);
     REQUIRE(found[i] == std::vector(all.begin() + 1, all.begin() + 6));

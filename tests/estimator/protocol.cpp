@@ -170,8 +170,8 @@ TEST_CASE("the members of a batched team learn as they would alone, also after o
                           .epochs = 25,
                           .patience = 2,
                           .smooth = 1};
-  std::vector<Dataset> data;
-  for (uint32_t seed = 0; seed < 3; ++seed) data.push_back(testing::dependent_views({100, 9, 7, false}, 60, seed));
+  std::vector<Dataset> data(3);
+  for (uint32_t seed = 0; seed < 3; ++seed) data[seed] = testing::dependent_views({100, 9, 7, false}, 60, seed);
   std::vector<Recruit> recruits;
   recruits.reserve(data.size());
   for (const Dataset& own : data) recruits.push_back({&own, initial_weights(sizes, 9, 7, own.origin)});

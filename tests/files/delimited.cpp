@@ -80,7 +80,9 @@ TEST_CASE("a table is read back whatever its separator, decimal mark, title, hea
       std::string cell = std::to_string(30 * random.normal());
       values.push_back(*parse_number(cell));
       if (decimal_comma) std::ranges::replace(cell, '.', ',');
-      text += cell + ((i + 1) % columns > 0 ? separator : random.below(8) == 0 ? end + end : end);
+      text += cell;
+      text += (i + 1) % columns > 0 ? separator : end;
+      if ((i + 1) % columns == 0 && random.below(8) == 0) text += end;
     }
     CAPTURE(text);
     REQUIRE(read_table(text, {}, SIZE_MAX, Missing::refused).values == values);

@@ -56,9 +56,9 @@ Values small_task(double T, double seed) {
 std::map<size_t, Record> run_together(const std::vector<Values>& tasks) {
   std::map<size_t, Record> rows;
   method_of(tasks[0]).run_together(tasks, first_gpu,
-                                   [&](size_t position, Record row, const std::exception_ptr& failure) {
+                                   [&](size_t position, const Record& row, const std::exception_ptr& failure) {
                                      if (failure) std::rethrow_exception(failure);
-                                     CHECK(rows.emplace(position, std::move(row)).second);
+                                     CHECK(rows.emplace(position, row).second);
                                    });
   return rows;
 }

@@ -26,7 +26,7 @@ TEST_CASE("peaks tell log L from L, and extrapolate to Tc") {
   CHECK(find_peaks(synthetic([](double L, double T) { return L / 8 * bump(L, T); }, 0.01, 0), 1).growth == "L");
 }
 
-TEST_CASE("noise on a plateau is no peak") { CHECK(find_peaks(synthetic(step, 0.01, 0), 1).peaks.size() == 0UL); }
+TEST_CASE("noise on a plateau is no peak") { CHECK(find_peaks(synthetic(step, 0.01, 0), 1).peaks.empty()); }
 
 TEST_CASE("curves cross at Tc, and not where they merely touch") {
   const std::vector<Crossing> crossings = find_crossings(synthetic(step, 0.01, 0));
