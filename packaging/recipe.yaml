@@ -1,22 +1,14 @@
-# The conda package, for CPUs. `./dev package` builds it with the versions in environment.yml.
+# The conda package. `./dev package` builds the program first, and passes on the versions that it was built with.
 package:
   name: infodim
   version: 0.1.0
 
-source:
-  path: ..
-
 build:
-  script: |
-    cmake -S . -B build-package -G Ninja $CMAKE_ARGS -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX="$PREFIX" \
-      -DCMAKE_PREFIX_PATH="$PREFIX" -DPython_EXECUTABLE="$PYTHON"
-    cmake --build build-package --parallel "$CPU_COUNT"
-    cmake --install build-package --strip
+  script: cmake --install "$RECIPE_DIR/../build" --prefix "$PREFIX" --strip
 
 requirements:
-  build: [gcc_linux-64, gxx_linux-64, sysroot_linux-64, cmake, ninja]
-  host: [libtorch, openmpi, hdf5, zlib, highfive, libboost-devel, yaml-cpp, libhwy, eigen, nlohmann_json, fmt,
-         indicators, libzip, libmatio, libpng, python]
+  build: [gxx_linux-64, sysroot_linux-64, cmake]
+  host: [libtorch, openmpi, hdf5, libboost-devel, yaml-cpp, libhwy, fmt, libzip, libmatio, libpng, python]
   run: [python, h5py, numpy, pandas >=3, xarray, matplotlib-base, jinja2]
 
 tests:
@@ -26,5 +18,5 @@ tests:
 
 about:
   license: MIT
-  license_file: LICENSE
+  license_file: ../LICENSE
   summary: Measures how much information two views of a system share, and in how many dimensions

@@ -1,6 +1,8 @@
 find_package(Catch2 3 REQUIRED)
 include(Catch)
 
+add_custom_target(cpp_tests)
+
 # One program for each folder here that mirrors a folder of src/.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(folder ${folders})
@@ -13,6 +15,7 @@ foreach(folder ${folders})
   target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(test_${folder} PRIVATE INFODIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   target_compile_options(test_${folder} PRIVATE -O1)
+  add_dependencies(cpp_tests test_${folder})
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " DISCOVERY_MODE PRE_TEST)
 endforeach()
 
