@@ -3,6 +3,9 @@ package:
   name: infodim
   version: 0.1.0
 
+source:
+  path: ../LICENSE
+
 build:
   script: cmake --install "$RECIPE_DIR/../build" --prefix "$PREFIX" --strip
 
@@ -18,5 +21,5 @@ tests:
 
 about:
   license: MIT
-  license_file: ../LICENSE
+  license_file: LICENSE
   summary: Measures how much information two views of a system share, and in how many dimensions
