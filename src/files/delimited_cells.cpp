@@ -148,7 +148,7 @@ Layout find_layout(std::string_view text) {
     shapes.emplace_back(count_numbers(cells), filled_width(cells));
   }
   std::ranges::sort(shapes);
-  const auto [numbers, width] = shapes[shapes.size() / 2];
+  const size_t numbers = shapes[shapes.size() / 2].first, width = shapes[shapes.size() / 2].second;
   if (numbers == 0) return layout;
 
   // A first row with a bad cell is still data, and so is refused instead of passing for the header.

@@ -1,6 +1,6 @@
 """Times the bottleneck: a million rows against reading them, the gain from the reduction, and the worked example.
 
-Run it on an idle machine: ./dev exec python benchmarks/bottleneck.py
+Run it on an idle machine: ./dev exec python benchmarks/reduction.py
 """
 
 import json
