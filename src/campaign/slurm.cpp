@@ -22,6 +22,9 @@ std::string job_field(const char* job, const char* field) {
   return answer.output.substr(0, answer.output.find('\n'));
 }
 
+/// squeue shows the last two in place of RUNNING, for a moment.
+bool is_running(const std::string& state) { return state == "RUNNING" || state == "SIGNALING" || state == "RESIZING"; }
+
 }  // namespace
 
 std::optional<double> slurm_seconds_left() {
@@ -43,7 +46,10 @@ void requeue_if_due(StopCause cause, bool made_progress) {
     return;
   }
   // scontrol would revive even a cancelled job, whose signal may still be on its way here.
-  if (const std::string state = job_field(job, "%T"); !state.empty() && state != "RUNNING") return;
+  if (const std::string state = job_field(job, "%T"); !state.empty() && !is_running(state)) {
+    fmt::print(stderr, "Job {} is not requeued: it is {}.\n", job, state);
+    return;
+  }
   fmt::print(stderr, "Requeueing job {}.\n", job);
   std::fflush(stdout);
   if (run_program({"scontrol", "requeue", job}).status != 0) {

@@ -114,7 +114,8 @@ def log_of(experiment):
 
 
 def has_ended(job):
-    return field(job, "JobState") not in ("PENDING", "RUNNING", "COMPLETING")
+    # A live job passes through many states, such as SIGNALING, so it is the final ones that are listed.
+    return field(job, "JobState") in ("COMPLETED", "CANCELLED", "FAILED", "TIMEOUT", "NODE_FAIL", "OUT_OF_MEMORY")
 
 
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
@@ -142,8 +143,8 @@ def test_a_cancelled_job_stays_cancelled(experiment, launcher):
 
 
 def test_a_job_stops_and_requeues_before_its_own_end(experiment):
-    # Slurm's shortest limit is a minute. The warning is put off, so that the end time is what stops the job.
-    job = submit(experiment, "--time", "1", "--sbatch", "signal=B:CONT@1", "--setup", "sleep 50", *ENDLESS)
+    # Slurm's shortest limit is a minute. The warning is a signal that all ignore, so the end time stops the job.
+    job = submit(experiment, "--time", "1", "--sbatch", "signal=B:URG@1", "--setup", "sleep 40", *ENDLESS)
     wait_until(lambda: has_ended(job) or field(job, "Restarts") == "1")
     assert "Stopped by the time limit" in log_of(experiment)
     assert field(job, "Restarts") == "1"
