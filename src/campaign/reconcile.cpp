@@ -95,12 +95,19 @@ Reconciled reconcile(Table stored, const Experiment& experiment, const Plan& pla
     result.changed = layout_size(table) != before;
   }
 
+  std::vector<const Task*> added;
+  std::map<std::string, size_t> series_values;
   for (size_t i = 0; i < plan.tasks.size(); ++i) {
     if (has_row[i]) continue;
-    result.to_run.push_back({table.rows(), plan.tasks[i]});
-    append_pending(table, plan.tasks[i]);
-    ++result.added;
+    added.push_back(&plan.tasks[i]);
+    for (const auto& [name, length] : plan.tasks[i].point->needs.series_lengths) series_values[name] += length;
   }
+  table.reserve(added.size(), series_values);
+  for (const Task* task : added) {
+    result.to_run.push_back({table.rows(), *task});
+    append_pending(table, *task);
+  }
+  result.added = added.size();
   const ExperimentText text{experiment.name, experiment.text, experiment.overrides, experiment.analysis};
   result.changed = result.changed || result.added > 0 || table.experiments.empty() || table.experiments.back() != text;
   std::erase(table.experiments, text);

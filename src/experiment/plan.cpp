@@ -113,7 +113,7 @@ Plan plan_tasks(const Experiment& experiment) {
     const auto add_point = [&](const Values& settings, std::span<const Value> seeds) {
       const auto point = std::make_shared<const Point>(make_point(settings));
       if (block.source->caution) plan.cautions.insert(block.source->caution(settings));
-      Values distinct = without_defaults(settings);
+      Values distinct = point->distinct;
       for (const Value& seed : seeds) {
         distinct["seed"] = seed;
         std::string id = fingerprint(distinct);

@@ -8,7 +8,11 @@
 namespace infodim {
 
 Values Task::values() const {
-  Values values = point->settings;
+  Values values = point->distinct;
+  values.try_emplace("method", *find_setting("method")->fallback);
+  for (const Setting& setting : applicable_settings(source_of(values), method_of(values))) {
+    if (setting.fallback && applies(setting, values)) values.try_emplace(setting.name, *setting.fallback);
+  }
   values["seed"] = seed;
   return values;
 }
@@ -25,10 +29,10 @@ Values without_defaults(const Values& task) {
 
 std::string identity(const Values& task) { return fingerprint(without_defaults(task)); }
 
-Point make_point(Values settings) {
+Point make_point(const Values& settings) {
   const Source& source = source_of(settings);
   const Method& method = method_of(settings);
-  Point point{.needs = method.needs(settings)};
+  Point point{without_defaults(settings), method.needs(settings)};
   const Shape size = source.shape(settings);
   point.shape = fmt::format("{} {} {} {}", size.rows, size.x_width, size.y_width, size.binary);
   for (const Setting& setting : applicable_settings(source, method)) {
@@ -36,7 +40,6 @@ Point make_point(Values settings) {
     if (!setting.keeps_shape && found != settings.end()) point.shape += " " + to_text(found->second);
   }
   if (!point.needs.shared_samples.empty()) point.shape = point.needs.shared_samples;
-  point.settings = std::move(settings);
   return point;
 }
 

@@ -10,7 +10,7 @@ namespace infodim {
 
 /// What the seeds of one point share.
 struct Point {
-  Values settings;  ///< Every one that applies, defaults included.
+  Values distinct;  ///< The settings, without_defaults(). Those are most of them, and a grid may have a million points.
   Needs needs;
   std::string shape;  ///< Equal for tasks that can run as one group.
 };
@@ -20,7 +20,7 @@ struct Task {
   double seed = 0;
   std::string id;
 
-  /// The settings and the seed.
+  /// Every setting that applies, defaults included, and the seed.
   Values values() const;
 };
 
@@ -32,6 +32,6 @@ Values without_defaults(const Values& task);
 std::string identity(const Values& task);
 
 /// Throws BadSetting if the settings do not go together.
-Point make_point(Values settings);
+Point make_point(const Values& settings);
 
 }  // namespace infodim

@@ -73,6 +73,9 @@ struct Table {
   /// Likewise for all those of another table.
   void add_columns_of(const Table& other);
 
+  /// Makes room for so many more rows, and values in each pool.
+  void reserve(size_t more_rows, const std::map<std::string, size_t>& more_values);
+
   /// Adds a pending row, whose series may later grow to `capacities`. Its columns and pools must exist.
   void append(const Values& cells, const std::map<std::string, int>& capacities);
   /// Adds a row of another table, whose columns and pools must exist here.
