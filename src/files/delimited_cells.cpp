@@ -23,28 +23,6 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-bool is_comment(std::string_view line) {
-  line = trim(line);
-  return (line.starts_with('#') && !line.starts_with("#N/A") && !line.starts_with("#DIV/0!")) ||
-         line.starts_with('%') || line.starts_with("//");
-}
-
-std::vector<Line> filled_lines(std::string_view text) {
-  std::vector<Line> lines;
-  for (size_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = text.substr(0, end);
-    if (trim(line).find_first_not_of(" \t,;|\"") != std::string_view::npos) lines.push_back({number, line});
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
-  }
-  return lines;
-}
-
-std::vector<Line> without_comments(std::vector<Line> lines) {
-  std::erase_if(lines, [](const Line& line) { return is_comment(line.text); });
-  return lines;
-}
-
 size_t count_numbers(const Cells& cells) {
   return std::ranges::count_if(cells, [](const std::string& cell) { return cell_number(cell) || marks_missing(cell); });
 }
@@ -83,7 +61,27 @@ bool is_counting(const Cells& cells, std::span<const Line> later, char separator
 
 }  // namespace
 
-std::vector<Line> rows_of(std::string_view text) { return without_comments(filled_lines(text)); }
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  return (line.starts_with('#') && !line.starts_with("#N/A") && !line.starts_with("#DIV/0!")) ||
+         line.starts_with('%') || line.starts_with("//");
+}
+
+std::vector<Line> filled_lines(std::string_view text) {
+  std::vector<Line> lines;
+  for (size_t number = 1; !text.empty(); ++number) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    const std::string_view line = text.substr(0, end);
+    if (trim(line).find_first_not_of(" \t,;|\"") != std::string_view::npos) lines.push_back({number, line});
+    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+  }
+  return lines;
+}
+
+std::vector<Line> without_comments(std::vector<Line> lines) {
+  std::erase_if(lines, [](const Line& line) { return is_comment(line.text); });
+  return lines;
+}
 
 bool marks_missing(std::string_view cell) {
   if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
@@ -93,7 +91,7 @@ bool marks_missing(std::string_view cell) {
                              [&](std::string_view mark) { return boost::iequals(cell, mark, std::locale::classic()); });
 }
 
-Cells split(std::string_view line, char separator) {
+Cells split(std::string_view line, char separator, Content content) {
   Cells cells;
   std::string cell;
   bool quoted = false, begun = false;
@@ -112,7 +110,8 @@ Cells split(std::string_view line, char separator) {
       begun = true;
     } else if (!quoted && (separator == ' ' ? is_blank : letter == separator)) {
       finish();
-    } else if (!quoted && letter == '#' && i > 0 && (line[i - 1] == ' ' || (separator == ' ' && !begun))) {
+    } else if (!quoted && letter == '#' && i > 0 && (line[i - 1] == ' ' || (separator == ' ' && !begun)) &&
+               (content == Content::numbers || line.substr(i + 1).starts_with(' '))) {
       break;
     } else {
       cell += letter;

@@ -22,11 +22,17 @@ struct Layout {
   std::vector<Line> data;         ///< Without comments and empty rows.
 };
 
-/// Those that are neither empty nor comments.
-std::vector<Line> rows_of(std::string_view text);
+/// Those that hold more than blanks and separators.
+std::vector<Line> filled_lines(std::string_view text);
+
+bool is_comment(std::string_view line);
+std::vector<Line> without_comments(std::vector<Line> lines);
+
+/// A label may be `cell #2`, so among labels only a # with a blank after it starts a trailing comment.
+enum class Content { numbers, labels };
 
 /// Trims and unquotes each cell, and drops a trailing comment.
-Cells split(std::string_view line, char separator);
+Cells split(std::string_view line, char separator, Content content = Content::numbers);
 
 /// With a decimal point or a decimal comma, Fortran's D for E, or a typographic minus.
 std::optional<double> cell_number(std::string_view cell);

@@ -11,8 +11,7 @@ struct Labels {
   std::vector<int> values;         ///< Each row's, as a place among those.
 };
 
-/// `name` is as for open_array(), and must have `count` columns. A first row of words that never recur is a header.
-/// Throws BadInput.
+/// `name` is as for open_array(), and must have `count` columns. Throws BadInput.
 std::vector<Labels> read_labels(const std::string& name, size_t count);
 
 }  // namespace infodim

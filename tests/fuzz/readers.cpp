@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "files/delimited.hpp"
+#include "files/label_text.hpp"
 #include "files/npy_header.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -25,5 +26,16 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
     const NumberTable table = read_table(text, {}, SIZE_MAX, Missing::allowed);
     if (table.values.size() != table.lines.size() * table.columns.size()) std::abort();
   });
+  for (const size_t count : {1, 2}) {
+    survives([&] {
+      visit_labels(text, count == 1 ? std::vector<std::string>{"a"} : std::vector<std::string>{"b", "1"}, count,
+                   [](const std::string&) {});
+    });
+    survives([&] {
+      size_t labels = 0;
+      visit_labels(text, {}, count, [&](const std::string&) { ++labels; });
+      if (labels == 0 || labels % count != 0) std::abort();
+    });
+  }
   return 0;
 }

@@ -1,0 +1,123 @@
+#include "files/label_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
+#include <span>
+
+#include "base/error.hpp"
+#include "base/value.hpp"
+#include "files/delimited_cells.hpp"
+
+namespace infodim {
+namespace {
+
+using delimited::Cells;
+using delimited::Line;
+
+Cells cells_of(const Line& line, char separator) {
+  return delimited::split(line.text, separator, delimited::Content::labels);
+}
+
+/// The one that cuts the most lines. Of equals the earlier wins, since labels may hold commas and spaces.
+char best_separator(std::span<const Line> rows, size_t count) {
+  const auto sample = rows.subspan(rows.size() / 2, std::min<size_t>((rows.size() + 1) / 2, 200));
+  const auto lines_cut = [&](char separator) {
+    return std::ranges::count_if(sample, [&](const Line& line) { return cells_of(line, separator).size() > 1; });
+  };
+  const char best = std::ranges::max(std::string_view(count > 1 ? "\t;|, " : "\t;|,"), {}, lines_cut);
+  // A single column may have such marks in some of its labels, or in its title.
+  return count == 1 && lines_cut(best) < std::ssize(sample) ? '\n' : best;
+}
+
+/// `#ff0000,red` may be a sample, or one that was commented out. Above the data it may also be their header.
+void refuse_doubtful_comments(std::span<const Line> lines, const Line& first_row, char separator) {
+  const size_t width = cells_of(first_row, separator).size();
+  for (const Line& line : lines) {
+    if (&line == lines.data() || !delimited::is_comment(line.text)) continue;
+    const Cells cells = cells_of(line, separator);
+    if (cells.size() != width) continue;
+    const size_t after_mark = cells[0].find_first_not_of("#%/");
+    if (after_mark == std::string::npos || cells[0][after_mark] == ' ') continue;
+    throw BadInput(fmt::format(
+        "line {} begins with '{:.40}', which may be a label or a comment; quote the label, or remove the line",
+        line.number, cells[0]));
+  }
+}
+
+std::vector<size_t> chosen_columns(const Cells& top, const std::vector<std::string>& wanted, size_t count) {
+  std::vector<size_t> columns;
+  for (size_t i = 0; wanted.empty() && i < top.size(); ++i) {
+    if (!top[i].empty() || top.size() == count) columns.push_back(i);
+  }
+  for (const std::string& name : wanted) {
+    const auto named = std::ranges::find(top, name);
+    const double number = parse_number(name).value_or(named - top.begin() + 1);
+    if (number < 1 || number > top.size() || number != std::floor(number)) {
+      throw BadInput(fmt::format("there is no column '{}'; {}", name, suggest(name, top)));
+    }
+    columns.push_back(number - 1);
+  }
+  if (columns.size() == count) return columns;
+  throw BadInput(
+      fmt::format("it has {} columns of labels, not {}; choose them by adding :NAME,NAME or :1,2 to the path",
+                  columns.size(), count));
+}
+
+/// pandas leaves its index without a name, and calls unnamed columns 0 and 1.
+bool is_header(const Cells& top, std::span<const size_t> columns, std::span<const Line> later, char separator) {
+  if (later.empty()) return false;
+  const Cells next = cells_of(later[0], separator);
+  if (top[0].empty() && std::ranges::count(columns, 0) == 0 && !next.empty() && !next[0].empty()) return true;
+  return std::ranges::none_of(later, [&](const Line& line) {
+    const Cells cells = cells_of(line, separator);
+    return std::ranges::any_of(columns, [&](size_t c) {
+      return c < cells.size() &&
+             (cells[c] == top[c] || (delimited::cell_number(top[c]) && delimited::cell_number(cells[c])));
+    });
+  });
+}
+
+std::string label_in(const std::string& cell, const Line& line, size_t column) {
+  if (cell.empty() ||
+      (delimited::marks_missing(cell) && !boost::iequals(cell, "none") && !boost::iequals(cell, "null"))) {
+    throw BadInput(
+        fmt::format("line {}, column {} has no label; give it one, or remove the line", line.number, column + 1));
+  }
+  // Long identifiers would be rounded, and 1e3 or 2d1 may be names.
+  const std::optional<double> number = delimited::cell_number(cell);
+  return number && std::abs(*number) < 1e15 && cell.find_first_of(".,") != std::string::npos ? to_text(*number) : cell;
+}
+
+}  // namespace
+
+void visit_labels(std::string_view text, const std::vector<std::string>& wanted, size_t count,
+                  const std::function<void(const std::string&)>& visit) {
+  const std::vector<Line> lines = delimited::filled_lines(text), rows = delimited::without_comments(lines);
+  if (rows.empty()) throw BadInput("it holds no labels; quote any that begin with #, % or //");
+  const char separator = best_separator(rows, count);
+  const size_t width = cells_of(rows[rows.size() / 2], separator).size();
+  const auto is_title = [&](const Line& line) {
+    const Cells cells = cells_of(line, separator);
+    if (separator == ' ') return cells.size() != width;
+    return count > 1 && cells.size() - std::ranges::count(cells, "") == 1 &&
+           (cells.size() == 1 || cells[0].find_first_of(" =") != std::string::npos);
+  };
+  auto row = std::find_if_not(rows.begin(), rows.end() - 1, is_title);
+  refuse_doubtful_comments(lines, *row, separator);
+  const Cells top = cells_of(*row, separator);
+  const std::vector<size_t> columns = chosen_columns(top, wanted, count);
+  if (is_header(top, columns, {row + 1, rows.end()}, separator)) ++row;
+  for (; row != rows.end(); ++row) {
+    const Cells cells = cells_of(*row, separator);
+    if (cells.size() != top.size()) {
+      throw BadInput(fmt::format("line {} has {} cells, and the first has {}; fill every cell", row->number,
+                                 cells.size(), top.size()));
+    }
+    for (const size_t column : columns) visit(label_in(cells[column], *row, column));
+  }
+}
+
+}  // namespace infodim
