@@ -4,8 +4,6 @@
 #include <numeric>
 #include <string_view>
 
-#include "data/levels.hpp"
-
 namespace infodim {
 namespace {
 
@@ -18,10 +16,6 @@ int stored_times(const std::vector<std::span<const int>>& alike) {
     if (n[k] > 10 + 3 * std::sqrt((n[k - 1] + 1) * (n[k + 1] + 1) * (k + 1) / k)) return k;
   }
   return 1;
-}
-
-bool is_discrete(const Side& side, const Pairs& pairs) {
-  return side.recording->whole_numbers || levels_of(side.view(pairs.starts));
 }
 
 }  // namespace
@@ -44,7 +38,7 @@ int drop_copies(Pairs& pairs) {
                        std::find_if(first, order.end(), [&](int sample) { return hashes[sample] != hashes[*first]; }));
   }
 
-  const int times = is_discrete(pairs.x, pairs) && is_discrete(pairs.y, pairs) ? stored_times(alike) : 0;
+  const int times = pairs.x.is_discrete(pairs.starts) && pairs.y.is_discrete(pairs.starts) ? stored_times(alike) : 0;
   std::vector<int> kept;
   for (const std::span<const int> group : alike) {
     const size_t count = times > 0                          ? (group.size() + times - 1) / times

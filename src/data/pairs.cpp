@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "data/levels.hpp"
 #include "files/array.hpp"
 
 namespace infodim {
@@ -130,6 +131,10 @@ View Side::view(std::vector<int> starts) const {
   return {.rows = static_cast<int>(starts.size()),
           .width = width(),
           .formed = [side = *this, starts = std::move(starts)](size_t row, float* to) { side.read(starts[row], to); }};
+}
+
+bool Side::is_discrete(const std::vector<int>& starts) const {
+  return recording->whole_numbers || levels_of(view(starts));
 }
 
 void Pairs::keep(std::span<const int> samples) {

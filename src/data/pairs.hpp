@@ -36,6 +36,9 @@ struct Side {
 
   /// Row i is the sample that begins at starts[i].
   View view(std::vector<int> starts) const;
+
+  /// Whether those samples are whole numbers, or have few levels, and so may agree by chance.
+  bool is_discrete(const std::vector<int>& starts) const;
 };
 
 struct Pairs {

@@ -27,8 +27,7 @@ Baselines baselines_of(const Study& study) {
     });
   };
   if (found.canonical ? found.canonical->saturated : repeats()) {
-    found.are_linked =
-        !(x.recording->whole_numbers && y.recording->whole_numbers) && !(levels_of(data.x) && levels_of(data.y));
+    found.are_linked = !x.is_discrete(pairs.starts) || !y.is_discrete(pairs.starts);
   }
   const int rows = std::min(std::sqrt(most_operations / columns), 5000.0);
   found.intrinsic = {intrinsic_dimension(data.x, LevinaBickel().neighbours, rows),
