@@ -24,7 +24,31 @@ void upload(const View& from, const cuda::DeviceView& to) {
   }
 }
 
+void download(const cuda::DeviceView& from, View& to) {
+  const std::vector<float> reals = cuda::download(reinterpret_cast<float*>(from.cells), from.rows * stride(from));
+  to.rows = from.rows;
+  to.reals.resize(size_t{1} * to.rows * to.width);
+  for (size_t row = 0; row < to.rows; ++row) {
+    std::copy_n(&reals[row * stride(from)], to.width, &to.reals[row * to.width]);
+  }
+}
+
 }  // namespace
+
+Stream fetched(GpuStream stream) {
+  Dataset empty = stream.empty;
+  return {std::move(empty), [stream = std::move(stream)](Dataset& data, int rows) {
+            GpuViews views{{rows, data.x.width}, {rows, data.y.width}};
+            const auto cells = cuda::device_array<uint32_t>(rows * (stride(views.x) + stride(views.y)));
+            views.x.cells = cells.get();
+            views.y.cells = cells.get() + rows * stride(views.x);
+            stream.prepare(rows);
+            stream.form(views);
+            download(views.x, data.x);
+            download(views.y, data.y);
+            data.train_rows = rows;
+          }};
+}
 
 Drawn upload(const Dataset& data, const GpuViews& views) {
   upload(data.x, views.x);

@@ -19,6 +19,18 @@ struct Drawn {
   std::exception_ptr failure;
 };
 
+/// A Stream whose rows are formed on the calling thread's GPU.
+struct GpuStream {
+  Dataset empty;  ///< It has widths, an origin and observables, but no rows.
+  /// The host's part in the next rows, which it may do while the GPU works.
+  std::function<void(int rows)> prepare;
+  /// Queues the rest, which puts those rows at the start of the views.
+  std::function<void(const GpuViews& views)> form;
+};
+
+/// The same rows, fetched for critics that read them from the host.
+Stream fetched(GpuStream stream);
+
 /// Copies a dataset into views of its shape.
 Drawn upload(const Dataset& data, const GpuViews& views);
 

@@ -34,8 +34,9 @@ struct Source {
   std::function<std::string(const Values& task)> caution;
   /// The observables alone.
   std::function<Values(const Values& task, const Device& device)> observe;
-  /// For a shape without end.
+  /// For a shape without end. Both give the same rows, to within rounding.
   std::function<Stream(const Values& task)> stream;
+  std::function<GpuStream(const Values& task)> stream_on_gpu;
   /// Draws tasks of one shape straight into their views on a GPU, with the same samples as `draw` gives.
   std::function<std::vector<Drawn>(std::span<const Values> tasks, int held_out, std::span<const GpuViews> views,
                                    const Device& device)>

@@ -30,6 +30,8 @@ class Standardiser {
 
   void operator()(float* row) const;
 
+  const std::vector<double>& scales() const { return scales_; }
+
  private:
   std::vector<double> means_, scales_;
 };

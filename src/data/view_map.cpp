@@ -35,30 +35,35 @@ const Declarations<Observation>& Observation::declared() {
   return declared;
 }
 
-ViewMap::ViewMap(const Observation& observation, int latent_width, Key key)
+ViewMap::ViewMap(const Observation& observation, int latent_width, Key weights_key, Key noise_key)
     : kind_(observation.map),
+      noise_key_(noise_key),
       first_(0, 0),
       last_(0, 0),
       no_bias_(1, std::max(teacher_units, observation.observed)),
+      latents_(most_rows, latent_width),
       hidden_(most_rows, teacher_units),
       view_(most_rows, observation.view_width(latent_width)) {
-  if (kind_ == MapKind::teacher) first_ = xavier_normal(latent_width, teacher_units, Random(key, 0));
+  if (kind_ == MapKind::teacher) first_ = xavier_normal(latent_width, teacher_units, Random(weights_key, 0));
   if (kind_ != MapKind::identity) {
-    last_ = xavier_normal(kind_ == MapKind::teacher ? teacher_units : latent_width, view_.columns(), Random(key, 1));
+    last_ = xavier_normal(kind_ == MapKind::teacher ? teacher_units : latent_width, view_.columns(),
+                          Random(weights_key, 1));
   }
 }
 
-void ViewMap::apply(const Matrix& latents, int rows, Key noise_key, uint32_t first_row, float* to) {
+void ViewMap::apply(std::span<const float> latents, uint32_t first_row, float* to) {
+  const int rows = static_cast<int>(latents.size()) / latent_width();
+  for (int row = 0; row < rows; ++row) latents_.read_row(row, &latents[row * latent_width()]);
   if (kind_ == MapKind::teacher) {
-    dense_forward(latents, first_, no_bias_, Activation::none, rows, hidden_);
+    dense_forward(latents_, first_, no_bias_, Activation::none, rows, hidden_);
     softplus(hidden_, rows);
   }
   if (kind_ == MapKind::identity) {
-    view_.paste(latents, 0, rows, 0);
+    view_.paste(latents_, 0, rows, 0);
   } else {
-    dense_forward(kind_ == MapKind::teacher ? hidden_ : latents, last_, no_bias_, Activation::none, rows, view_);
+    dense_forward(kind_ == MapKind::teacher ? hidden_ : latents_, last_, no_bias_, Activation::none, rows, view_);
   }
-  if (noise_deviation > 0) add_normals(view_, rows, noise_deviation, noise_key, first_row);
+  if (noise_deviation > 0) add_normals(view_, rows, noise_deviation, noise_key_, first_row);
   view_.write_to(to, rows);
 }
 

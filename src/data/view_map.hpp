@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "base/setting.hpp"
 #include "data/dataset.hpp"
@@ -31,19 +32,27 @@ class ViewMap {
 
   static constexpr int most_rows = 128;
 
-  ViewMap(const Observation& observation, int latent_width, Key key);
+  ViewMap(const Observation& observation, int latent_width, Key weights_key, Key noise_key);
 
-  /// Writes the view's rows for the first `rows` latents. Their noise is that of the rows from `first_row` on.
-  void apply(const Matrix& latents, int rows, Key noise_key, uint32_t first_row, float* to);
+  /// Writes a row of the view for each latent vector. Their noise is that of the rows from `first_row` on.
+  void apply(std::span<const float> latents, uint32_t first_row, float* to);
 
   /// [latent width][view width], unless it is the teacher.
   std::optional<std::vector<float>> linear_weights() const;
+
+  MapKind kind() const { return kind_; }
+  int latent_width() const { return latents_.columns(); }
+  int view_width() const { return view_.columns(); }
+  Key noise_key() const { return noise_key_; }
+  const Matrix& first_weights() const { return first_; }  ///< Empty but for the teacher.
+  const Matrix& last_weights() const { return last_; }    ///< Empty for the identity.
 
   double noise_deviation = 0;
 
  private:
   MapKind kind_;
-  Matrix first_, last_, no_bias_, hidden_, view_;
+  Key noise_key_;
+  Matrix first_, last_, no_bias_, latents_, hidden_, view_;
 };
 
 }  // namespace infodim

@@ -5,13 +5,17 @@
 
 namespace infodim {
 
+inline constexpr int spectrum_rows = 10'000;
+
+/// The mean over the last tenth of the steps, and the spectrum of that many further rows' cross-covariance.
+Estimate fresh_estimate(const std::vector<double>& step_nats, const std::vector<double>& covariance);
+
 struct FreshTeam {
   Team critics;  ///< Each is bound to the data of one of the streams.
   Conclude conclude;
 };
 
 /// Drawing costs more than learning, so many critics learn from each stream. All have this batch and these steps.
-/// An estimate is the mean over the last tenth of the steps, and its spectrum comes from 10,000 further rows.
-void train_on_streams(std::span<Stream* const> streams, std::span<FreshTeam> teams, int batch, int steps);
+void train_on_streams(std::span<Stream> streams, std::span<FreshTeam> teams, int batch, int steps);
 
 }  // namespace infodim

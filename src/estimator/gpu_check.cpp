@@ -90,7 +90,7 @@ Discrepancy compare_with_gpu(const GroupSettings& settings, const MakeCritic& ma
     critics.set_order(slot, epoch_order(train_rows, data.origin, 1));
     started.push_back(critics.weights(slot));
   }
-  const std::vector<Measurement> measured = critics.measure(slots, datasets[0].held_out(), Covariance::measure);
+  const std::vector<Measurement> measured = critics.measure(slots, datasets[0].held_out(), Measure::both);
   critics.train_epoch(slots);
 
   Discrepancy worst{};
@@ -125,6 +125,11 @@ void check_gpu_training() {
     require("gradient", found.gradient, 0.15);
     require("Adam step", found.update, 0.15);
   }
+}
+
+void use_checked_gpu(int ordinal) {
+  kernels::cuda::use_gpu(ordinal);
+  [[maybe_unused]] static const bool passed = (check_gpu_training(), true);
 }
 
 }  // namespace infodim

@@ -28,4 +28,7 @@ Discrepancy compare_with_gpu(const GroupSettings& settings, const MakeCritic& ma
 /// One step on bits and one on real numbers. Throws if the GPU strays further than TF32's rounding explains.
 void check_gpu_training();
 
+/// Chooses this thread's card, which the first call of a process also checks.
+void use_checked_gpu(int ordinal);
+
 }  // namespace infodim

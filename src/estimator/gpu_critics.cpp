@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "base/interrupt.hpp"
 #include "estimator/evaluation.hpp"
@@ -23,12 +24,12 @@ int slots_for(const GroupSettings& settings, size_t trials, double memory_share)
   return std::max(static_cast<int>(slots), 1);
 }
 
-GpuCritics::GpuCritics(const GroupSettings& settings, int slots)
+GpuCritics::GpuCritics(const GroupSettings& settings, int slots, const GpuCritics* views_of)
     : settings_(settings),
       slots_(slots),
       shapes_(layer_shapes(settings.architecture, settings.shape.x_width, settings.shape.y_width)),
       layout_(settings),
-      memory_(layout_.allocate(slots)),
+      memory_(layout_.allocate(slots, views_of ? &views_of->layout_ : nullptr)),
       chosen_(cuda::device_array<int>(slots)),
       orders_(size_t{1} * slots * settings.train_rows) {
   layout_.group.slots = chosen_.get();
@@ -58,6 +59,7 @@ void GpuCritics::start(int slot, Key origin) {
 
 void GpuCritics::set_order(int slot, const std::vector<int>& order) {
   std::ranges::copy(order, &orders_[slot * order.size()]);
+  orders_changed_ = true;
 }
 
 void GpuCritics::queue_step() const {
@@ -73,21 +75,25 @@ void GpuCritics::queue_step() const {
   cuda::bias_learn(group);
 }
 
-void GpuCritics::train_epoch(const std::vector<int>& slots) {
+void GpuCritics::train_steps(const std::vector<int>& slots, int steps) {
   if (slots.empty()) return;
   const cuda::Group& group = choose(slots);
-  cuda::upload(group.order.items, orders_);
+  if (std::exchange(orders_changed_, false)) cuda::upload(group.order.items, orders_);
   if (step_slots_ != group.count) {
     step_ = cuda::capture([&] { queue_step(); });
     step_slots_ = group.count;
   }
-  for (int step = 0; step < group.batches_per_epoch; ++step) {
+  for (int step = 0; step < steps; ++step) {
     pace(group.batch);
     step_();
   }
 }
 
-std::vector<Measurement> GpuCritics::measure(const std::vector<int>& slots, Rows rows, Covariance covariance) {
+std::vector<double> GpuCritics::step_nats(int slot) const {
+  return cuda::download(of_slot(layout_.group.step_nats, slot), layout_.group.step_nats.count);
+}
+
+std::vector<Measurement> GpuCritics::measure(const std::vector<int>& slots, Rows rows, Measure what) {
   if (slots.empty()) return {};
   const cuda::Group& group = choose(slots);
   const std::vector<cuda::LayerPair>& layers = layout_.layers;
@@ -95,16 +101,19 @@ std::vector<Measurement> GpuCritics::measure(const std::vector<int>& slots, Rows
   for (const Rows block : evaluation_blocks(rows, settings_.training.eval_batch)) {
     pace(block.count);
     for (const cuda::LayerPair& pair : layers) cuda::forward(group, pair, {block.count, block.first});
-    cuda::head_information(group, layers.back(), block.count, 1.0 * block.count / rows.count);
-    if (covariance == Covariance::measure) {
+    if (what != Measure::covariance) {
+      cuda::head_information(group, layers.back(), block.count, 1.0 * block.count / rows.count);
+    }
+    if (what != Measure::bits) {
       cuda::add_moments(group, layers[layers.size() - 2], block.count, block.first == rows.first);
     }
   }
   const std::vector<double> nats = cuda::download(group.nats.items, slots_);
+  queued_operations_ = 0;
   std::vector<Measurement> measurements;
   for (const int slot : slots) {
     measurements.push_back({nats[slot] / std::numbers::ln2});
-    if (covariance == Covariance::skip) continue;
+    if (what == Measure::bits) continue;
     for (const cuda::Moments& sums : cuda::download(of_slot(group.moments, slot), group.moments.count)) {
       measurements.back().covariance.push_back((sums.products - sums.x_sum * sums.y_sum / rows.count) /
                                                (rows.count - 1));
@@ -125,11 +134,14 @@ void GpuCritics::restore(int slot, int place) {
                    value.count * sizeof(float), cuda::Direction::within_device);
 }
 
-/// Waits for the work that uses the list before.
+/// A new list waits for the work that uses the one before.
 const cuda::Group& GpuCritics::choose(const std::vector<int>& slots) {
-  cuda::upload(chosen_.get(), slots);
-  layout_.group.count = static_cast<int>(slots.size());
-  queued_operations_ = 0;
+  if (slots != chosen_slots_) {
+    cuda::upload(chosen_.get(), slots);
+    chosen_slots_ = slots;
+    layout_.group.count = static_cast<int>(slots.size());
+    queued_operations_ = 0;
+  }
   return layout_.group;
 }
 

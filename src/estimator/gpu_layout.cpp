@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "estimator/fresh_trainer.hpp"
 #include "estimator/stopping.hpp"
 
 namespace infodim {
@@ -17,7 +18,7 @@ void for_each_array(auto& layout, const auto& visit) {
   auto& g = layout.group;
   std::apply([&](auto&... arrays) { (visit(arrays), ...); },
              std::tie(g.x_cells, g.y_cells, g.value, g.mean, g.variance, layout.snapshots, g.outputs, g.deltas, g.order,
-                      g.progress, g.scores, g.log_sums, g.diagonal, g.nats, g.moments));
+                      g.progress, g.scores, g.log_sums, g.diagonal, g.nats, g.step_nats, g.moments));
 }
 
 }  // namespace
@@ -50,18 +51,21 @@ GpuLayout::GpuLayout(const GroupSettings& settings) : layers(settings.architectu
   group.batch = training.batch_rows(train_rows);
   group.batches_per_epoch = train_rows / group.batch;
   group.learning_rate = training.learning_rate;
-  group.x = {shape.rows, shape.x_width, shape.binary};
-  group.y = {shape.rows, shape.y_width, shape.binary};
+  const bool is_fresh = shape.rows == 0;
+  const int view_rows = is_fresh ? std::max(train_rows, spectrum_rows) : shape.rows;
+  group.x = {view_rows, shape.x_width, shape.binary};
+  group.y = {view_rows, shape.y_width, shape.binary};
 
-  const size_t batch = group.batch, rows = std::max(group.batch, std::min(training.eval_batch, shape.rows));
-  group.x_cells.count = shape.rows * stride(group.x);
-  group.y_cells.count = shape.rows * stride(group.y);
+  const size_t batch = group.batch, rows = std::max(group.batch, std::min(training.eval_batch, view_rows));
+  group.x_cells.count = view_rows * stride(group.x);
+  group.y_cells.count = view_rows * stride(group.y);
   group.value.count = group.mean.count = group.variance.count = parameters;
-  snapshots.count = Stopping(training).most_snapshots() * parameters;
+  snapshots.count = is_fresh ? 0 : Stopping(training).most_snapshots() * parameters;
   group.outputs.count = rows * group.columns;
   group.deltas.count = batch * group.columns;
   group.order.count = train_rows;
   group.progress.count = group.nats.count = 1;
+  group.step_nats.count = is_fresh ? training.steps : 0;
   group.scores.count = 2 * batch * batch;
   group.log_sums.count = 2 * rows;
   group.diagonal.count = rows;
@@ -74,9 +78,14 @@ size_t GpuLayout::bytes_per_slot() const {
   return bytes;
 }
 
-std::vector<kernels::cuda::DeviceArray<void>> GpuLayout::allocate(int slots) {
+std::vector<kernels::cuda::DeviceArray<void>> GpuLayout::allocate(int slots, const GpuLayout* views_of) {
+  if (views_of) {
+    group.x_cells = views_of->group.x_cells;
+    group.y_cells = views_of->group.y_cells;
+  }
   std::vector<kernels::cuda::DeviceArray<void>> memory;
   for_each_array(*this, [&]<class Item>(kernels::cuda::PerSlot<Item>& array) {
+    if (array.items) return;
     auto items = kernels::cuda::device_array<Item>(slots * array.count);
     array.items = items.get();
     memory.push_back(std::move(items));

@@ -13,7 +13,7 @@ namespace infodim {
 /// What all the trials of a group share.
 struct GroupSettings {
   Shape shape;
-  int train_rows = 0;
+  int train_rows = 0;  ///< On fresh data, those that are drawn at a time.
   Architecture architecture;
   Training training;
 };
@@ -31,7 +31,7 @@ inline bool has_cuda_path(const GroupSettings& settings) {
   const Architecture& architecture = settings.architecture;
   return architecture.critic == CriticKind::hybrid && architecture.head_depth == 1 && !architecture.siamese &&
          !architecture.layer_norm && settings.training.objective == Objective::symmetric_infonce &&
-         settings.training.stop_fraction == 1 && settings.shape.rows > 0;
+         settings.training.stop_fraction == 1;
 }
 
 struct GpuLayout {
@@ -40,7 +40,8 @@ struct GpuLayout {
   size_t bytes_per_slot() const;
 
   /// Gives every array its memory, which the result owns. They are separate, so that a sanitizer sees their bounds.
-  std::vector<kernels::cuda::DeviceArray<void>> allocate(int slots);
+  /// The views are those of `views_of`, unless that is null.
+  std::vector<kernels::cuda::DeviceArray<void>> allocate(int slots, const GpuLayout* views_of);
 
   kernels::cuda::Group group{};
   std::vector<kernels::cuda::LayerPair> layers;  ///< The hidden ones, the embeddings, and the halves of the head.

@@ -73,7 +73,7 @@ class GroupTrainer {
   }
 
   void follow_held_out() {
-    for (const auto& [slot, found] : measure(running_slots(), held_out_, Covariance::skip)) {
+    for (const auto& [slot, found] : measure(running_slots(), held_out_, Measure::bits)) {
       Trial& trial = running_.at(slot);
       try {
         trial.stopping.record(found.bits);
@@ -92,7 +92,7 @@ class GroupTrainer {
   }
 
   void trace() {
-    for (const auto& [slot, found] : measure(running_slots(), training_rows_, Covariance::measure)) {
+    for (const auto& [slot, found] : measure(running_slots(), training_rows_, Measure::both)) {
       Estimate& estimate = running_.at(slot).outcome.estimate;
       estimate.train_curve_bits.push_back(found.bits);
       estimate.dimension_curve.push_back(participation_ratio(singular_values(found.covariance)));
@@ -108,7 +108,7 @@ class GroupTrainer {
       critics_.restore(slot, best - trial.snapshot_epochs.begin());
       finished.push_back(slot);
     }
-    for (auto& [slot, found] : measure(finished, training_rows_, Covariance::measure)) {
+    for (auto& [slot, found] : measure(finished, training_rows_, Measure::both)) {
       Trial& trial = running_.at(slot);
       trial.outcome.estimate.best_epoch = trial.stopping.best_epoch();
       trial.outcome.estimate.test_curve_bits = trial.stopping.curve();
@@ -135,9 +135,9 @@ class GroupTrainer {
     return slots;
   }
 
-  std::map<int, Measurement> measure(const std::vector<int>& slots, Rows rows, Covariance covariance) {
+  std::map<int, Measurement> measure(const std::vector<int>& slots, Rows rows, Measure what) {
     std::map<int, Measurement> by_slot;
-    for (Measurement& found : critics_.measure(slots, rows, covariance)) {
+    for (Measurement& found : critics_.measure(slots, rows, what)) {
       by_slot.emplace(slots[by_slot.size()], std::move(found));
     }
     return by_slot;

@@ -86,7 +86,7 @@ double fresh_seconds(int together, bool tuned, int steps) {
                                        : make_plain_critic(data, sizes, training, initial, {}, Precision::float32));
       teams[i].conclude = [](size_t, const Estimate&, const std::exception_ptr&) {};
     }
-    train_on_streams(std::array{&stream}, teams, training.batch, count);
+    train_on_streams({&stream, 1}, teams, training.batch, count);
     return watch.seconds();
   };
   seconds(1);

@@ -5,9 +5,10 @@
 
 #include "base/clock.hpp"
 #include "data/holdout.hpp"
+#include "estimator/gpu_check.hpp"
 #include "estimator/gpu_trainer.hpp"
+#include "experiment/fresh_tasks.hpp"
 #include "experiment/gpu_group.hpp"
-#include "experiment/neural_teams.hpp"
 #include "ising/chains.hpp"
 #include "ising/gpu_chains.hpp"
 #include "kernels/cuda/ceilings.hpp"
@@ -67,7 +68,7 @@ double floor_seconds(const GroupSettings& settings) {
 }  // namespace
 
 double bench_gpu_fresh(int gpu) {
-  constexpr int steps = 200, count = 64;
+  constexpr int steps = 2000, count = 64;
   const auto seconds = [&](double length) {
     std::vector<Values> tasks(count, {{"source", "gaussian"}, {"N", 0.0}, {"steps", length}});
     for (int i = 0; i < count; ++i) tasks[i].insert({{"kz", 8.0 + i - i % 8}, {"seed", i % 8 * 1.0}});

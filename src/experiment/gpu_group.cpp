@@ -6,17 +6,11 @@
 #include "base/interrupt.hpp"
 #include "estimator/gpu_check.hpp"
 #include "estimator/gpu_trainer.hpp"
-#include "kernels/cuda/device.hpp"
 
 namespace infodim {
 
 GroupSettings group_settings(const NeuralTask& task) {
   return {task.shape, task.train_rows(), task.architecture, task.training};
-}
-
-void use_checked_gpu(int ordinal) {
-  kernels::cuda::use_gpu(ordinal);
-  [[maybe_unused]] static const bool passed = (check_gpu_training(), true);
 }
 
 void run_neural_group(std::span<const Values> tasks, const Device& device, const Deliver& deliver) {

@@ -14,9 +14,6 @@ inline constexpr double group_memory_share = 0.75;
 
 GroupSettings group_settings(const NeuralTask& task);
 
-/// Chooses the card, which the first call of a process also checks against the CPU.
-void use_checked_gpu(int ordinal);
-
 /// Method::run_together, for settings that have a CUDA path.
 void run_neural_group(std::span<const Values> tasks, const Device& device, const Deliver& deliver);
 

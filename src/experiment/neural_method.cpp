@@ -1,6 +1,7 @@
 // `method: neural`: draw the samples, train a critic, and read the information and the spectrum.
 #include "data/holdout.hpp"
 #include "estimator/make_critic.hpp"
+#include "experiment/fresh_tasks.hpp"
 #include "experiment/gpu_group.hpp"
 #include "experiment/neural_task.hpp"
 #include "experiment/neural_teams.hpp"

@@ -8,7 +8,6 @@
 #include "estimator/gpu_check.hpp"
 #include "estimator/gpu_trainer.hpp"
 #include "estimator/make_critic.hpp"
-#include "kernels/cuda/device.hpp"
 
 namespace infodim::verdict {
 namespace {
@@ -57,8 +56,7 @@ std::vector<Estimate> run_trials(const Study& study, const Device& device, int t
   const std::span<const Trial> trials = study.trials;
   std::vector<Estimate> estimates(trials.size());
   if (device.gpu && !study.choices.chain_rule) {
-    kernels::cuda::use_gpu(*device.gpu);
-    check_gpu_training();
+    use_checked_gpu(*device.gpu);
     for (size_t first = 0, last = 0; first < trials.size(); first = last) {
       while (last < trials.size() && study.train_rows(trials[last].kind) == study.train_rows(trials[first].kind))
         ++last;

@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "data/source.hpp"
 #include "emulator.hpp"
 #include "estimator/gpu_check.hpp"
 #include "estimator/gpu_critics.hpp"
@@ -24,6 +25,8 @@ TEST_CASE("the self-checks refuse a faulty GPU, and name the remedy") {
   emulator::behaviour = {.tf32 = true, .products_drop_a_term = true, .atomics_lose_updates = true};
   CHECK_THROWS_WITH(ising::check_gpu_sampler(), ContainsSubstring("spins") && ContainsSubstring("--device cpu"));
   CHECK_THROWS_WITH(check_gpu_training(), ContainsSubstring("self-check") && ContainsSubstring("--device cpu"));
+  const Values fresh = {{"source", "swiss_roll"}, {"N", 0.0}, {"observed", 8.0}, {"seed", 0.0}};
+  CHECK_THROWS_WITH(source_of(fresh).stream_on_gpu(fresh), ContainsSubstring("its samples"));
 }
 
 TEST_CASE("a group is sized to the free memory") {

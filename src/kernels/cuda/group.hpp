@@ -68,11 +68,12 @@ struct Group {
   PerSlot<float> deltas;                 ///< [batch][columns]: the loss's gradient before each unit's activation.
   PerSlot<int> order;                    ///< Of the training rows, in this epoch.
   PerSlot<Progress> progress;
-  PerSlot<float> scores;     ///< [2][batch][batch]: x by row, and then its transpose.
-  PerSlot<float> log_sums;   ///< [2][n]: the log-sum-exp of each row of the scores, then of each column.
-  PerSlot<float> diagonal;   ///< [n]
-  PerSlot<double> nats;      ///< The information, summed over blocks.
-  PerSlot<Moments> moments;  ///< [kz][kz]
+  PerSlot<float> scores;      ///< [2][batch][batch]: x by row, and then its transpose.
+  PerSlot<float> log_sums;    ///< [2][n]: the log-sum-exp of each row of the scores, then of each column.
+  PerSlot<float> diagonal;    ///< [n]
+  PerSlot<double> nats;       ///< The information, summed over blocks.
+  PerSlot<double> step_nats;  ///< Each step's estimate on its own batch, unless this is empty.
+  PerSlot<Moments> moments;   ///< [kz][kz]
 };
 
 }  // namespace infodim::kernels::cuda

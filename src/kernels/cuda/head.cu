@@ -171,13 +171,25 @@ __global__ void __launch_bounds__(threads, 2) differentiate(Group group, LayerPa
   }
 }
 
-__global__ void add_information(Group group, int n, double weight) {
-  const int slot = group.slots[blockIdx.z];
+/// From what score_rows() left. One whole warp calls it.
+__device__ double information(const Group& group, int slot, int n) {
   const float *log_sums = of_slot(group.log_sums, slot), *diagonal = of_slot(group.diagonal, slot);
   double sum = 0;
   for (int i = threadIdx.x; i < n; i += warp_threads) sum += diagonal[i] - (double{log_sums[i]} + log_sums[n + i]) / 2;
-  sum = sum_lanes<warp_threads>(sum);
-  if (threadIdx.x == 0) *of_slot(group.nats, slot) += weight * (sum / n + log(static_cast<double>(n)));
+  return sum_lanes<warp_threads>(sum) / n + log(static_cast<double>(n));
+}
+
+__global__ void add_information(Group group, int n, double weight) {
+  const int slot = group.slots[blockIdx.z];
+  const double nats = information(group, slot, n);
+  if (threadIdx.x == 0) *of_slot(group.nats, slot) += weight * nats;
+}
+
+__global__ void note_information(Group group) {
+  const int slot = group.slots[blockIdx.z];
+  const double nats = information(group, slot, group.batch);
+  const auto step = static_cast<size_t>(of_slot(group.progress, slot)->steps) - 1;
+  if (threadIdx.x == 0) of_slot(group.step_nats, slot)[step] = nats;
 }
 
 Launch over_both_sides(const char* action, const Group& group, unsigned blocks) {
@@ -194,6 +206,9 @@ void head_information(const Group& group, const LayerPair& halves, int n, double
 void head_gradient(const Group& group, const LayerPair& halves) {
   const unsigned strips = parts(group.batch, side);
   launch(score_rows, over_both_sides("scoring pairs", group, strips), group, halves, group.batch, true);
+  if (group.step_nats.count > 0) {
+    launch(note_information, {"noting the information", dim3(1, 1, group.count), warp_threads}, group);
+  }
   launch(differentiate, over_both_sides("differentiating the loss", group, strips * parts(group.hidden, side)), group,
          halves);
 }

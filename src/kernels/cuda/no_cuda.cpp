@@ -8,6 +8,7 @@
 #include "kernels/cuda/head.hpp"
 #include "kernels/cuda/memory.hpp"
 #include "kernels/cuda/sampler.hpp"
+#include "kernels/cuda/synthesis.hpp"
 #include "kernels/cuda/views.hpp"
 
 namespace infodim::kernels::cuda {
@@ -34,6 +35,9 @@ void swendsen_wang(std::span<const Chain>) { absent(); }
 void metropolis(std::span<const Chain>) { absent(); }
 void cut_spins(const Cut&, const DeviceView&) { absent(); }
 void cut_noisy_spins(const Cut&, float, float, Key, const DeviceView&) { absent(); }
+void project(const DeviceMatrix&, const float*, Projection, const DeviceMatrix&) { absent(); }
+void add_product(const DeviceMatrix&, const float*, const DeviceMatrix&) { absent(); }
+void finish_view(const Finish&, const DeviceMatrix&) { absent(); }
 void begin_step(const Group&) { absent(); }
 void forward(const Group&, const LayerPair&, Batch) { absent(); }
 void backward(const Group&, const LayerPair&) { absent(); }
