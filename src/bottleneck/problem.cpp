@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "base/error.hpp"
+#include "kernels/cpu/doubles.hpp"
 
 namespace infodim::bottleneck {
 
@@ -21,8 +20,9 @@ Problem::Problem(const Table& joint) : joint(joint), source(joint.rowwise().sum(
 }
 
 Table Problem::scores(const Table& decoders) const {
-  const Table log_ratios = (decoders.array().rowwise() / target.array()).max(1e-300).log();
-  return conditionals * log_ratios.transpose();
+  Table log_ratios = (decoders.array().rowwise() / target.array()).max(1e-300).transpose();
+  kernels::cpu::take_logarithms({log_ratios.data(), static_cast<size_t>(log_ratios.size())});
+  return product(conditionals, log_ratios);
 }
 
 Table Problem::starts(int mixtures, Random& random) const {
@@ -35,16 +35,21 @@ Table Problem::starts(int mixtures, Random& random) const {
   return decoders;
 }
 
+Table product(const Table& left, const Table& right, Left how) {
+  const size_t rows = left.rows(), columns = left.cols();
+  using kernels::cpu::StridedDoubles;
+  const StridedDoubles first = how == Left::transposed ? StridedDoubles{left.data(), columns, rows, 1, columns}
+                                                       : StridedDoubles{left.data(), rows, columns, columns, 1};
+  Table sums = Table::Zero(first.rows, right.cols());
+  kernels::cpu::add_product(first, right.data(), right.cols(), sums.data());
+  return sums;
+}
+
 Eigen::VectorXd softmax_rows(Table& logits) {
+  constexpr double least_log = -300;  // It keeps later products clear of denormal numbers, which are slow.
   Eigen::VectorXd log_sums(logits.rows());
   for (Eigen::Index row = 0; row < logits.rows(); ++row) {
-    auto values = logits.row(row).array();
-    const double largest = values.maxCoeff();
-    // The floor keeps later products clear of denormal numbers, which are slow.
-    values = (values - largest).max(-300).exp();
-    const double sum = values.sum();
-    values *= 1 / sum;
-    log_sums[row] = largest + std::log(sum);
+    log_sums[row] = kernels::cpu::softmax({logits.row(row).data(), static_cast<size_t>(logits.cols())}, least_log);
   }
   return log_sums;
 }

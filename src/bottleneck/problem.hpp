@@ -24,6 +24,10 @@ struct Problem {
   Table starts(int mixtures, Random& random) const;
 };
 
+enum class Left { as_it_is, transposed };
+
+Table product(const Table& left, const Table& right, Left how = Left::as_it_is);
+
 /// Turns each row of logarithms into shares, in place. Returns each row's log-sum-exp.
 Eigen::VectorXd softmax_rows(Table& logits);
 

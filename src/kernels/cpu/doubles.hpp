@@ -1,0 +1,26 @@
+// Products, logarithms and softmax in double precision, on plain row-major arrays. Eigen's are fixed when it is
+// compiled, and so would use only the oldest instruction set.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace infodim::kernels::cpu {
+
+/// Any layout, and so a transpose too.
+struct StridedDoubles {
+  const double* entries;
+  size_t rows, columns;
+  size_t row_step, column_step;
+};
+
+/// Adds left times right, which is [left.columns][columns], to sums, which are [left.rows][columns].
+void add_product(const StridedDoubles& left, const double* right, size_t columns, double* sums);
+
+/// In place. They must be positive normal numbers.
+void take_logarithms(std::span<double> values);
+
+/// Turns logarithms into shares, none below exp(least_log) times the largest. Returns their log-sum-exp.
+double softmax(std::span<double> values, double least_log);
+
+}  // namespace infodim::kernels::cpu
