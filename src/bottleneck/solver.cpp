@@ -32,7 +32,7 @@ Step step(const Problem& problem, double beta, const Code& code) {
   taken.encoder.rowwise() += code.rowwise().sum().array().log().matrix().transpose();
   taken.log_normalisers = softmax_rows(taken.encoder);
   taken.free_energy = -problem.source.dot(taken.log_normalisers);
-  taken.next = taken.encoder.transpose() * problem.joint;
+  taken.next = product(taken.encoder, problem.joint, Left::transposed);
   return taken;
 }
 
@@ -103,7 +103,7 @@ Search search(const Problem& problem, double beta, const VectorXd& log_normalise
     throw_if_interrupted();
     Table shares = (beta * problem.scores(decoders).transpose()).rowwise() + log_weights;
     const VectorXd gains = softmax_rows(shares);
-    const Table next = shares * problem.conditionals;
+    const Table next = product(shares, problem.conditionals);
     found.largest_gain = std::max(found.largest_gain, gains.maxCoeff());
     const std::vector<int> leaders = leaders_of(next, 1e-4);
     std::vector<int> climbing;
@@ -114,7 +114,9 @@ Search search(const Problem& problem, double beta, const VectorXd& log_normalise
       } else if (gains[i] > least_gain) {
         found.decoders.conservativeResize(found.decoders.rows() + 1, Eigen::NoChange);
         // A cluster far heavier than the rows that it suits would swallow their neighbours too.
-        found.decoders.bottomRows(1) = std::min(inserted_weight, shares.row(i).dot(problem.source)) * next.row(i);
+        const double suited =
+            1 / (shares.row(i).transpose().array().square() / problem.source.array().max(1e-300)).sum();
+        found.decoders.bottomRows(1) = std::min(inserted_weight, suited) * next.row(i);
       }
     }
     decoders = next(climbing, all);

@@ -7,6 +7,7 @@
 
 #include "bottleneck/critical.hpp"
 #include "bottleneck/curve.hpp"
+#include "bottleneck/tables.hpp"
 
 using namespace infodim;
 using namespace infodim::bottleneck;
@@ -80,4 +81,12 @@ TEST_CASE("the curve is concave and under its limits, and a lossy statistic's st
     const double gap = curve.relevance_at(rate) - lower.relevance_at(rate);
     CHECK((gap > -2e-4 && gap < lossy.bound + 2e-4));
   }
+}
+
+TEST_CASE("rows a billion times rarer than others get the clusters that suit them") {
+  const auto [T, beta] = GENERATE(std::pair(1.2, 3.0), std::pair(1.0, 10.0));
+  const Table table = ising_table(4, T, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::boundary));
+  const Point point = solve(Problem(reduce(table, minimal_statistic(table)).joint), beta);
+  CHECK(point.converged);
+  CHECK(point.dual_gap < 1e-8);
 }
