@@ -22,7 +22,7 @@ struct Drawn {
 /// A Stream whose rows are formed on the calling thread's GPU.
 struct GpuStream {
   Dataset empty;  ///< It has widths, an origin and observables, but no rows.
-  /// The host's part in the next rows, which it may do while the GPU works.
+  /// The host's part in the next rows, which any thread may do while the GPU works.
   std::function<void(int rows)> prepare;
   /// Queues the rest, which puts those rows at the start of the views.
   std::function<void(const GpuViews& views)> form;

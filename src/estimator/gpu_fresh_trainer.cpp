@@ -1,6 +1,7 @@
 #include "estimator/gpu_fresh_trainer.hpp"
 
 #include <deque>
+#include <future>
 #include <numeric>
 
 #include "estimator/fresh_trainer.hpp"
@@ -26,7 +27,9 @@ void train_on_gpu_streams(std::span<const GpuStream> streams, std::span<const Gp
     }
   }
   const auto refill = [&](int rows) {
-    for (const GpuStream& stream : streams) stream.prepare(rows);  // While the GPU takes the steps before.
+    std::vector<std::future<void>> prepared;  // On all cores, while the GPU takes the steps before.
+    for (const GpuStream& stream : streams) prepared.push_back(std::async(std::launch::async, stream.prepare, rows));
+    for (std::future<void>& own : prepared) own.get();
     for (int slot = 0; slot < std::ssize(streams); ++slot) streams[slot].form(groups.front().views(slot));
   };
 
