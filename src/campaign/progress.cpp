@@ -11,6 +11,8 @@ namespace infodim {
 
 namespace option = indicators::option;
 
+constexpr const char *erase_line = "\r\x1b[K", *wrapping_off = "\x1b[?7l", *wrapping_on = "\x1b[?7h";
+
 Progress::Progress(size_t tasks, double planned_seconds) : tasks_(tasks), planned_(planned_seconds) {
   if (isatty(STDERR_FILENO) == 0) return;
   bar_ = std::make_unique<indicators::ProgressBar>(option::BarWidth{24}, option::ShowPercentage{true},
@@ -18,7 +20,7 @@ Progress::Progress(size_t tasks, double planned_seconds) : tasks_(tasks), planne
 }
 
 Progress::~Progress() {
-  if (bar_) std::cerr << "\r\x1b[K";
+  if (bar_) std::cerr << erase_line;
 }
 
 void Progress::add(double planned_seconds, bool failed) {
@@ -44,7 +46,9 @@ bool Progress::show() {
   next_draw_ = now + 0.5;
   if (bar_) {
     bar_->set_option(option::PostfixText{counts()});
+    std::cerr << erase_line << wrapping_off;  // A line that wrapped could not be drawn over.
     bar_->set_progress(std::min(static_cast<size_t>(100 * planned_of_ended_ / planned_), size_t{99}));
+    std::cerr << wrapping_on;
   } else if (now >= next_line_) {
     next_line_ = now + std::clamp(now / 4, 10.0, 600.0);
     fmt::print(stderr, "[{}] {}\n", readable_duration(now), counts());
@@ -52,6 +56,6 @@ bool Progress::show() {
   return true;
 }
 
-void Progress::say(const std::string& line) const { fmt::print(stderr, "{}{}\n", bar_ ? "\r\x1b[K" : "", line); }
+void Progress::say(const std::string& line) const { fmt::print(stderr, "{}{}\n", bar_ ? erase_line : "", line); }
 
 }  // namespace infodim
