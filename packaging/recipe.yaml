@@ -11,7 +11,7 @@ build:
 
 requirements:
   build: [gxx_linux-64, sysroot_linux-64, cmake]
-  host: [libtorch, openmpi, hdf5, libboost-devel, yaml-cpp, libhwy, fmt, libzip, libmatio, libpng, python]
+  host: [libtorch, openmpi, hdf5, libboost-devel, yaml-cpp, libhwy, fmt, libzip, libmatio, libpng, zlib, python]
   run: [python, h5py, numpy, pandas >=3, xarray, matplotlib-base, jinja2]
 
 tests:

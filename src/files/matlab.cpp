@@ -1,9 +1,9 @@
 // A variable of a MATLAB .mat file, of any version.
 #include <matio.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <fstream>
 #include <map>
 #include <memory>
@@ -35,33 +35,65 @@ const std::map<matio_classes, void (*)(const void*, size_t, std::span<double>)> 
     {MAT_C_INT32, convert<int32_t>},  {MAT_C_UINT32, convert<uint32_t>}, {MAT_C_INT64, convert<int64_t>},
     {MAT_C_UINT64, convert<uint64_t>}};
 
-/// libmatio fills what a file lacks with zeros, and says nothing. After its header, a file of version 5 to 7 is a
-/// row of elements, each led by its type and its length.
-bool is_whole(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
+struct Element {
+  uint32_t type, length;
+  size_t start;
+};
+
+/// After its header, a file of version 5 to 7 is a row of elements, one for each variable.
+std::vector<Element> elements_of(std::ifstream& file) {
   const bool is_swapped = file.seekg(126).get() == 'M';
-  size_t end = 128;
-  for (std::array<char, 4> bytes{}; file.seekg(end + 4).read(bytes.data(), 4);
-       end += 8 + size_t{std::bit_cast<uint32_t>(bytes)}) {
-    if (is_swapped) std::ranges::reverse(bytes);
+  std::vector<Element> elements;
+  size_t start = 128;
+  for (std::array<uint32_t, 2> tag{}; file.seekg(start).read(reinterpret_cast<char*>(tag.data()), sizeof tag);) {
+    for (uint32_t& word : tag) word = is_swapped ? __builtin_bswap32(word) : word;
+    elements.push_back({tag[0], tag[1], start + sizeof tag});
+    start += sizeof tag + tag[1];
   }
-  return end <= file_size(path);
+  file.clear();
+  return elements;
+}
+
+/// libmatio stops inflating before the checksum. A stream without its end is let pass, since MATLAB has written such.
+bool inflates_cleanly(std::ifstream& file, const Element& element) {
+  z_stream stream{};
+  int status = inflateInit(&stream);
+  std::vector<Bytef> packed(1 << 16), discarded(1 << 18);
+  file.seekg(element.start);
+  for (size_t left = element.length; status == Z_OK;) {
+    if (stream.avail_in == 0) {
+      stream.next_in = packed.data();
+      stream.avail_in = file.read(reinterpret_cast<char*>(packed.data()), std::min(left, packed.size())).gcount();
+      left -= stream.avail_in;
+    }
+    stream.next_out = discarded.data();
+    stream.avail_out = discarded.size();
+    status = inflate(&stream, Z_NO_FLUSH);
+  }
+  inflateEnd(&stream);
+  return status == Z_STREAM_END || status == Z_BUF_ERROR;
 }
 
 }  // namespace
 
 Array open_mat(const std::filesystem::path& path, const std::string& wanted) {
-  constexpr const char* damaged = "it is no readable MATLAB file, or is cut short; save it again";
+  constexpr const char* damaged = "it is no readable MATLAB file, or is cut short or damaged; copy or save it again";
   const auto turn = hdf5_turn();
   const std::unique_ptr<mat_t, int (*)(mat_t*)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
-  if (!file || (Mat_GetVersion(file.get()) == MAT_FT_MAT5 && !is_whole(path))) throw BadInput(damaged);
+  if (!file) throw BadInput(damaged);
+  std::ifstream bytes(path, std::ios::binary);
+  const auto elements = Mat_GetVersion(file.get()) == MAT_FT_MAT5 ? elements_of(bytes) : std::vector<Element>();
+  // libmatio would fill what the file lacks with zeros, and say nothing.
+  if (!elements.empty() && elements.back().start + elements.back().length > file_size(path)) throw BadInput(damaged);
   std::vector<std::shared_ptr<matvar_t>> variables;
   std::vector<std::string> names;
   while (matvar_t* about = Mat_VarReadNextInfo(file.get())) {
     variables.emplace_back(about, release);
     names.emplace_back(about->name ? about->name : "");
   }
-  const std::shared_ptr<matvar_t> variable = variables[choose_array(names, wanted)];
+  if (names.size() > 1 && names.back().empty()) names.pop_back();  // MATLAB's own data, for any objects in the file.
+  const size_t chosen = choose_array(names, wanted);
+  const std::shared_ptr<matvar_t> variable = variables[chosen];
   if (variable->isComplex != 0)
     throw BadInput("it holds complex numbers; save the real and imaginary parts as columns");
   if (!converters.contains(variable->class_type)) {
@@ -73,6 +105,10 @@ Array open_mat(const std::filesystem::path& path, const std::string& wanted) {
   check_shape(array.shape);
   if (8.0 * array.size() > 0.6 * node_memory_bytes())
     throw BadInput("it is too large to read whole; save it as .npy or HDF5, or save a part");
+  if (chosen < elements.size() && elements[chosen].type == MAT_T_COMPRESSED &&
+      !inflates_cleanly(bytes, elements[chosen])) {
+    throw BadInput(damaged);
+  }
   if (Mat_VarReadDataAll(file.get(), variable.get()) != 0 || !variable->data) throw BadInput(damaged);
   array.next = [variable, all = array.size(), done = size_t{0}, values = std::vector<double>()]() mutable {
     values.resize(std::min(all - done, chunk_values));

@@ -143,6 +143,11 @@ def test_arrays_that_cannot_be_used_are_refused_with_the_reason(tmp_path):
     damaged[600] ^= 1
     (tmp_path / "x.npz").write_bytes(damaged)
     assert "damaged" in refusal("x.npz", "y.npy")
+    save_mat("x.mat", {"x": X})
+    damaged = bytearray((tmp_path / "x.mat").read_bytes())
+    damaged[-1] ^= 1  # Only the checksum can tell.
+    (tmp_path / "x.mat").write_bytes(damaged)
+    assert "damaged" in refusal("x.mat", "y.npy")
     for shape, reason in (((10**8, 100), "promises"), ((2**62, 2**62), "past the limit")):
         with open("x.npy", "wb") as file:
             np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": shape})
