@@ -192,6 +192,8 @@ Source file_source() {
   for (const char* name : {"L", "T"}) {
     Setting& label = settings.emplace_back(setting_of<ising::Settings>(name));
     label.optional = true;
+    label.low = label.type == Setting::Type::integer ? 1 : -1e9;
+    label.high = 1e9;
     label.help = "A label, for the path and the collapse.";
   }
   return {.name = "file",

@@ -64,7 +64,7 @@ class AxisReader {
  private:
   void add(const std::string& typed, const YAML::Node& node) {
     try {
-      const Value value = parse_value(setting_, typed);
+      const Value value = parse_for_any_task(setting_, typed);
       if (seen_.insert(value).second) values.push_back(value);
     } catch (const BadSetting& problem) {
       throw file_.error(node, problem.what());

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.hpp"
+
 namespace infodim {
 namespace {
 
@@ -65,6 +67,25 @@ const std::vector<Setting>& all_settings() {
 }
 
 const Setting* find_setting(std::string_view name) { return find_in(all_settings(), name); }
+
+Value parse_for_any_task(const Setting& setting, std::string_view typed) try {
+  return parse_value(setting, typed);
+} catch (const BadSetting&) {
+  Setting widest = setting;
+  const auto widen = [&](const auto& table) {
+    for (const auto& entry : table) {
+      const Setting* own = find_in(entry.settings, setting.name);
+      widest.low = std::min(widest.low, own ? own->low : widest.low);
+      widest.high = std::max(widest.high, own ? own->high : widest.high);
+    }
+  };
+  widen(sources());
+  widen(methods());
+  const std::optional<double> number = parse_number(typed);
+  const auto holds = [&](const Setting& range) { return number && *number >= range.low && *number <= range.high; };
+  if (holds(setting) || !holds(widest)) throw;
+  return parse_value(widest, typed);
+}
 
 const Setting& seed_setting() {
   static const Setting seed{.name = "seed",

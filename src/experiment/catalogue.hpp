@@ -14,6 +14,9 @@ const std::vector<Setting>& all_settings();
 /// Null if there is none.
 const Setting* find_setting(std::string_view name);
 
+/// As parse_value(), but a number may be in the range of any source or method that has a setting of this name.
+Value parse_for_any_task(const Setting& setting, std::string_view typed);
+
 /// It is given as `seeds`, outside any section.
 const Setting& seed_setting();
 

@@ -23,9 +23,13 @@ struct Block {
 std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
   if (const auto axis = grid.axes.find(setting.name); axis != grid.axes.end()) {
     const auto& [values, place] = axis->second;
-    if (setting.low > 0 && setting.zero_word.empty() && std::ranges::count(values, Value(0.0)) > 0) {
+    for (const Value& value : values) {
+      const double* number = std::get_if<double>(&value);
+      if (!number || (*number >= setting.low && *number <= setting.high)) continue;
+      const std::string word = *number == 0 ? find_setting(setting.name)->zero_word : "";
+      if (!word.empty() && word == setting.zero_word) continue;
       throw BadInput(fmt::format("{}: {} cannot be {} for this source; give {}", place, setting.name,
-                                 find_setting(setting.name)->zero_word, allowed_values(setting)));
+                                 word.empty() ? "'" + to_text(value) + "'" : word, allowed_values(setting)));
     }
     return values;
   }

@@ -88,7 +88,8 @@ TEST_CASE("a bad file is refused with its line, its value and a remedy") {
   }
   const auto [text, message] = GENERATE_REF(table<std::string, std::string>({
       {start + "  L: 16.5\n  T: 2", "sweep.yaml:3: L cannot be '16.5'; give a whole number from 3 to 512"},
-      {start + "  L: 5\n  T:\n    - 2\n    - -1", ":6: T cannot be '-1'"},
+      {start + "  L: 5\n  T:\n    - 2\n    - -1", ":4: T cannot be '-1' for this source; give a number from 0"},
+      {start + "  L: [5, 1024]\n  T: 2", ":3: L cannot be '1024' for this source; give a whole number from 3 to 512"},
       {start + "  L: 5\n  T: .nan", ":4: T cannot be '.nan'"},
       {start + "  L: 5\n  T: 2,3", ":4: T cannot be '2,3'; write a list as [1, 2]"},
       {start + "  L: 5\n  T: [2,25, 2,3]", ":4: the list for T seems to have decimal commas"},
