@@ -1,6 +1,7 @@
 #include "campaign/reconcile.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "experiment/catalogue.hpp"
@@ -54,6 +55,22 @@ std::vector<const Task*> match_rows(const Table& stored, const Plan& plan) {
   return tasks;
 }
 
+/// Of two contents of one file, analysis takes that of the later row. So if a file has got an earlier content back, the
+/// rows that the plan uses must move behind the others. Returns whether they did.
+bool put_current_contents_last(Table& table, std::vector<const Task*>& task_of_row) {
+  const auto is_unplanned = [&](size_t row) { return task_of_row[row] == nullptr; };
+  std::vector<size_t> order(table.rows());
+  std::iota(order.begin(), order.end(), 0);
+  if (!table.find("content") || std::ranges::is_partitioned(order, is_unplanned)) return false;
+  std::ranges::stable_partition(order, is_unplanned);
+  Table moved{.experiments = table.experiments};
+  moved.add_columns_of(table);
+  for (const size_t row : order) moved.append(table, row);
+  table = std::move(moved);
+  std::ranges::stable_partition(task_of_row, std::logical_not());
+  return true;
+}
+
 void append_pending(Table& table, const Task& task) {
   Values cells = task.values();
   cells["id"] = task.id;
@@ -64,7 +81,8 @@ void append_pending(Table& table, const Task& task) {
 
 Reconciled reconcile(Table stored, const Experiment& experiment, const Plan& plan, bool retry_failed) {
   Reconciled result;
-  const std::vector<const Task*> task_of_row = match_rows(stored, plan);
+  std::vector<const Task*> task_of_row = match_rows(stored, plan);
+  const bool moved = put_current_contents_last(stored, task_of_row);
   std::vector<bool> has_row(plan.tasks.size()), reset(stored.rows());
   for (size_t row = 0; row < stored.rows(); ++row) {
     const Task* task = task_of_row[row];
@@ -109,7 +127,8 @@ Reconciled reconcile(Table stored, const Experiment& experiment, const Plan& pla
   }
   result.added = added.size();
   const ExperimentText text{experiment.name, experiment.text, experiment.overrides, experiment.analysis};
-  result.changed = result.changed || result.added > 0 || table.experiments.empty() || table.experiments.back() != text;
+  result.changed =
+      result.changed || moved || result.added > 0 || table.experiments.empty() || table.experiments.back() != text;
   std::erase(table.experiments, text);
   table.experiments.push_back(text);
   return result;

@@ -198,7 +198,11 @@ def test_anyones_configurations_get_a_campaign(tmp_path):
     save(4, 0.5, seed=1)
     assert answer("run", "own.yaml")["ran"] == 4
     assert "4 tasks read earlier contents" in infodim("report", "own.h5", "-o", "report").stderr
-    assert "own.yaml:1: L8_T0.h5: there is no such file" in infodim("run", "own.yaml", "--set", "L=8", expect=2).stderr
+    save(4, 0.5)
+    assert answer("run", "own.yaml")["ran"] == 0
+    assert set(load("own.h5").id[-16:]) == set(table.id)  # Analysis takes the later rows' content.
+    missing = infodim("run", "own.yaml", "--set", "L=1024", "--set", "T=-1", expect=2)
+    assert "own.yaml:1: L1024_T-1.h5: there is no such file" in missing.stderr
 
     with h5py.File("own.h5", "r+") as store:
         store["mi_bits"][0] += 1
