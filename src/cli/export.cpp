@@ -1,6 +1,7 @@
 // infodim export
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -88,6 +89,11 @@ void print_summary(const Table& table) {
     }
     fmt::print("{}", csv_line(line));
     for (const size_t row : rows) mixed = mixed || revisions[row] != revisions[rows.front()];
+  }
+  const Column* caution = table.find("mi_caution");
+  if (caution && std::ranges::count(caution->texts, "") < table.rows()) {
+    fmt::print(stderr,
+               "Warning: some means hold results that are in doubt; see the `mi_caution` column of the rows.\n");
   }
   if (mixed) fmt::print(stderr, "Warning: some means mix revisions of an algorithm; see the `revision` column.\n");
 }
