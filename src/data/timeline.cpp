@@ -100,27 +100,27 @@ std::vector<int> Timeline::exactly(int held_out, double phase) const {
   const int all = firsts_.back(), origin = static_cast<int>(phase * units());
   std::vector<Use> uses(all, training);
   std::vector<int> held_samples;
-  const auto mark = [&](int unit, int wanted) {
+  const auto mark = [&](int unit, size_t wanted) {
     unit = (unit % units() + units()) % units();
     for (int sample = firsts_[unit]; sample < firsts_[unit + 1]; ++sample) {
       if (uses[sample] == held) continue;
-      uses[sample] = std::ssize(held_samples) < wanted ? held : unused;
+      uses[sample] = held_samples.size() < wanted ? held : unused;
       if (uses[sample] == held) held_samples.push_back(sample);
     }
   };
   for (int64_t block = 0; block < blocks_ && held_out > 0; ++block) {
-    const int wanted = (block + 1) * held_out / blocks_;
+    const size_t wanted = (block + 1) * held_out / blocks_;
     int unit = origin + block * units() / blocks_;
     for (int i = 1; i <= gap_; ++i) mark(unit - i, 0);
-    while (std::ssize(held_samples) < wanted) mark(unit++, wanted);
+    while (held_samples.size() < wanted) mark(unit++, wanted);
     for (int i = 0; i < gap_; ++i) mark(unit + i, 0);
   }
   std::vector<int> samples;
   for (int sample = 0; sample < all; ++sample) {
     if (uses[sample] == training) samples.push_back(sample);
   }
-  samples.resize(fewest_kept());
-  std::ranges::copy(held_samples, samples.end() - held_out);
+  samples.resize(fewest_kept() - held_samples.size());
+  std::ranges::copy(held_samples, std::back_inserter(samples));
   return samples;
 }
 
