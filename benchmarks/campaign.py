@@ -49,6 +49,11 @@ def task_seconds() -> float:
     return float(next(csv.DictReader(io.StringIO(measure("export", "grid.h5").output)))["seconds"])
 
 
+def gain_from_a_second_worker() -> float:
+    one, two = (json.loads(run(trial("L: 13, T: 2.3", 25, 16), ranks=n).output)["seconds"] for n in (2, 3))
+    return float(one / two)
+
+
 def main() -> None:
     for name, text in (("100,000 seeds", TRIVIAL), ("100,000 points", WIDE)):
         print(f"planning {name}: {run(text, '--dry-run').seconds:.2f} s")
@@ -61,8 +66,8 @@ def main() -> None:
     single = "data: {source: ising, L: 3, T: 0, N: {from: 4, to: 2003}}\nestimator: {method: none}\n"
     print(f"one task to a group, one worker: {json.loads(run(single, ranks=2).output)['seconds'] / 2:.2f} ms a group")
 
-    one, two = (json.loads(run(trial("L: 13, T: 2.3", 25, 8), ranks=n).output)["seconds"] for n in (2, 3))
-    print(f"two workers against one: {one / two:.2f} times the work")
+    gains = sorted(gain_from_a_second_worker() for _ in range(5))
+    print(f"two workers against one: {gains[2]:.2f} times the work (five runs, {gains[0]:.2f} to {gains[-1]:.2f})")
     print(f"peak memory at L = 133: {run(trial('L: 133, T: 0', 6)).peak_bytes / 1e6:.0f} MB")
     for rows in (10_000, 100_000):
         peak_bytes = run(trial(f"L: 23, T: 0, N: {rows}", 10)).peak_bytes
