@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/interrupt.hpp"
 
@@ -60,29 +61,38 @@ Code tidied(Code code) {
   return code(kept, all);
 }
 
-/// Near a transition the iteration crawls. So every two steps are extrapolated (Varadhan and Roland, 2008), and the
-/// leap is kept only if it does not raise F.
+/// Rounding grows with beta. A light cluster hardly moves the code, so it is judged by its own growth. One that is
+/// still changing, and too light to serve any row, is dropped: if it is needed, the search inserts it at a better
+/// weight.
+std::optional<Code> settled_code(const Problem& problem, double beta, const Code& code, const Code& next) {
+  if ((next - code).lpNorm<1>() >= settled * std::max(beta / 10, 1.0)) return std::nullopt;
+  const Eigen::ArrayXd weights = next.rowwise().sum(), growth = weights / code.rowwise().sum().array() - 1;
+  const Eigen::ArrayX<bool> is_steady = growth < least_gain && growth > -1e-6;
+  if (!(is_steady || weights <= 1e-3 * problem.source.minCoeff()).all()) return std::nullopt;
+  return tidied(is_steady.cast<double>().matrix().asDiagonal() * next);
+}
+
+/// Near a transition the iteration crawls. So each step starts from ahead of the last, with Nesterov's momentum, which
+/// is dropped whenever it carries the code against the iteration or raises F (O'Donoghue and Candès, 2015).
 bool converge(const Problem& problem, double beta, Code& code, int& iterations, int most_iterations) {
-  for (double longest = 2; iterations < most_iterations; iterations += 3) {
+  Code ahead = code;
+  double free_energy = INFINITY;
+  for (double streak = 0; iterations < most_iterations; ++iterations) {
     throw_if_interrupted();
-    const Code first = step(problem, beta, code).next;
-    const Step second = step(problem, beta, first);
-    const Code change = first - code, bend = second.next - first - change;
-    // Rounding grows with beta. A light cluster hardly moves the code, so it is judged by its own growth, unless it is
-    // shrinking and already too light to serve any row.
-    const Eigen::ArrayXd weights = first.rowwise().sum(), growth = weights / code.rowwise().sum().array() - 1;
-    const Eigen::ArrayXd lives = (growth > -1e-6 || weights > 1e-3 * problem.source.minCoeff()).cast<double>();
-    if (change.lpNorm<1>() < settled * std::max(beta / 10, 1.0) &&
-        (growth < least_gain && lives * growth > -1e-6).all()) {
-      code = tidied(lives.matrix().asDiagonal() * first);
+    const Step taken = step(problem, beta, ahead);
+    if (std::optional<Code> final = settled_code(problem, beta, ahead, taken.next)) {
+      code = *std::move(final);
       return true;
     }
-    const double length = std::clamp(change.norm() / std::max(bend.norm(), 1e-300), 1.0, longest);
-    const Code leap = (code + 2 * length * change + length * length * bend).cwiseMax(second.next / 16);
-    const Step landed = step(problem, beta, leap / leap.sum());
-    const bool is_better = landed.free_energy <= second.free_energy + 1e-15 * beta;
-    longest = !is_better ? std::max(length / 4, 2.0) : length == longest ? 4 * longest : longest;
-    code = tidied(is_better ? landed.next : second.next);
+    const Code stride = taken.next - code;
+    const bool overshot = taken.free_energy > free_energy + 1e-13 * beta ||
+                          ((taken.next - ahead).array() * stride.array() / taken.next.array().max(1e-300)).sum() < 0;
+    free_energy = taken.free_energy;
+    ahead = code = tidied(taken.next);
+    streak = overshot || code.rows() != stride.rows() ? 0 : streak + 1;
+    if (streak == 0) continue;
+    ahead = (code + streak / (streak + 3) * stride).cwiseMax(code / 16);
+    ahead *= code.sum() / ahead.sum();
   }
   return false;
 }

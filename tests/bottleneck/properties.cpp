@@ -83,10 +83,11 @@ TEST_CASE("the curve is concave and under its limits, and a lossy statistic's st
   }
 }
 
-TEST_CASE("rows a billion times rarer than others get the clusters that suit them") {
-  const auto [T, beta] = GENERATE(std::pair(1.2, 3.0), std::pair(1.0, 10.0));
-  const Table table = ising_table(4, T, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::boundary));
-  const Point point = solve(Problem(reduce(table, minimal_statistic(table)).joint), beta);
+TEST_CASE("the solver converges on rows a billion times rarer than others, and next to a transition") {
+  const auto [T, beta] =
+      GENERATE(table<double, double>({{1.2, 3}, {1.0, 10}, {2.6, 1.2}, {2.0, 5}, {2.269, 15.871565}}));
+  const Table joint = ising_table(4, T, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::boundary));
+  const Point point = solve(Problem(reduce(joint, minimal_statistic(joint)).joint), beta);
   CHECK(point.converged);
   CHECK(point.dual_gap < 1e-8);
 }
