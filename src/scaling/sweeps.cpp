@@ -1,5 +1,7 @@
 #include "scaling/sweeps.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -66,6 +68,22 @@ Names quantities_of(const Trials& trials) {
   return names;
 }
 
+/// Where not all can be drawn, none should hide behind another.
+void drop_coinciding(std::vector<Group>& lines, const std::string& setting, double min_bits) {
+  std::set<std::string> seen;
+  std::vector<Group> kept;
+  for (Group& line : lines) {
+    std::string drawn;
+    for (const std::string& y : quantities_of(line.trials)) {
+      for (const Json& point : points_of(line, setting, y, min_bits)) {
+        drawn += fmt::format("{} {} {:.4f} ", y, point["x"].dump(), point["y"].get<double>());
+      }
+    }
+    if (seen.insert(drawn).second) kept.push_back(std::move(line));
+  }
+  lines = std::move(kept);
+}
+
 /// The other settings that have one value, at most, for each of this one's. They do not part the lines.
 Names companions_of(const Trials& trials, const std::string& setting) {
   std::map<std::string, bool> follows;
@@ -104,6 +122,7 @@ Json sweep(const Group& facet, const std::string& setting, double min_bits, doub
   if (lines.empty()) return nullptr;
   const size_t all_lines = lines.size();
   if (lines.size() > most_lines) keep_nearest_temperature(lines, focus);
+  if (lines.size() > most_lines) drop_coinciding(lines, setting, min_bits);
   std::ranges::stable_sort(lines, std::greater(),
                            [&](const Group& line) { return by_value(line.trials, setting).size(); });
   lines.resize(std::min(lines.size(), most_lines));
