@@ -18,11 +18,6 @@ double spectral_beta(const Problem& problem) {
   return square < 1e-24 ? INFINITY : std::max(1 / square, 1.0);
 }
 
-/// Of each row from the reference.
-Eigen::ArrayXd divergences(const Table& shares, const Eigen::RowVectorXd& reference) {
-  return (shares.array() * (shares.array().rowwise() / reference.array()).max(1e-300).log()).rowwise().sum();
-}
-
 }  // namespace
 
 // The onset is the least ratio KL(u, p(t)) / KL(u W, p(c)) over distributions u of the source.
@@ -31,9 +26,8 @@ CriticalBetas critical_betas(const Problem& problem, uint32_t seed) {
   double onset = spectral;
   if (std::isinf(spectral)) return {onset, spectral};
   const Eigen::RowVectorXd source = problem.source.transpose();
-  const Eigen::ArrayXd single = -problem.source.array().log(),
-                       shown = divergences(problem.conditionals, problem.target);
-  onset = std::min(onset, (single > 1e-5).select(single / shown.max(1e-300), onset).minCoeff());
+  const Eigen::ArrayXd single = -problem.source.array().log();
+  onset = std::min(onset, (single > 1e-5).select(single / problem.divergences.max(1e-300), onset).minCoeff());
 
   Random random({seed, 10});
   Table decoders = problem.starts(64, random);
@@ -43,9 +37,9 @@ CriticalBetas critical_betas(const Problem& problem, uint32_t seed) {
     Table shares =
         (ratios.matrix().asDiagonal() * problem.scores(decoders).transpose()).rowwise() + source.array().log().matrix();
     softmax_rows(shares);
-    const Table next = shares * problem.conditionals;
-    const Eigen::ArrayXd numerators = divergences(shares, source),
-                         found = numerators / divergences(next, problem.target);
+    const Table next = product(shares, problem.conditionals);
+    const Eigen::ArrayXd numerators = divergences_of(shares, source),
+                         found = numerators / divergences_of(next, problem.target);
     std::vector<int> runs;
     for (int i = 0; i < found.size(); ++i) {
       if (numerators[i] < 1e-5 || !std::isfinite(found[i]) || found[i] <= 0) continue;

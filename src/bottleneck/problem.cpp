@@ -7,8 +7,6 @@
 
 namespace infodim::bottleneck {
 
-constexpr int most_row_starts = 256;
-
 Problem::Problem(const Table& joint) : joint(joint), source(joint.rowwise().sum()), target(joint.colwise().sum()) {
   if (joint.rows() > most_classes || joint.cols() > most_targets) {
     throw BadInput(
@@ -17,6 +15,7 @@ Problem::Problem(const Table& joint) : joint(joint), source(joint.rowwise().sum(
                     joint.rows(), joint.cols(), most_classes, most_targets));
   }
   conditionals = joint.array().colwise() / source.array().max(1e-300);
+  divergences = divergences_of(conditionals, target);
 }
 
 Table Problem::scores(const Table& decoders) const {
@@ -43,6 +42,10 @@ Table product(const Table& left, const Table& right, Left how) {
   Table sums = Table::Zero(first.rows, right.cols());
   kernels::cpu::add_product(first, right.data(), right.cols(), sums.data());
   return sums;
+}
+
+Eigen::ArrayXd divergences_of(const Table& shares, const Eigen::RowVectorXd& reference) {
+  return (shares.array() * (shares.array().rowwise() / reference.array()).max(1e-300).log()).rowwise().sum();
 }
 
 Eigen::VectorXd softmax_rows(Table& logits) {

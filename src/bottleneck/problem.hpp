@@ -9,13 +9,16 @@ namespace infodim::bottleneck {
 /// The cost of an iteration grows with each of these.
 inline constexpr int most_classes = 100'000, most_targets = 4096;
 
+inline constexpr int most_row_starts = 256;
+
 struct Problem {
   /// Throws BadInput past those limits.
   explicit Problem(const Table& joint);
 
-  Table joint, conditionals;  ///< p(t, c) and p(c | t)
-  Eigen::VectorXd source;     ///< p(t)
-  Eigen::RowVectorXd target;  ///< p(c)
+  Table joint, conditionals;   ///< p(t, c) and p(c | t)
+  Eigen::VectorXd source;      ///< p(t)
+  Eigen::RowVectorXd target;   ///< p(c)
+  Eigen::ArrayXd divergences;  ///< Of each row's conditional from p(c).
 
   /// [rows][decoders]: the mean, over p(c | t), of ln(r(c) / p(c)). Each decoder r is a row.
   Table scores(const Table& decoders) const;
@@ -27,6 +30,9 @@ struct Problem {
 enum class Left { as_it_is, transposed };
 
 Table product(const Table& left, const Table& right, Left how = Left::as_it_is);
+
+/// Of each row from the reference.
+Eigen::ArrayXd divergences_of(const Table& shares, const Eigen::RowVectorXd& reference);
 
 /// Turns each row of logarithms into shares, in place. Returns each row's log-sum-exp.
 Eigen::VectorXd softmax_rows(Table& logits);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "base/interrupt.hpp"
@@ -102,12 +103,26 @@ struct Search {
   Table decoders;           ///< Those that would lower F, each times the weight at which to try it.
 };
 
+/// Problem::starts(), and if those leave rows out, the ones that would add most to G with a decoder of their own.
+Table search_starts(const Problem& problem, double beta, const Eigen::RowVectorXd& log_weights, Random& random) {
+  const Table drawn = problem.starts(32, random);
+  if (problem.joint.rows() <= most_row_starts) return drawn;
+  const Eigen::ArrayXd own_gains = log_weights.transpose().array() + beta * problem.divergences;
+  std::vector<int> rows(own_gains.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::stable_sort(rows, std::greater(), [&](int row) { return own_gains[row]; });
+  rows.resize(most_row_starts);
+  Table starts(drawn.rows() + rows.size(), drawn.cols());
+  starts << problem.conditionals(rows, all), drawn;
+  return starts;
+}
+
 /// Climbs G(r), the sum over rows of p(t) exp s(t, r) / N_t, from many starts at once.
 Search search(const Problem& problem, double beta, const VectorXd& log_normalisers, Random& random) {
   // A row too light for a cluster of its own would ask for one without end, and gain nothing that a double can show.
   const Eigen::RowVectorXd log_weights = (problem.source.array() > 100 * least_weight)
                                              .select(problem.source.array().log() - log_normalisers.array(), -1e300);
-  Table decoders = (0.99 * problem.starts(32, random)).rowwise() + 0.01 * problem.target;
+  Table decoders = (0.99 * search_starts(problem, beta, log_weights, random)).rowwise() + 0.01 * problem.target;
   Search found{0, Table(0, decoders.cols())};
   for (int round = 1; decoders.rows() > 0; ++round) {
     throw_if_interrupted();

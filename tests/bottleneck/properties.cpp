@@ -91,3 +91,10 @@ TEST_CASE("the solver converges on rows a billion times rarer than others, and n
   CHECK(point.converged);
   CHECK(point.dual_gap < 1e-8);
 }
+
+TEST_CASE("the search misses no cluster in a table with more rows than it starts from") {
+  const Table joint = ising_table(4, 2.0, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::none));
+  const Point whole = solve(Problem(reduce(joint, no_statistic(joint)).joint), 10);
+  const Point reduced = solve(Problem(reduce(joint, minimal_statistic(joint)).joint), 10);
+  CHECK_THAT(whole.lagrangian(), WithinAbs(reduced.lagrangian(), 1e-9));
+}
