@@ -75,11 +75,12 @@ std::optional<Code> settled_code(const Problem& problem, double beta, const Code
 
 /// Near a transition the iteration crawls. So each step starts from ahead of the last, with Nesterov's momentum, which
 /// is dropped whenever it carries the code against the iteration or raises F (O'Donoghue and Candès, 2015).
-bool converge(const Problem& problem, double beta, Code& code, int& iterations, int most_iterations) {
+bool converge(const Problem& problem, double beta, Code& code, int& iterations, const Effort& effort) {
   Code ahead = code;
   double free_energy = INFINITY;
-  for (double streak = 0; iterations < most_iterations; ++iterations) {
+  for (double streak = 0; iterations < effort.most_iterations; ++iterations) {
     throw_if_interrupted();
+    if (effort.watch) effort.watch(beta, iterations, code.rows());
     const Step taken = step(problem, beta, ahead);
     if (std::optional<Code> final = settled_code(problem, beta, ahead, taken.next)) {
       code = *std::move(final);
@@ -158,7 +159,7 @@ Point solve(const Problem& problem, double beta, const Effort& effort) {
   Code code = (0.99 * problem.starts(0, random)).rowwise() + 0.01 * problem.target;
   code /= code.rows();
   for (int round = 0;; ++round) {
-    point.converged = converge(problem, beta, code, point.iterations, effort.most_iterations);
+    point.converged = converge(problem, beta, code, point.iterations, effort);
     Step last = step(problem, beta, code);
     if (last.free_energy > 0) last = step(problem, beta, code = problem.target);  // The constant code is better.
     const Search found = search(problem, beta, last.log_normalisers, random);

@@ -1,6 +1,8 @@
 // The least Lagrangian R - beta J at one beta: Blahut and Arimoto's iteration, with a search for what it misses.
 #pragma once
 
+#include <functional>
+
 #include "bottleneck/problem.hpp"
 
 namespace infodim::bottleneck {
@@ -18,6 +20,7 @@ struct Point {
 struct Effort {
   int most_iterations = 20'000;
   uint32_t seed = 0;
+  std::function<void(double beta, int iterations, int clusters)> watch;  ///< If set, it is told of each iteration.
 };
 
 Point solve(const Problem& problem, double beta, const Effort& effort = {});

@@ -97,8 +97,8 @@ Json solve_gaussian(const Arguments& arguments, std::vector<double> betas) {
 }
 
 Json solve_table(const Arguments& arguments, const std::vector<double>& betas) {
-  const Effort effort{whole_flag(arguments, "max-iterations", 1, 1'000'000'000, Effort().most_iterations),
-                      static_cast<uint32_t>(whole_flag(arguments, "seed", 0, 2'000'000'000, 0))};
+  Effort effort{whole_flag(arguments, "max-iterations", 1, 1'000'000'000, Effort().most_iterations),
+                static_cast<uint32_t>(whole_flag(arguments, "seed", 0, 2'000'000'000, 0))};
   const double tolerance = number_flag(arguments, "tolerance", Setting::Type::real, 1e-8, 1, default_curve_tolerance);
   const std::vector<double> rates = number_list(arguments, "rate", 0, 1e6);
   const JointInput input = read_joint(arguments);
@@ -125,6 +125,12 @@ Json solve_table(const Arguments& arguments, const std::vector<double>& betas) {
     if (quiet.seconds() < 5) return;
     fmt::print(stderr, "Solved at beta = {:.4g}, where the relevance is {:.4g} of {:.4g}.\n", point.beta,
                point.relevance, reduced.information);
+    quiet = {};
+  };
+  effort.watch = [&](double beta, int iterations, int clusters) {
+    if (quiet.seconds() < 10) return;
+    fmt::print(stderr, "At beta = {:.4g}: {} of at most {} iterations, with {} clusters.\n", beta, iterations,
+               effort.most_iterations, clusters);
     quiet = {};
   };
   std::vector<Point> points;
