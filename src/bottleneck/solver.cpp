@@ -106,7 +106,7 @@ struct Search {
 
 /// Problem::starts(), and if those leave rows out, the ones that would add most to G with a decoder of their own.
 Table search_starts(const Problem& problem, double beta, const Eigen::RowVectorXd& log_weights, Random& random) {
-  const Table drawn = problem.starts(32, random);
+  Table drawn = problem.starts(32, random);
   if (problem.joint.rows() <= most_row_starts) return drawn;
   const Eigen::ArrayXd own_gains = log_weights.transpose().array() + beta * problem.divergences;
   std::vector<int> rows(own_gains.size());

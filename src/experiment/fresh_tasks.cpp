@@ -48,6 +48,7 @@ class FreshTasks {
   void run_in_cuda_kernels() const {
     if (teams_.empty()) return;
     std::vector<GpuStream> streams;
+    streams.reserve(drawers_.size());
     for (const Values* task : drawers_) streams.push_back(source_of(*task).stream_on_gpu(*task));
     std::vector<GpuFreshTeam> teams;
     for (const auto& [settings, positions] : teams_) {

@@ -1,5 +1,7 @@
 #include "files/label_text.hpp"
 
+#include <fmt/format.h>
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -65,13 +67,16 @@ TEST_CASE("labels are read back whatever their separator, quotes, title, header,
       return quoted + "\"";
     };
     std::string text = one_of({"", "", "Mesures de l'été" + end, "# made by a script" + end});
-    if (has_header) text += (has_index ? separator : "") + spelt("stimulus") + separator + spelt("réponse") + end;
+    const auto add_row = [&](const std::string& index, const std::string& first, const std::string& second) {
+      text +=
+          fmt::format("{}{}{}{}{}", has_index ? index + separator : "", spelt(first), separator, spelt(second), end);
+    };
+    if (has_header) add_row("", "stimulus", "réponse");
     Texts labels;
     for (uint32_t row = 0, rows = 20 + random.below(20); row < rows; ++row) {
       // The last row repeats the first, which would otherwise pass for a header now and then.
       for (const int side : {0, 1}) labels.push_back(row + 1 == rows ? std::string(labels[side]) : one_of(words));
-      if (has_index) text += std::to_string(row) + separator;
-      text += spelt(labels[2 * row]) + separator + spelt(labels[2 * row + 1]) + end;
+      add_row(std::to_string(row), labels[2 * row], labels[2 * row + 1]);
       text += one_of({"", "", "", end, separator + end});
     }
     CAPTURE(text);
