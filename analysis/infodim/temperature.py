@@ -52,6 +52,7 @@ def information(section: Json, bundle: Json) -> Drawing | None:
             ax.axhline(section["ceilings"][quantity], color=style.GREY, linestyle="-.", linewidth=0.8)
         if highest(section["exact"]) > 4 * highest(lines[quantity]) and highest(section["exact"]) > 10:
             ax.set_yscale("symlog", linthresh=1, linscale=0.3)
+            ax.set_ylim(ax.dataLim.y0 - 0.3, 1.3 * ax.dataLim.y1)  # The linear margin would be decades wide here.
             ticks = [tick for tick in (0, 1, 2, 5, 10, 20, 50, 100, 200) if tick <= ax.get_ylim()[1]]
             ax.set_yticks(ticks, [str(tick) for tick in ticks])
     if section["ceilings"]["mi_bits"] is not None:
