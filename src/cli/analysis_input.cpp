@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "base/error.hpp"
+#include "estimator/evaluation.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -117,6 +118,17 @@ Finished::Finished(const Table& table) {
       trials, [](const scaling::Trial& trial) { return trial.results.values.contains("mi_caution"); });
   if (cautions > 0) {
     notes.push_back(fmt::format("the information of {} tasks is in doubt; see mi_caution in infodim export", cautions));
+  }
+  const auto near_ceiling = std::ranges::count_if(trials, [](const scaling::Trial& trial) {
+    const Values& values = trial.results.values;
+    return scaling::lookup(values, "mi_test_bits") >
+           scaling::lookup(values, "mi_test_ceiling_bits") - ceiling_margin_bits;
+  });
+  if (near_ceiling > 0) {
+    notes.push_back(
+        fmt::format("{} tasks come within {} bits of the critic's ceiling, where the information reads low and the "
+                    "dimension may be wrong either way",
+                    near_ceiling, ceiling_margin_bits));
   }
 }
 

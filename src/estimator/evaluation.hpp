@@ -7,6 +7,9 @@
 
 namespace infodim {
 
+/// Within this of its ceiling, InfoNCE falls well short of the truth.
+inline constexpr double ceiling_margin_bits = 2;
+
 /// The fewest blocks of at most `eval_batch` rows, with sizes that differ by one at most.
 std::vector<Rows> evaluation_blocks(Rows rows, int eval_batch);
 

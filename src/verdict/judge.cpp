@@ -11,7 +11,7 @@
 namespace infodim::verdict {
 namespace {
 
-constexpr double level = 0.01, ceiling_margin_bits = 2, least_share_at_half = 2.0 / 3, most_relative_spread = 1.0 / 3;
+constexpr double level = 0.01, least_share_at_half = 2.0 / 3, most_relative_spread = 1.0 / 3;
 
 /// Each fold trains on the others' held-out rows, which can double the variance of their mean.
 constexpr double independent_folds = folds / 2.0;
@@ -104,7 +104,8 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
   if (at_ceiling) {
     return conclude(
         "at_ceiling",
-        fmt::format("The views share at least {:.3g} bits: that is a lower bound, and the truth may be far higher. {}",
+        fmt::format("The views share at least {:.3g} bits: that is a lower bound, and the truth may be far higher. A "
+                    "dimension read so near the ceiling may be wrong either way. {}",
                     std::max(real.mean, 0.0),
                     are_linked ? "One view repeats a part of the other exactly; check for a column that is in both."
                                : "More held-out rows and a larger eval_batch raise the ceiling; for discrete data, "

@@ -91,3 +91,13 @@ def test_each_experiment_and_its_laptop_version_can_be_planned(path, tmp_path):
         if line.startswith("# For a laptop: "):
             assert answer(*plan, *line.split()[4:])["core_seconds"] < whole["core_seconds"]
     assert whole["tasks"] > 0
+
+
+def test_the_report_warns_of_tasks_near_the_ceiling(tmp_path):
+    # 32 held-out rows can show 5 bits. Without noise the shell's views are equal, and with it they share next to none.
+    (tmp_path / "shell.yaml").write_text(
+        "data: {source: shell, map: identity, N: 2000, noise: [0, 10]}\ntraining: {test: 32, epochs: 10}"
+    )
+    infodim("run", tmp_path / "shell.yaml", "-o", tmp_path / "shell.h5")
+    notes = infodim("report", tmp_path / "shell.h5", "-o", tmp_path / "report").stderr
+    assert "1 tasks come within 2 bits of the critic's ceiling" in notes
