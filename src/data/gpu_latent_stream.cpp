@@ -23,16 +23,12 @@ void check_first_rows(const GpuStream& stream, LatentSampler& sampler, Standardi
   constexpr int rows = 64;
   constexpr double most_distance = 0.01;
   Dataset truth = sampler.empty();
-  sampler.draw(truth, 0, rows);
+  sampler.draw_fresh(truth, 0, rows, standardisation);
   Stream on_gpu = fetched(stream);
   on_gpu.refill(on_gpu.data, rows);
   for (const int side : {0, 1}) {
-    View& expected = side == 0 ? truth.x : truth.y;
+    const View& expected = side == 0 ? truth.x : truth.y;
     const std::vector<float>& found = (side == 0 ? on_gpu.data.x : on_gpu.data.y).reals;
-    const Standardiser standardiser(sampler.moments(side));
-    for (size_t row = 0; row < rows && standardisation.standardise; ++row) {
-      standardiser(&expected.reals[row * expected.width]);
-    }
     double squares = 0;
     for (size_t i = 0; i < found.size(); ++i) squares += std::pow(found[i] - expected.reals[i], 2);
     const double distance = std::sqrt(squares / found.size() / column_moments(expected, {0, rows}).mean_variance());

@@ -44,6 +44,16 @@ LatentSampler::LatentSampler(LatentPair pair, const Observation& observation, Ke
 
 Dataset LatentSampler::empty() const { return {{0, maps_[0].view_width()}, {0, maps_[1].view_width()}, 0, origin_}; }
 
+void LatentSampler::draw_fresh(Dataset& data, uint32_t first_row, int rows, Standardisation standardisation) {
+  draw(data, first_row, rows);
+  if (!standardisation.standardise) return;
+  for (const int side : {0, 1}) {
+    View& view = side == 0 ? data.x : data.y;
+    const Standardiser standardiser(moments_[side]);
+    for (size_t row = 0; row < rows; ++row) standardiser(&view.reals[row * view.width]);
+  }
+}
+
 Values LatentSampler::truth() const {
   const auto x = visibility(maps_[0]), y = visibility(maps_[1]);
   // A generic smooth map is one to one if it has more than twice as many outputs as inputs.

@@ -22,6 +22,9 @@ class LatentSampler {
   /// Replaces the data's rows with those from `first_row` on.
   void draw(Dataset& data, uint32_t first_row, int rows) { fill(data, Purpose::latents, first_row, rows); }
 
+  /// Likewise, but standardised by moments() if that is wanted, as a stream's rows are.
+  void draw_fresh(Dataset& data, uint32_t first_row, int rows, Standardisation standardisation);
+
   /// Both sides of those rows before their maps, each row filled up with zeros to `stride`.
   std::array<std::vector<float>, 2> latents(uint32_t first_row, int rows, size_t stride) const {
     return latents(Purpose::latents, first_row, rows, stride);

@@ -19,13 +19,8 @@ Stream stream_of(LatentSampler sampler, Standardisation standardisation) {
   Stream stream{sampler.empty()};
   stream.data.observables = sampler.truth();
   stream.refill = [sampler = std::move(sampler), standardisation, drawn = 0U](Dataset& data, int rows) mutable {
-    sampler.draw(data, drawn, rows);
+    sampler.draw_fresh(data, drawn, rows, standardisation);
     drawn += rows;
-    for (int side = 0; side < 2 && standardisation.standardise; ++side) {
-      View& view = side == 0 ? data.x : data.y;
-      const Standardiser standardiser(sampler.moments(side));
-      for (size_t row = 0; row < rows; ++row) standardiser(&view.reals[row * view.width]);
-    }
   };
   return stream;
 }
