@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "files/delimited.hpp"
+#include "files/naming.hpp"
 
 namespace infodim {
 namespace {
@@ -33,14 +34,6 @@ Array open_text(const fs::path& path, const std::vector<std::string>& wanted) {
                                                           : "'" + table->names[i] + "'");
   }
   return array;
-}
-
-auto naming(const std::string& name, const auto& work) {
-  try {
-    return work();
-  } catch (const BadInput& error) {
-    throw BadInput(name + ": " + error.what());
-  }
 }
 
 }  // namespace

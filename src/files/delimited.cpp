@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/value.hpp"
 #include "files/delimited_cells.hpp"
+#include "files/naming.hpp"
 
 namespace infodim {
 namespace {
@@ -190,11 +191,7 @@ NumberTable read_table(std::string_view text, const std::vector<std::string>& wa
 
 NumberTable read_delimited(const std::filesystem::path& path, const std::vector<std::string>& wanted, size_t most,
                            Missing missing) {
-  try {
-    return read_table(read_text(path), wanted, most, missing);
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  return naming(path, [&] { return read_table(read_text(path), wanted, most, missing); });
 }
 
 }  // namespace infodim

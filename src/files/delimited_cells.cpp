@@ -83,6 +83,10 @@ std::vector<Line> without_comments(std::vector<Line> lines) {
   return lines;
 }
 
+std::span<const Line> middle_of(std::span<const Line> rows) {
+  return rows.subspan(rows.size() / 2, std::min((rows.size() + 1) / 2, sampled_lines));
+}
+
 bool marks_missing(std::string_view cell) {
   if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
   constexpr std::string_view marks[] = {"na",   "n/a",  "nan",  "inf",     "infinity",
@@ -137,9 +141,7 @@ Layout find_layout(std::string_view text) {
   const std::vector<Line> lines = filled_lines(text);
   const std::vector<Line> rows = without_comments(lines);
   if (rows.empty()) return {};
-  // The middle of the file shows what a row of data looks like.
-  const std::span<const Line> sample =
-      std::span(rows).subspan(rows.size() / 2, std::min((rows.size() + 1) / 2, sampled_lines));
+  const std::span<const Line> sample = middle_of(rows);
   Layout layout{best_separator(sample)};
   std::vector<std::pair<size_t, size_t>> shapes;
   for (const Line& line : sample) {

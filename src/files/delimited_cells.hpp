@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,9 @@ std::vector<Line> filled_lines(std::string_view text);
 
 bool is_comment(std::string_view line);
 std::vector<Line> without_comments(std::vector<Line> lines);
+
+/// Some rows from the middle of a file, which show what a row of data looks like.
+std::span<const Line> middle_of(std::span<const Line> rows);
 
 /// A label may be `cell #2`, so among labels only a # with a blank after it starts a trailing comment.
 enum class Content { numbers, labels };

@@ -23,7 +23,7 @@ Cells cells_of(const Line& line, char separator) {
 
 /// The one that cuts the most lines. Of equals the earlier wins, since labels may hold commas and spaces.
 char best_separator(std::span<const Line> rows, size_t count) {
-  const auto sample = rows.subspan(rows.size() / 2, std::min<size_t>((rows.size() + 1) / 2, 200));
+  const auto sample = delimited::middle_of(rows);
   const auto lines_cut = [&](char separator) {
     return std::ranges::count_if(sample, [&](const Line& line) { return cells_of(line, separator).size() > 1; });
   };

@@ -11,6 +11,7 @@
 #include "files/array.hpp"
 #include "files/delimited.hpp"
 #include "files/label_text.hpp"
+#include "files/naming.hpp"
 
 namespace infodim {
 namespace {
@@ -44,14 +45,10 @@ std::vector<Labels> read_labels(const std::string& name, size_t count) {
     columns[column].values.push_back(place->second);
   };
   const ArrayName parts(name);
-  if (!parts.is_text()) {
+  if (parts.is_text()) {
+    naming(parts.path, [&] { visit_labels(read_text(parts.path), parts.columns(), count, add); });
+  } else {
     visit_numbers(name, count, add);
-    return columns;
-  }
-  try {
-    visit_labels(read_text(parts.path), parts.columns(), count, add);
-  } catch (const BadInput& error) {
-    throw BadInput(parts.path.string() + ": " + error.what());
   }
   return columns;
 }
