@@ -1,7 +1,6 @@
 #include "campaign/reconcile.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
 #include "experiment/catalogue.hpp"
@@ -58,16 +57,17 @@ std::vector<const Task*> match_rows(const Table& stored, const Plan& plan) {
 /// Of two contents of one file, analysis takes that of the later row. So if a file has got an earlier content back, the
 /// rows that the plan uses must move behind the others. Returns whether they did.
 bool put_current_contents_last(Table& table, std::vector<const Task*>& task_of_row) {
-  const auto is_unplanned = [&](size_t row) { return task_of_row[row] == nullptr; };
-  std::vector<size_t> order(table.rows());
-  std::iota(order.begin(), order.end(), 0);
-  if (!table.find("content") || std::ranges::is_partitioned(order, is_unplanned)) return false;
-  std::ranges::stable_partition(order, is_unplanned);
+  const auto is_unplanned = [](const Task* task) { return task == nullptr; };
+  if (!table.find("content") || std::ranges::is_partitioned(task_of_row, is_unplanned)) return false;
   Table moved{.experiments = table.experiments};
   moved.add_columns_of(table);
-  for (const size_t row : order) moved.append(table, row);
+  for (const bool unplanned : {true, false}) {
+    for (size_t row = 0; row < table.rows(); ++row) {
+      if (is_unplanned(task_of_row[row]) == unplanned) moved.append(table, row);
+    }
+  }
   table = std::move(moved);
-  std::ranges::stable_partition(task_of_row, std::logical_not());
+  std::ranges::stable_partition(task_of_row, is_unplanned);
   return true;
 }
 
