@@ -5,6 +5,8 @@
 
 namespace infodim {
 
+void assume_common_caches() { Eigen::setCpuCacheSizes(32 << 10, 512 << 10, 32 << 20); }
+
 Eigensystem symmetric_eigensystem(const Eigen::MatrixXd& matrix) {
   if (matrix.size() == 0) return {};
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);

@@ -8,6 +8,9 @@ namespace infodim {
 template <class Number>
 using RowMajor = Eigen::Matrix<Number, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+/// Eigen otherwise orders a product's sums by the size of this CPU's caches.
+void assume_common_caches();
+
 struct Eigensystem {
   Eigen::VectorXd values;   ///< Descending.
   Eigen::MatrixXd vectors;  ///< In columns.

@@ -6,9 +6,12 @@
 #include <cstdio>
 #include <iostream>
 
+#include "base/device.hpp"
 #include "base/error.hpp"
+#include "base/linear_algebra.hpp"
 #include "campaign/version.hpp"
 #include "cli/command.hpp"
+#include "kernels/cpu/ceiling.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace infodim::cli {
@@ -110,6 +113,10 @@ int dispatch(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   using namespace infodim;
+  if (environment_number("INFODIM_PORTABLE") != 0) {
+    kernels::cpu::use_baseline_instructions();
+    assume_common_caches();
+  }
   try {
     const int status = cli::dispatch({argv + 1, argv + argc});
     // Output cut short by a full disk must not pass for the whole.

@@ -42,6 +42,8 @@ double multiply_add_loop(long repeats) { return HWY_DYNAMIC_DISPATCH(multiply_ad
 HWY_EXPORT(instruction_set);
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
 
+void use_baseline_instructions() { hwy::DisableTargets(~HWY_STATIC_TARGET); }
+
 HWY_EXPORT(rewrite);
 void rewrite(Matrix& matrix) { HWY_DYNAMIC_DISPATCH(rewrite)(matrix); }
 

@@ -8,6 +8,9 @@ namespace infodim::kernels::cpu {
 /// The one that the kernels use here, by Highway's name for it.
 const char* instruction_set();
 
+/// Confines the kernels to the one that every CPU of this family has.
+void use_baseline_instructions();
+
 /// Runs multiply-adds alone, in registers, and returns their number, counting each lane.
 double multiply_add_loop(long repeats);
 
