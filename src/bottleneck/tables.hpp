@@ -5,8 +5,8 @@
 
 #include "bottleneck/joint.hpp"
 #include "data/dataset.hpp"
-#include "data/worked_example.hpp"
-#include "ising/lattice.hpp"
+#include "data/sources/worked_example.hpp"
+#include "lattice/splits.hpp"
 
 namespace infodim::bottleneck {
 

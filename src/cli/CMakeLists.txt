@@ -1,8 +1,8 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(infodim ${sources})
-target_link_libraries(infodim PRIVATE infodim_campaign infodim_verdict Boost::program_options)
+target_link_libraries(infodim PRIVATE infodim_campaign infodim_report infodim_verdict Boost::program_options)
 target_compile_options(infodim PRIVATE -O1)
-set_source_files_properties(drawing.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(parts/drawing.cpp PROPERTIES COMPILE_DEFINITIONS
   "INFODIM_PYTHON=\"${Python_EXECUTABLE}\";INFODIM_SITE_DIR=\"${site_dir}\";INFODIM_ANALYSIS_DIR=\"${PROJECT_SOURCE_DIR}/analysis\"")
 
 # `submit` carries the batch scripts inside the program.
@@ -12,7 +12,7 @@ foreach(kind cpu gpu)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
 endforeach()
 file(CONFIGURE OUTPUT batch_templates.cc @ONLY CONTENT [[
-#include "cli/batch_script.hpp"
+#include "cli/parts/batch_script.hpp"
 
 const char* const infodim::cli::cpu_template = R"script(@cpu_script@)script";
 const char* const infodim::cli::gpu_template = R"script(@gpu_script@)script";

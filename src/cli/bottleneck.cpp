@@ -8,9 +8,9 @@
 #include "base/error.hpp"
 #include "bottleneck/critical.hpp"
 #include "bottleneck/curve.hpp"
-#include "cli/bottleneck_input.hpp"
-#include "cli/drawing.hpp"
-#include "cli/flags.hpp"
+#include "cli/parts/bottleneck_input.hpp"
+#include "cli/parts/drawing.hpp"
+#include "cli/parts/flags.hpp"
 
 namespace infodim::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "cli/analysis_input.hpp"
-#include "cli/drawing.hpp"
+#include "cli/parts/analysis_input.hpp"
+#include "cli/parts/drawing.hpp"
 #include "files/delimited.hpp"
 #include "scaling/describe.hpp"
 #include "scaling/rows.hpp"

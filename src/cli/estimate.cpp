@@ -6,9 +6,9 @@
 
 #include "base/error.hpp"
 #include "campaign/progress.hpp"
-#include "cli/drawing.hpp"
+#include "cli/parts/drawing.hpp"
 #include "cli/estimate_output.hpp"
-#include "cli/flags.hpp"
+#include "cli/parts/flags.hpp"
 #include "files/npy_header.hpp"
 #include "kernels/cuda/device.hpp"
 #include "verdict/run_trials.hpp"

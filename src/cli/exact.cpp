@@ -1,5 +1,5 @@
 // infodim exact: the Ising model's true information at one point.
-#include "ising/exact.hpp"
+#include "lattice/ising/exact/exact.hpp"
 
 #include <fmt/format.h>
 

@@ -7,7 +7,7 @@
 
 #include "base/csv.hpp"
 #include "base/error.hpp"
-#include "cli/analysis_input.hpp"
+#include "cli/parts/analysis_input.hpp"
 #include "scaling/plateau.hpp"
 #include "store/reader.hpp"
 

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "cli/drawing.hpp"
-#include "cli/flags.hpp"
-#include "cli/shell.hpp"
+#include "cli/parts/drawing.hpp"
+#include "cli/parts/flags.hpp"
+#include "cli/parts/shell.hpp"
 #include "experiment/catalogue.hpp"
 
 namespace infodim::cli {

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "cli/command.hpp"
-#include "cli/row_names.hpp"
+#include "cli/parts/row_names.hpp"
 #include "store/builder.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"

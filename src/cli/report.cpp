@@ -5,9 +5,9 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "cli/analysis_input.hpp"
-#include "cli/drawing.hpp"
-#include "scaling/findings.hpp"
+#include "cli/parts/analysis_input.hpp"
+#include "cli/parts/drawing.hpp"
+#include "report/findings.hpp"
 #include "store/reader.hpp"
 
 namespace infodim::cli {

@@ -6,8 +6,8 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "campaign/slurm.hpp"
-#include "cli/campaign_options.hpp"
-#include "cli/shell.hpp"
+#include "cli/parts/campaign_options.hpp"
+#include "cli/parts/shell.hpp"
 #include "store/builder.hpp"
 
 namespace infodim::cli {

@@ -7,7 +7,7 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "cli/command.hpp"
-#include "cli/row_names.hpp"
+#include "cli/parts/row_names.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"
 

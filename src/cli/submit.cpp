@@ -7,10 +7,10 @@
 
 #include "base/error.hpp"
 #include "base/process.hpp"
-#include "cli/batch_script.hpp"
-#include "cli/campaign_options.hpp"
-#include "cli/shell.hpp"
-#include "cli/site.hpp"
+#include "cli/parts/batch_script.hpp"
+#include "cli/parts/campaign_options.hpp"
+#include "cli/parts/shell.hpp"
+#include "cli/parts/site.hpp"
 
 namespace infodim::cli {
 namespace {

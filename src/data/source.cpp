@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "data/ising_source.hpp"
-#include "data/worked_example.hpp"
+#include "data/sources/ising.hpp"
+#include "data/sources/worked_example.hpp"
 
 namespace infodim {
 

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "estimator/fresh_trainer.hpp"
-#include "estimator/gpu_check.hpp"
-#include "estimator/gpu_fresh_trainer.hpp"
-#include "estimator/make_critic.hpp"
+#include "estimators/neural/fresh_trainer.hpp"
+#include "estimators/neural/cuda/gpu_check.hpp"
+#include "estimators/neural/cuda/gpu_fresh_trainer.hpp"
+#include "estimators/neural/make_critic.hpp"
 #include "experiment/gpu_group.hpp"
 #include "experiment/neural_teams.hpp"
 

@@ -5,12 +5,12 @@
 
 #include "base/clock.hpp"
 #include "data/holdout.hpp"
-#include "estimator/gpu_check.hpp"
-#include "estimator/gpu_trainer.hpp"
+#include "estimators/neural/cuda/gpu_check.hpp"
+#include "estimators/neural/cuda/gpu_trainer.hpp"
 #include "experiment/fresh_tasks.hpp"
 #include "experiment/gpu_group.hpp"
-#include "ising/chains.hpp"
-#include "ising/gpu_chains.hpp"
+#include "lattice/ising/chains.hpp"
+#include "lattice/ising/gpu_chains.hpp"
 #include "kernels/cuda/ceilings.hpp"
 #include "kernels/cuda/device.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "estimator/gpu_check.hpp"
-#include "estimator/gpu_trainer.hpp"
+#include "estimators/neural/cuda/gpu_check.hpp"
+#include "estimators/neural/cuda/gpu_trainer.hpp"
 
 namespace infodim {
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <span>
 
-#include "estimator/gpu_layout.hpp"
-#include "experiment/neural_task.hpp"
+#include "estimators/neural/cuda/gpu_layout.hpp"
+#include "experiment/methods/neural_task.hpp"
 
 namespace infodim {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "estimator/make_critic.hpp"
+#include "estimators/neural/make_critic.hpp"
 #include "experiment/gpu_group.hpp"
-#include "experiment/neural_task.hpp"
+#include "experiment/methods/neural_task.hpp"
 
 namespace infodim {
 

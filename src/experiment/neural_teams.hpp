@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "estimator/trainer.hpp"
+#include "estimators/neural/trainer.hpp"
 #include "experiment/method.hpp"
 
 namespace infodim {

@@ -1,1 +1,1 @@
-infodim_folder(verdict infodim_estimator)
+infodim_folder(verdict infodim_estimators)

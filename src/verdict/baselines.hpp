@@ -1,8 +1,8 @@
 // The classical estimates that are shown beside a verdict.
 #pragma once
 
-#include "estimator/canonical.hpp"
-#include "estimator/intrinsic.hpp"
+#include "estimators/classical/cca.hpp"
+#include "estimators/classical/intrinsic.hpp"
 #include "verdict/study.hpp"
 
 namespace infodim::verdict {

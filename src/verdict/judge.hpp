@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "estimator/trainer.hpp"
+#include "estimators/neural/trainer.hpp"
 #include "verdict/study.hpp"
 
 namespace infodim::verdict {

@@ -4,10 +4,10 @@
 #include <future>
 #include <mutex>
 
-#include "estimator/chain_rule.hpp"
-#include "estimator/gpu_check.hpp"
-#include "estimator/gpu_trainer.hpp"
-#include "estimator/make_critic.hpp"
+#include "estimators/chain_rule/chain_rule.hpp"
+#include "estimators/neural/cuda/gpu_check.hpp"
+#include "estimators/neural/cuda/gpu_trainer.hpp"
+#include "estimators/neural/make_critic.hpp"
 
 namespace infodim::verdict {
 namespace {

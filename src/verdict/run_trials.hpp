@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/device.hpp"
-#include "estimator/trainer.hpp"
+#include "estimators/neural/trainer.hpp"
 #include "verdict/study.hpp"
 
 namespace infodim::verdict {

@@ -1,8 +1,8 @@
 #include "verdict/shared_axes.hpp"
 
-#include "estimator/make_critic.hpp"
-#include "estimator/spectrum.hpp"
-#include "estimator/trainer.hpp"
+#include "estimators/neural/make_critic.hpp"
+#include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/trainer.hpp"
 
 namespace infodim::verdict {
 

@@ -8,9 +8,9 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "data/copies.hpp"
+#include "data/recordings/copies.hpp"
 #include "data/standardise.hpp"
-#include "estimator/chain_rule.hpp"
+#include "estimators/chain_rule/chain_rule.hpp"
 
 namespace infodim::verdict {
 namespace {

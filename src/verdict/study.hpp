@@ -1,9 +1,9 @@
 // The trials on which a verdict rests: their rows, and how they are trained.
 #pragma once
 
-#include "data/levels.hpp"
-#include "data/timeline.hpp"
-#include "estimator/settings.hpp"
+#include "data/recordings/levels.hpp"
+#include "data/recordings/timeline.hpp"
+#include "estimators/neural/settings.hpp"
 
 namespace infodim::verdict {
 

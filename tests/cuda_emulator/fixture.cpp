@@ -6,9 +6,9 @@
 
 #include "data/source.hpp"
 #include "emulator.hpp"
-#include "estimator/gpu_check.hpp"
-#include "estimator/gpu_critics.hpp"
-#include "ising/gpu_chains.hpp"
+#include "estimators/neural/cuda/gpu_check.hpp"
+#include "estimators/neural/cuda/gpu_critics.hpp"
+#include "lattice/ising/gpu_chains.hpp"
 
 using namespace infodim;
 using Catch::Matchers::ContainsSubstring;

@@ -7,7 +7,7 @@
 
 #include "base/linear_algebra.hpp"
 #include "base/random.hpp"
-#include "data/pendulum.hpp"
+#include "data/sources/pendulum_motion.hpp"
 #include "data/source.hpp"
 #include "data/standardise.hpp"
 

@@ -1,4 +1,4 @@
-#include "data/timeline.hpp"
+#include "data/recordings/timeline.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

@@ -3,7 +3,7 @@
 
 #include "data/source.hpp"
 #include "gpu/fixture.hpp"
-#include "ising/chains.hpp"
+#include "lattice/ising/chains.hpp"
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/memory.hpp"
 #include "support/datasets.hpp"

@@ -1,0 +1,47 @@
+#include "cli/parts/drawing.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "base/error.hpp"
+#include "base/install.hpp"
+#include "base/process.hpp"
+
+namespace infodim::cli {
+
+void make_output_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error)
+    throw BadInput(fmt::format("-o {}: {}; name a folder that you may write to", folder.string(), error.message()));
+}
+
+void write_text(const std::filesystem::path& path, const std::string& text) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << text).flush())
+    throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+void draw(const scaling::Json& bundle, const std::filesystem::path& folder) {
+  const std::string path = (folder / "bundle.json").string();
+  write_text(path, scaling::dump(bundle));
+
+  // An install has its own copy of the package, and may have its own Python.
+  const std::filesystem::path python = install_prefix() / "bin/python", site = install_prefix() / INFODIM_SITE_DIR;
+  // The package's folder replaces the working one on Python's path, where a user's json.py would shadow the library's.
+  const std::vector<std::string> words = {
+      exists(python) ? python.string() : INFODIM_PYTHON, "-c",
+      "import sys; sys.path[:1] = sys.argv[1:2]; from infodim.__main__ import main; main(sys.argv[2:])",
+      exists(site / "infodim") ? site.string() : INFODIM_ANALYSIS_DIR, path};
+  if (run_program(words).status != 0) {
+    throw std::runtime_error(
+        fmt::format("{} could not draw {}; it needs matplotlib, Jinja2, pandas and h5py", words[0], path));
+  }
+}
+
+}  // namespace infodim::cli

@@ -1,0 +1,52 @@
+// Draws latent pairs, and shows each side through its own map. Row r of the samples depends on r alone, and so not on N
+// or on how many are drawn at a time.
+#pragma once
+
+#include <array>
+
+#include "data/latent/latent_pair.hpp"
+#include "data/standardise.hpp"
+#include "data/latent/view_map.hpp"
+
+namespace infodim {
+
+class LatentSampler {
+ public:
+  static constexpr int calibration_rows = 4096;
+
+  LatentSampler(LatentPair pair, const Observation& observation, Key origin);
+
+  /// It has widths, but no rows.
+  Dataset empty() const;
+
+  /// Replaces the data's rows with those from `first_row` on.
+  void draw(Dataset& data, uint32_t first_row, int rows) { fill(data, Purpose::latents, first_row, rows); }
+
+  /// Likewise, but standardised by moments() if that is wanted, as a stream's rows are.
+  void draw_fresh(Dataset& data, uint32_t first_row, int rows, Standardisation standardisation);
+
+  /// Both sides of those rows before their maps, each row filled up with zeros to `stride`.
+  std::array<std::vector<float>, 2> latents(uint32_t first_row, int rows, size_t stride) const {
+    return latents(Purpose::latents, first_row, rows, stride);
+  }
+
+  const ViewMap& map(int side) const { return maps_[side]; }
+
+  /// Of the noisy view, for rows without end, which have no training rows to be standardised by.
+  const ColumnMoments& moments(int side) const { return moments_[side]; }
+
+  /// The information and the dimension, where they are known.
+  Values truth() const;
+
+ private:
+  std::array<std::vector<float>, 2> latents(Purpose purpose, uint32_t first_row, int rows, size_t stride) const;
+  void fill(Dataset& data, Purpose purpose, uint32_t first_row, int rows);
+
+  LatentPair pair_;
+  Observation observation_;
+  Key origin_;
+  std::array<ViewMap, 2> maps_;
+  std::array<ColumnMoments, 2> moments_;
+};
+
+}  // namespace infodim

@@ -1,0 +1,212 @@
+#include "data/recordings/pairs.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "data/recordings/levels.hpp"
+#include "files/array.hpp"
+
+namespace infodim {
+namespace {
+
+/// The rows of a text that follow an empty line or a comment.
+std::vector<size_t> breaks_of(const Recording& recording) {
+  std::vector<size_t> rows;
+  for (size_t row = 1; row < recording.lines.size(); ++row) {
+    if (recording.lines[row] > recording.lines[row - 1] + 1) rows.push_back(row);
+  }
+  return rows;
+}
+
+std::string likely_cause(const Recording& x, const Recording& y) {
+  if (x.width == y.width && x.width > std::max(x.rows, y.rows))
+    return "both look transposed; --transpose both mends that";
+  if (x.width == y.rows) return "the first looks transposed; --transpose x mends that";
+  if (y.width == x.rows) return "the second looks transposed; --transpose y mends that";
+  const Recording& shorter = x.rows < y.rows ? x : y;
+  if (const auto breaks = breaks_of(shorter); !breaks.empty()) {
+    return fmt::format("line {} of {} is empty and was skipped; if it stands for a missing sample, write nan there",
+                       shorter.lines[breaks[0]] - 1, shorter.name);
+  }
+  if (x.shape.size() == 3 || y.shape.size() == 3)
+    return "three axes are trials × time × channels, unless --images is given";
+  return std::abs(x.rows - y.rows) == 1 ? "one may have a header of numbers, or a row too many"
+                                        : "cut them to the same stretch, at the same rate";
+}
+
+void check_alignment(const Recording& x, const Recording& y) {
+  if (x.rows != y.rows) {
+    throw BadInput(fmt::format("{} is {} and {} is {}, but rows are samples and must pair up: {}", x.name,
+                               describe_shape(x.shape), y.name, describe_shape(y.shape), likely_cause(x, y)));
+  }
+  if (!x.trial_starts.empty() && !y.trial_starts.empty() && x.trial_starts != y.trial_starts) {
+    throw BadInput(fmt::format("{} is {} and {} is {}, so their trials differ; give both as trials × time × channels",
+                               x.name, describe_shape(x.shape), y.name, describe_shape(y.shape)));
+  }
+  const auto x_breaks = breaks_of(x), y_breaks = breaks_of(y);
+  if (x_breaks.empty() || y_breaks.empty() || x_breaks == y_breaks) return;
+  throw BadInput(fmt::format(
+      "{} skips line {} and {} line {}, so their rows may not pair up; remove the empty lines, or write nan in them",
+      x.name, x.lines[x_breaks[0]] - 1, y.name, y.lines[y_breaks[0]] - 1));
+}
+
+ising::Halves split_image(const Recording& image, const Pairing& pairing) {
+  const int height = image.image_height > 0 ? image.image_height : std::lround(std::sqrt(image.width));
+  const int width = image.width / height;
+  if (height < 2 || width < 2 || (image.image_height == 0 && height * height != image.width)) {
+    throw BadInput(
+        fmt::format("{} is {}, which is no stack of images; give samples × height × width, or choose the views "
+                    "past-future or halves",
+                    image.name, describe_shape(image.shape)));
+  }
+  using ising::Split;
+  const Split split = pairing.views == Views::automatic ? pairing.split
+                      : pairing.views == Views::rows    ? Split::rows
+                                                        : Split::diagonal;
+  if (height == width && (pairing.reduce == ising::Reduce::none || split != Split::quadrants))
+    return ising::split_sites(height, split, pairing.reduce);
+  if (split == Split::quadrants || pairing.reduce != ising::Reduce::none) {
+    throw BadInput(image.name +
+                   ": split: quadrants and reduce: boundary each need a square lattice, and do not go together");
+  }
+  ising::Halves halves;
+  for (int site = 0; site < image.width; ++site) {
+    const int row = site / width, column = site % width;
+    ((split == Split::rows ? row < height / 2 : row * width + column * height < image.width) ? halves.x : halves.y)
+        .push_back(site);
+  }
+  return halves;
+}
+
+std::vector<int> trial_starts_of(const Recording& x, const Recording& y, int length) {
+  std::vector<int> known = x.trial_starts.empty() ? y.trial_starts : x.trial_starts, given;
+  if (length == 0) return known;
+  for (int first = 0; first < x.rows; first += length) given.push_back(first);
+  if (x.rows % length == 0 && (known.empty() || known == given)) return given;
+  throw BadInput(fmt::format("{} has {}, which do not make trials of {} rows; check the trial length", x.name,
+                             x.describe(), length));
+}
+
+Side whole(const std::shared_ptr<const Recording>& recording) {
+  Side side{recording, std::vector<int>(recording->width)};
+  std::iota(side.columns.begin(), side.columns.end(), 0);
+  return side;
+}
+
+}  // namespace
+
+const Declarations<Pairing>& Pairing::declared() {
+  using P = Pairing;
+  static const auto declared =
+      Declarations<P>("data")
+          .choice("views", &P::views, {"auto", "past-future", "halves", "diagonal", "rows"},
+                  "How one recording gives two views. `auto` takes the past and the future of frames, and splits a "
+                  "lattice.")
+          .number("window", &P::window, 0, 1e5,
+                  "The rows in the past, and in the future; 0 is 2 for frames, and else 1.")
+          .only_if("views", {"auto", "past-future"})
+          .number("lag", &P::lag, 1, 1e7, "Rows from the past's last to the future's first.")
+          .only_if("views", {"auto", "past-future"})
+          .number("trial_length", &P::trial_length, 0, 1e8, "Consecutive rows that form a trial; 0 if none do.")
+          .choice("split", &P::split, {"diagonal", "rows", "quadrants"}, "Which sites of a lattice form the two views.")
+          .only_if("views", {"auto"})
+          .choice("reduce", &P::reduce, {"none", "boundary"},
+                  "`boundary` keeps the sites next to the other view. That loses nothing if the lattice is periodic, "
+                  "and only neighbours interact.")
+          .unless("views", {"past-future", "halves"});
+  return declared;
+}
+
+void Side::read(int start, float* to) const {
+  for (int row = start + offset; row < start + offset + window; ++row) {
+    for (const int column : columns) *to++ = recording->at(row, column);
+  }
+}
+
+View Side::view(std::vector<int> starts) const {
+  return {.rows = static_cast<int>(starts.size()),
+          .width = width(),
+          .formed = [side = *this, starts = std::move(starts)](size_t row, float* to) { side.read(starts[row], to); }};
+}
+
+bool Side::is_discrete(const std::vector<int>& starts) const {
+  return recording->whole_numbers || levels_of(view(starts));
+}
+
+void Pairs::keep(std::span<const int> samples) {
+  for (std::vector<int>* list : {&starts, &trials}) {
+    if (list->empty()) continue;
+    std::vector<int> kept(samples.size());
+    std::ranges::transform(samples, kept.begin(), [&](int sample) { return (*list)[sample]; });
+    *list = std::move(kept);
+  }
+}
+
+std::array<Side, 2> Pairs::sides(Key key) const {
+  if (!are_halves) return {x, y};
+  std::vector<int> all = x.columns;
+  all.insert(all.end(), y.columns.begin(), y.columns.end());
+  Random(key).shuffle(all);
+  const auto middle = all.begin() + std::ssize(all) / 2;
+  return {Side{x.recording, {all.begin(), middle}}, Side{x.recording, {middle, all.end()}}};
+}
+
+Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_ptr<const Recording>& y,
+                 const Pairing& pairing) {
+  Pairs pairs{whole(x), whole(y ? y : x)};
+  const bool in_time =
+      pairing.views == Views::past_future || (pairing.views == Views::automatic && !y && !x->greys.empty());
+  if (y && pairing.views != Views::automatic && !in_time)
+    throw BadInput("those views split one recording; give one file, or leave them out");
+  if (!in_time && (pairing.window != 0 || pairing.lag != 1))
+    throw BadInput("a window and a lag need the views past-future");
+  if ((y || in_time) && (pairing.split != Pairing().split || pairing.reduce != Pairing().reduce))
+    throw BadInput("split and reduce need one file of lattices");
+  if (y) check_alignment(*x, *y);
+  if (in_time) {
+    pairs.x.window = pairs.y.window = pairing.window > 0 ? pairing.window : x->greys.empty() ? 1 : 2;
+    pairs.y.offset = pairs.x.window - 1 + pairing.lag;
+    check_size(x->name, 1, size_t{1} * std::max(x->width, pairs.y.recording->width) * pairs.x.window, sizeof(float));
+  } else if (pairing.views == Views::halves) {
+    if (x->width < 2) throw BadInput(x->name + " has one column, which has no halves; choose the views past-future");
+    pairs.are_halves = true;
+    pairs.x.columns.resize(x->width / 2);
+    pairs.y.columns.erase(pairs.y.columns.begin(), pairs.y.columns.begin() + x->width / 2);
+  } else if (!y) {
+    ising::Halves halves = split_image(*x, pairing);
+    pairs.x.columns = std::move(halves.x);
+    pairs.y.columns = std::move(halves.y);
+  }
+
+  const std::vector<int> firsts = trial_starts_of(*x, *pairs.y.recording, pairing.trial_length);
+  const auto is_complete = [](const Side& side, int start) {
+    const auto first = side.recording->incomplete.begin() + start + side.offset;
+    return std::find(first, first + side.window, true) == first + side.window;
+  };
+  for (size_t trial = 0; trial < std::max<size_t>(firsts.size(), 1); ++trial) {
+    const int end = trial + 1 < firsts.size() ? firsts[trial + 1] : x->rows;
+    for (int start = firsts.empty() ? 0 : firsts[trial]; start + pairs.span() <= end; ++start) {
+      if (!is_complete(pairs.x, start) || !is_complete(pairs.y, start)) {
+        ++pairs.incomplete;
+        continue;
+      }
+      pairs.starts.push_back(start);
+      if (!firsts.empty()) pairs.trials.push_back(trial);
+    }
+  }
+  if (pairs.starts.empty()) {
+    throw BadInput(
+        fmt::format("{}: no sample is left, since {}", x->name,
+                    pairs.incomplete > 0
+                        ? "each has a missing value; leave out the columns that are mostly empty"
+                        : fmt::format("each would span {} rows, more than a trial has; shorten the window or the lag",
+                                      pairs.span())));
+  }
+  return pairs;
+}
+
+}  // namespace infodim

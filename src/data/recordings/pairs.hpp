@@ -1,0 +1,67 @@
+// Cuts recordings into pairs of views, without copying their values.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+
+#include "base/setting.hpp"
+#include "data/dataset.hpp"
+#include "files/recording.hpp"
+#include "lattice/splits.hpp"
+
+namespace infodim {
+
+/// `automatic` is two recordings if there are two, else the past and the future of frames, else a split lattice.
+enum class Views { automatic, past_future, halves, diagonal, rows };
+
+struct Pairing {
+  Views views = Views::automatic;
+  int window = 0, lag = 1;  ///< A window of 0 is 2 for frames, and else 1.
+  int trial_length = 0;
+  ising::Split split = ising::Split::diagonal;
+  ising::Reduce reduce = ising::Reduce::none;
+
+  static const Declarations<Pairing>& declared();
+};
+
+/// Some columns of `window` consecutive rows, from `offset` rows after a sample's start.
+struct Side {
+  std::shared_ptr<const Recording> recording;
+  std::vector<int> columns;
+  int offset = 0, window = 1;
+
+  int width() const { return static_cast<int>(columns.size()) * window; }
+  void read(int start, float* to) const;
+
+  /// Row i is the sample that begins at starts[i].
+  View view(std::vector<int> starts) const;
+
+  /// Whether those samples are whole numbers, or have few levels, and so may agree by chance.
+  bool is_discrete(const std::vector<int>& starts) const;
+};
+
+struct Pairs {
+  Side x, y;
+  std::vector<int> starts;  ///< The row at which each sample begins.
+  std::vector<int> trials;  ///< Each sample's trial; empty if there are none.
+  bool are_halves = false;
+  int incomplete = 0;  ///< Samples that were dropped for a missing value.
+
+  int size() const { return static_cast<int>(starts.size()); }
+  /// The rows that a sample spans.
+  int span() const { return y.offset + y.window; }
+  bool are_frames() const { return x.recording->image_height > 0 && x.columns.size() == x.recording->width; }
+
+  /// Keeps these samples, in this order.
+  void keep(std::span<const int> samples);
+
+  /// x and y; halves are dealt anew for each key.
+  std::array<Side, 2> sides(Key key) const;
+};
+
+/// `y` may be null. Throws BadInput if the recordings do not go together, or with the views.
+Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_ptr<const Recording>& y,
+                 const Pairing& pairing);
+
+}  // namespace infodim

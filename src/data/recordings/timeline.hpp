@@ -1,0 +1,48 @@
+// How samples follow each other: their trials, how long they stay correlated, and splits and shifts that respect both.
+#pragma once
+
+#include "data/recordings/pairs.hpp"
+
+namespace infodim {
+
+struct Partition {
+  std::vector<int> training, held_out;  ///< Samples.
+};
+
+class Timeline {
+ public:
+  /// With `independent`, the order is taken to mean nothing, and nothing is measured.
+  Timeline(const Pairs& pairs, bool independent);
+
+  /// A unit is a trial if there are ten or more, and else a sample.
+  int units() const { return static_cast<int>(firsts_.size()) - 1; }
+  bool has_trials() const { return units() < firsts_.back(); }
+
+  /// The lag, in units, at which every column's autocorrelation has fallen to its noise; 1 if there is none.
+  int memory() const { return memory_; }
+  /// Units left out on each side of a held-out block: the memory, as far as the data can spare that.
+  int gap() const { return gap_; }
+  /// Whether the order looks like that of independent rows that were sorted.
+  bool looks_sorted() const { return looks_sorted_; }
+
+  /// Holds out this share of the units, in evenly spaced blocks, of which the first starts `phase` of that spacing in.
+  Partition blocks(double share, double phase) const;
+
+  /// For a campaign, whose tasks need a fixed shape: fewest_kept() samples, of which the last `held_out` lie in such
+  /// blocks. If that is 0, they are the first ones in their order.
+  std::vector<int> exactly(int held_out, double phase) const;
+  int fewest_kept() const;
+
+  /// For each sample, the one at its place in the unit that lies `shift` later, around the end.
+  std::vector<int> shifted(int shift) const;
+
+ private:
+  std::vector<int> firsts_;  ///< Each unit's first sample, and then the count of all.
+  int memory_ = 1, gap_ = 0, blocks_ = 2;
+  bool looks_sorted_ = false;
+};
+
+/// Whole trials, if Timeline takes those as units.
+void shuffle_units(Pairs& pairs, Key key);
+
+}  // namespace infodim

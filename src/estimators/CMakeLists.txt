@@ -1,0 +1,11 @@
+infodim_folder(estimators infodim_data ${CMAKE_DL_LIBS})
+
+# Loading LibTorch takes half a second from a local disk and far longer from a cluster's, so the code that needs it is
+# a module, which libtorch_module.cpp loads on first use.
+file(GLOB libtorch_sources CONFIGURE_DEPENDS */torch/*.cpp)
+add_library(infodim_libtorch MODULE ${libtorch_sources})
+target_link_libraries(infodim_libtorch PRIVATE ${TORCH_LIBRARIES})
+target_include_directories(infodim_libtorch PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(infodim_libtorch PRIVATE -O1)
+target_link_options(infodim_libtorch PRIVATE LINKER:--no-undefined)
+add_dependencies(infodim_estimators infodim_libtorch)

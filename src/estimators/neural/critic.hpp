@@ -1,0 +1,46 @@
+// One trial's critic and optimiser, bound to its data. The plain LibTorch one is the definition of the tuned one.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "estimators/neural/weights.hpp"
+
+namespace infodim {
+
+struct Embeddings {
+  std::vector<float> x, y;  ///< [rows][kz]
+};
+
+class Critic {
+ public:
+  virtual ~Critic() = default;
+
+  /// One Adam step on a batch of rows. In a Team, it is taken once every member has been given its rows.
+  virtual void step(std::span<const int> rows) = 0;
+
+  /// The objective on the latest step's batch, before the critic learnt from it.
+  virtual double step_nats() const = 0;
+
+  /// The objective on one block of at most `eval_batch` rows.
+  virtual double information_nats(Rows block) = 0;
+
+  /// [count][count], x by row and y by column, for a block of at most `eval_batch` rows.
+  virtual std::vector<float> scores(Rows block) = 0;
+
+  /// Empty if the critic has no encoders.
+  virtual Embeddings embed(Rows rows) = 0;
+
+  virtual Weights weights() const = 0;
+  virtual void set_weights(const Weights& weights) = 0;
+
+  /// Adam's running mean of the gradient: after the first step, a tenth of that step's gradient.
+  virtual Weights momentum() const = 0;
+};
+
+/// Critics of one shape that step in turn, so that they can be one batched model. A member leaves by being reset.
+using Team = std::vector<std::unique_ptr<Critic>>;
+
+}  // namespace infodim

@@ -1,0 +1,175 @@
+#include "estimators/neural/cuda/gpu_critics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "base/interrupt.hpp"
+#include "estimators/neural/evaluation.hpp"
+#include "kernels/cuda/covariance.hpp"
+#include "kernels/cuda/dense.hpp"
+#include "kernels/cuda/device.hpp"
+#include "kernels/cuda/head.hpp"
+
+namespace infodim {
+
+namespace cuda = kernels::cuda;
+
+int slots_for(const GroupSettings& settings, size_t trials, double memory_share) {
+  constexpr double most_host_orders = 1 << 28;
+  const double fit = memory_share * cuda::free_bytes() / GpuLayout(settings).bytes_per_slot();
+  const double slots =
+      std::min({1.0 * trials, 2.0 * cuda::multiprocessors(), fit, most_host_orders / settings.train_rows});
+  return std::max(static_cast<int>(slots), 1);
+}
+
+GpuCritics::GpuCritics(const GroupSettings& settings, int slots, const GpuCritics* views_of)
+    : settings_(settings),
+      slots_(slots),
+      shapes_(layer_shapes(settings.architecture, settings.shape.x_width, settings.shape.y_width)),
+      layout_(settings),
+      memory_(layout_.allocate(slots, views_of ? &views_of->layout_ : nullptr)),
+      chosen_(cuda::device_array<int>(slots)),
+      orders_(size_t{1} * slots * settings.train_rows) {
+  layout_.group.slots = chosen_.get();
+}
+
+GpuViews GpuCritics::views(int slot) const {
+  GpuViews views{layout_.group.x, layout_.group.y};
+  views.x.cells = of_slot(layout_.group.x_cells, slot);
+  views.y.cells = of_slot(layout_.group.y_cells, slot);
+  return views;
+}
+
+void GpuCritics::start(int slot, Key origin) {
+  const cuda::Group& group = layout_.group;
+  for (const auto& array : {group.value, group.mean, group.variance}) {
+    cuda::clear_bytes(of_slot(array, slot), array.count * sizeof(float));
+  }
+  cuda::clear_bytes(of_slot(group.progress, slot), sizeof(cuda::Progress));
+  for (const Piece& piece : layout_.pieces) {
+    const LayerWeights& layer = shapes_[piece.layer];
+    const double bound = piece.bias ? 1 / std::sqrt(layer.inputs) : std::sqrt(6.0 / (layer.inputs + layer.outputs));
+    cuda::fill_uniform({of_slot(group.value, slot) + piece.offset, piece.rows, piece.columns, static_cast<float>(bound),
+                        stream(origin, Purpose::weights), 2U * piece.layer + (piece.bias ? 1 : 0),
+                        size_t{1} * piece.first_row * piece.columns});
+  }
+}
+
+void GpuCritics::set_order(int slot, const std::vector<int>& order) {
+  std::ranges::copy(order, &orders_[slot * order.size()]);
+  orders_changed_ = true;
+}
+
+void GpuCritics::queue_step() const {
+  const cuda::Group& group = layout_.group;
+  const std::vector<cuda::LayerPair>& layers = layout_.layers;
+  cuda::begin_step(group);
+  for (const cuda::LayerPair& pair : layers) cuda::forward(group, pair, {group.batch});
+  cuda::head_gradient(group, layers.back());
+  for (auto pair = layers.rbegin(); pair != layers.rend(); ++pair) {
+    if (!pair->first) cuda::backward(group, *pair);
+    cuda::learn(group, *pair);
+  }
+  cuda::bias_learn(group);
+}
+
+void GpuCritics::train_steps(const std::vector<int>& slots, int steps) {
+  if (slots.empty()) return;
+  const cuda::Group& group = choose(slots);
+  if (std::exchange(orders_changed_, false)) cuda::upload(group.order.items, orders_);
+  if (step_slots_ != group.count) {
+    step_ = cuda::capture([&] { queue_step(); });
+    step_slots_ = group.count;
+  }
+  for (int step = 0; step < steps; ++step) {
+    pace(group.batch);
+    step_();
+  }
+}
+
+std::vector<double> GpuCritics::step_nats(int slot) const {
+  return cuda::download(of_slot(layout_.group.step_nats, slot), layout_.group.step_nats.count);
+}
+
+std::vector<Measurement> GpuCritics::measure(const std::vector<int>& slots, Rows rows, Measure what) {
+  if (slots.empty()) return {};
+  const cuda::Group& group = choose(slots);
+  const std::vector<cuda::LayerPair>& layers = layout_.layers;
+  cuda::clear_bytes(group.nats.items, slots_ * sizeof(double));
+  for (const Rows block : evaluation_blocks(rows, settings_.training.eval_batch)) {
+    pace(block.count);
+    for (const cuda::LayerPair& pair : layers) cuda::forward(group, pair, {block.count, block.first});
+    if (what != Measure::covariance) {
+      cuda::head_information(group, layers.back(), block.count, 1.0 * block.count / rows.count);
+    }
+    if (what != Measure::bits) {
+      cuda::add_moments(group, layers[layers.size() - 2], block.count, block.first == rows.first);
+    }
+  }
+  const std::vector<double> nats = cuda::download(group.nats.items, slots_);
+  queued_operations_ = 0;
+  std::vector<Measurement> measurements;
+  for (const int slot : slots) {
+    measurements.push_back({nats[slot] / std::numbers::ln2});
+    if (what == Measure::bits) continue;
+    for (const cuda::Moments& sums : cuda::download(of_slot(group.moments, slot), group.moments.count)) {
+      measurements.back().covariance.push_back((sums.products - sums.x_sum * sums.y_sum / rows.count) /
+                                               (rows.count - 1));
+    }
+  }
+  return measurements;
+}
+
+void GpuCritics::save(int slot, int place) {
+  const cuda::PerSlot<float>& value = layout_.group.value;
+  cuda::copy_bytes(of_slot(layout_.snapshots, slot) + place * value.count, of_slot(value, slot),
+                   value.count * sizeof(float), cuda::Direction::within_device);
+}
+
+void GpuCritics::restore(int slot, int place) {
+  const cuda::PerSlot<float>& value = layout_.group.value;
+  cuda::copy_bytes(of_slot(value, slot), of_slot(layout_.snapshots, slot) + place * value.count,
+                   value.count * sizeof(float), cuda::Direction::within_device);
+}
+
+/// A new list waits for the work that uses the one before.
+const cuda::Group& GpuCritics::choose(const std::vector<int>& slots) {
+  if (slots != chosen_slots_) {
+    cuda::upload(chosen_.get(), slots);
+    chosen_slots_ = slots;
+    layout_.group.count = static_cast<int>(slots.size());
+    queued_operations_ = 0;
+  }
+  return layout_.group;
+}
+
+/// Keeps the queue under about a second's work, so that an interrupt is heard. The cost of a pass over `rows` is
+/// counted generously, in tensor-core operations: the products, Adam's traffic, and the head.
+void GpuCritics::pace(int rows) {
+  constexpr double most_operations = 5e12;
+  if (queued_operations_ > most_operations) {
+    cuda::synchronize();
+    queued_operations_ = 0;
+  }
+  throw_if_interrupted();
+  const cuda::Group& group = layout_.group;
+  queued_operations_ += group.count * ((6.0 * rows + 700) * group.value.count + 40.0 * rows * rows * group.hidden);
+}
+
+Weights GpuCritics::collect(const float* parameters) const {
+  const std::vector<float> flat = cuda::download(parameters, layout_.group.value.count);
+  Weights plain = shapes_;
+  plain.back().bias.push_back(0);
+  for (const Piece& piece : layout_.pieces) {
+    std::vector<float>& to = piece.bias ? plain[piece.layer].bias : plain[piece.layer].weights;
+    for (size_t row = 0; row < piece.rows; ++row) {
+      const float* from = &flat[piece.offset + row * cuda::padded(piece.columns)];
+      to.insert(to.end(), from, from + piece.columns);
+    }
+  }
+  return plain;
+}
+
+}  // namespace infodim

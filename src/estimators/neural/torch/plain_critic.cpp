@@ -1,0 +1,158 @@
+#include "estimators/neural/torch/plain_critic.hpp"
+
+#include <torch/optim/adam.h>
+
+#include <numeric>
+
+#include "estimators/neural/torch/networks.hpp"
+#include "estimators/neural/torch/objectives.hpp"
+#include "estimators/neural/torch/tensors.hpp"
+
+namespace infodim {
+namespace {
+
+using at::Tensor;
+
+std::vector<int> listed(Rows rows) {
+  std::vector<int> indices(rows.count);
+  std::iota(indices.begin(), indices.end(), rows.first);
+  return indices;
+}
+
+/// What the members of a team share. One that has left goes on learning from its last batch, unobserved.
+struct Model {
+  Model(Network made, const Training& training, const at::TensorOptions& options)
+      : network(std::move(made)),
+        training(training),
+        options(options),
+        adam(network.parameters, torch::optim::AdamOptions(training.learning_rate)) {}
+
+  void step() {
+    adam.zero_grad();
+    const Tensor scores =
+        network.score(network.encode(0, batches[0].to(options)), network.encode(1, batches[1].to(options)));
+    ScoreSums sums(training);
+    sums.add(scores);
+    sums.loss(scores, log_average).sum().backward();
+    adam.step();
+    step_nats = sums.nats().detach().cpu();
+  }
+
+  Network network;
+  Training training;
+  at::TensorOptions options;
+  torch::optim::Adam adam;
+  std::array<Tensor, 2> batches;  ///< [members][rows][width], on the host.
+  Tensor log_average, step_nats;
+  int members = 0, ready = 0;
+};
+
+class PlainCritic final : public Critic {
+ public:
+  PlainCritic(std::shared_ptr<Model> model, const Recruit& recruit)
+      : model_(std::move(model)), place_(model_->members++), data_(*recruit.data), shapes_(recruit.initial) {
+    own_.architecture = model_->network.architecture;
+    for (const Tensor& parameter : model_->network.parameters) own_.parameters.push_back(mine(parameter));
+    set_weights(recruit.initial);
+    for (LayerWeights& layer : shapes_) layer = {layer.inputs, layer.outputs, {}, {}, layer.is_form};
+  }
+  ~PlainCritic() override { --model_->members; }
+
+  void step(std::span<const int> rows) override {
+    mine(model_->batches[0]).copy_(gather(data_.x, rows));
+    mine(model_->batches[1]).copy_(gather(data_.y, rows));
+    if (++model_->ready < model_->members) return;
+    model_->ready = 0;
+    reporting_lack_of_memory([&] { model_->step(); });
+  }
+
+  double step_nats() const override { return mine(model_->step_nats).item<double>(); }
+
+  double information_nats(Rows block) override {
+    // All the pairs of a block at once would take gigabytes.
+    constexpr int64_t most_units = 1 << 24;
+    const Architecture& sizes = own_.architecture;
+    const int64_t strip =
+        std::max<int64_t>(most_units / std::max({2 * sizes.kz, sizes.width, sizes.head_width}) / block.count, 1);
+    const Tensor x = encode(0, block), y = encode(1, block);
+    ScoreSums sums(model_->training);
+    for (int64_t first = 0; first < block.count; first += strip)
+      sums.add(own_.score(x.slice(1, first, first + strip), y));
+    return sums.nats().item<double>();
+  }
+
+  std::vector<float> scores(Rows block) override { return to_floats(own_.score(encode(0, block), encode(1, block))); }
+
+  Embeddings embed(Rows rows) override {
+    if (own_.architecture.encoders() == 0) return {};
+    return {to_floats(encode(0, rows)), to_floats(encode(1, rows))};
+  }
+
+  Weights weights() const override {
+    return collect([](const Tensor& parameter) { return parameter; });
+  }
+
+  Weights momentum() const override {
+    return collect([&](const Tensor& parameter) {
+      return static_cast<torch::optim::AdamParamState&>(*model_->adam.state().at(parameter.unsafeGetTensorImpl()))
+          .exp_avg();
+    });
+  }
+
+  void set_weights(const Weights& weights) override {
+    auto own = own_.parameters.begin();
+    for (const LayerWeights& layer : weights) {
+      for (const std::vector<float>* values : {&layer.weights, &layer.bias}) {
+        if (!values->empty()) own->copy_(to_tensor(*values, own->sizes(), model_->options));
+        ++own;
+      }
+    }
+  }
+
+ private:
+  /// A view, outside autograd.
+  Tensor mine(const Tensor& all) const { return all.detach().narrow(0, place_, 1); }
+
+  Tensor encode(int side, Rows rows) const {
+    return own_.encode(side, gather(side == 0 ? data_.x : data_.y, listed(rows)).to(model_->options).unsqueeze(0));
+  }
+
+  Weights collect(const auto& of) const {
+    Weights layers = shapes_;
+    for (size_t i = 0; i < layers.size(); ++i) {
+      layers[i].weights = to_floats(mine(of(model_->network.parameters[2 * i])));
+      if (!layers[i].is_form) layers[i].bias = to_floats(mine(of(model_->network.parameters[2 * i + 1])));
+    }
+    return layers;
+  }
+
+  std::shared_ptr<Model> model_;
+  int place_;
+  const Dataset& data_;
+  Weights shapes_;
+  Network own_;
+};
+
+}  // namespace
+
+Team make_plain_team(std::span<const Recruit> recruits, const Architecture& architecture, const Training& training,
+                     const Device& device, Precision precision) {
+  const at::TensorOptions options = options_on(device, precision == Precision::float64 ? at::kDouble : at::kFloat);
+  const auto members = std::ssize(recruits);
+  const Dataset& data = *recruits[0].data;
+  Team team;
+  reporting_lack_of_memory([&] {
+    Network network{architecture};
+    for (const LayerWeights& layer : recruits[0].initial) {
+      network.parameters.push_back(at::zeros({members, layer.inputs, layer.outputs}, options).requires_grad_());
+      network.parameters.push_back(at::zeros({members, 1, layer.outputs}, options).requires_grad_());
+    }
+    const auto model = std::make_shared<Model>(std::move(network), training, options);
+    const int batch = training.batch_rows(data.train_rows);
+    model->batches = {at::zeros({members, batch, data.x.width}), at::zeros({members, batch, data.y.width})};
+    for (const Recruit& recruit : recruits) team.push_back(std::make_unique<PlainCritic>(model, recruit));
+  });
+  return team;
+}
+
+}  // namespace infodim

@@ -1,0 +1,119 @@
+// `method: bottleneck`: the information bottleneck of a source that has a joint table.
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "bottleneck/solver.hpp"
+#include "bottleneck/tables.hpp"
+#include "experiment/gpu_group.hpp"
+#include "lattice/ising/settings.hpp"
+
+namespace infodim {
+namespace {
+
+struct Bottleneck {
+  enum class Merging { minimal, none };
+
+  double beta = 1;
+  Merging statistic = Merging::minimal;
+
+  static const Declarations<Bottleneck>& declared() {
+    static const auto declared =
+        Declarations<Bottleneck>("estimator")
+            .number("beta", &Bottleneck::beta, 1e-6, 1e6, "The weight of the relevance against the rate.")
+            .required()
+            .also_in("training")
+            .choice("statistic", &Bottleneck::statistic, {"minimal", "none"},
+                    "Whether rows with equal conditionals are merged first.");
+    return declared;
+  }
+};
+
+/// What a table depends on.
+Values table_settings(Values task) {
+  for (const Setting& setting : Bottleneck::declared().settings()) task.erase(setting.name);
+  return task;
+}
+
+Needs needs(const Values& task) {
+  const Source& source = source_of(task);
+  if (source.name == "worked_example") {
+    Values samples = table_settings(task);
+    samples.erase("seed");
+    return {
+        .seconds = source.seconds(task) / 4, .bytes = source.shape(task).bytes(), .shared_samples = to_text(samples)};
+  }
+  if (source.name != "ising")
+    throw BadSetting("method",
+                     "method: bottleneck needs source: worked_example or ising; for a table, use infodim bottleneck");
+  if (number(task, "L") > bottleneck::largest_ising_table) {
+    throw BadSetting("L", fmt::format("method: bottleneck enumerates the lattice, so L may be at most {}",
+                                      bottleneck::largest_ising_table));
+  }
+  return {1, 3e7};
+}
+
+/// The information is NaN if it is the table's own.
+bottleneck::Classified table_of(const Values& task) {
+  if (text(task, "source") == "worked_example")
+    return bottleneck::classify(WorkedExample::declared().read(task), source_of(task).draw(task, 0, {}));
+  const ising::Settings lattice = ising::Settings::declared().read(task);
+  return {bottleneck::ising_table(lattice.L, lattice.T, ising::split_sites(lattice.L, lattice.split, lattice.reduce)),
+          NAN};
+}
+
+Record solve(const Values& task, const bottleneck::Classified& table) {
+  using namespace bottleneck;
+  const auto [beta, merging] = Bottleneck::declared().read(task);
+  const Reduction reduced =
+      reduce(table.counts,
+             merging == Bottleneck::Merging::minimal ? minimal_statistic(table.counts) : no_statistic(table.counts));
+  const bottleneck::Point point =
+      solve(Problem(reduced.joint), beta, {.seed = static_cast<uint32_t>(std::fmod(number(task, "seed"), 0x1p32))});
+  const double information = std::isnan(table.information) ? reduced.information : table.information;
+  Record row{{{"rate", point.rate},
+              {"relevance", point.relevance},
+              {"lagrangian", point.lagrangian()},
+              {"information", information},
+              {"delta", information - reduced.information + reduced.delta},
+              {"classes", 1.0 * reduced.joint.rows()},
+              {"clusters", 1.0 * point.clusters},
+              {"iterations", 1.0 * point.iterations},
+              {"dual_gap", point.dual_gap}}};
+  if (!point.converged) row.values["mi_caution"] = "not_converged";
+  return row;
+}
+
+void run_together(std::span<const Values> tasks, const Device& /*device*/, const Deliver& deliver) {
+  std::map<Values, bottleneck::Classified> tables;
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    const Values settings = table_settings(tasks[i]);
+    if (!tables.contains(settings)) tables = {{settings, table_of(tasks[i])}};
+    deliver_outcome(deliver, i, [&] { return solve(tasks[i], tables.at(settings)); });
+  }
+}
+
+}  // namespace
+
+Method bottleneck_method() {
+  return {.name = "bottleneck",
+          .help = "The information bottleneck, on the enumerated Ising halves or on the worked example's nearest mean.",
+          .revision = 1,
+          .settings = settings_of<Bottleneck>(),
+          .ignores = {"ising.N", "sampler", "noise"},
+          .results = {{"rate", "nats", "I(X;T), between the code and the source."},
+                      {"relevance", "nats", "I(X;C), between the code and the target."},
+                      {"lagrangian", "nats", "rate − β relevance."},
+                      {"information", "nats", "I(T;C); for the worked example, estimated from the posterior."},
+                      {"delta", "nats",
+                       "How much of that the solved table lacks. Unless it is 0, the curve is a lower bound."},
+                      {"classes", "", "The rows of the solved table."},
+                      {"clusters", "", "The values that the code takes."},
+                      {"iterations", "", "Of Blahut and Arimoto's algorithm."},
+                      {"dual_gap", "nats", "The most that any further decoder was found to promise."},
+                      {"mi_caution", "", "`not_converged` if the solver reached its limit.", 16}},
+          .needs = needs,
+          .run = [](const Values& task, const Device&) { return solve(task, table_of(task)); },
+          .run_together = run_together};
+}
+
+}  // namespace infodim

@@ -1,0 +1,157 @@
+#include "experiment/methods/neural_task.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+#include "base/error.hpp"
+#include "data/holdout.hpp"
+#include "estimators/neural/evaluation.hpp"
+#include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/cpu/tuned_critic.hpp"
+
+namespace infodim {
+namespace {
+
+constexpr int most_epochs_kept = 1000, most_step_means = 200;
+
+std::vector<double> thinned(const std::vector<double>& curve, size_t stride) {
+  std::vector<double> kept;
+  for (size_t epoch = stride; epoch <= curve.size(); epoch += stride) kept.push_back(curve[epoch - 1]);
+  return kept;
+}
+
+/// Single steps scatter too much to be read.
+std::vector<double> averaged(const std::vector<double>& curve, size_t stride) {
+  std::vector<double> means;
+  for (auto first = curve.begin(); curve.end() - first >= stride; first += stride) {
+    means.push_back(std::accumulate(first, first + stride, 0.0) / stride);
+  }
+  return means;
+}
+
+/// Multiply-adds for one pair's score.
+double pair_cost(const Architecture& sizes) {
+  if (sizes.critic == CriticKind::concatenated) return sizes.width * (50.0 + (sizes.depth - 1) * sizes.width);
+  if (sizes.critic != CriticKind::hybrid) return 20 + sizes.kz / 2.0;
+  return has_tuned_path(sizes) ? sizes.head_width : 100.0 * sizes.head_width * sizes.head_depth;
+}
+
+void add_dimensions(const std::vector<double>& spectrum, const Readings& readings, Record& row) {
+  if (spectrum.empty()) return;
+  row.series["spectrum"] = spectrum;
+  row.values.insert({{"d_eff", participation_ratio(spectrum)},
+                     {"d_eig", participation_ratio(spectrum, 2)},
+                     {"d_entropy", entropy_dimension(spectrum)}});
+  if (readings.alpha > 0) row.values["d_alpha"] = participation_ratio(spectrum, readings.alpha);
+  if (readings.threshold > 0) row.values["d_count"] = count_above(spectrum, readings.threshold);
+}
+
+}  // namespace
+
+NeuralTask::NeuralTask(const Values& task)
+    : source(source_of(task)),
+      shape(source.shape(task)),
+      held_out(Holdout::declared().read(task).rows_of(shape)),
+      architecture(Architecture::declared().read(task)),
+      training(Training::declared().read(task)),
+      readings(Readings::declared().read(task)) {
+  if (architecture.siamese && shape.x_width != shape.y_width) {
+    throw BadSetting("siamese", fmt::format("siamese needs views of one width, and these have {} and {} columns; use "
+                                            "siamese: false",
+                                            shape.x_width, shape.y_width));
+  }
+}
+
+Needs NeuralTask::needs(const Values& task) const {
+  const double weights = count_weights(layer_shapes(architecture, shape.x_width, shape.y_width));
+  const double batch = training.batch_rows(train_rows()), block = std::min(training.eval_batch, held_out);
+  const double inputs = shape.x_width + shape.y_width, per_pair = pair_cost(architecture);
+  const double per_row = (architecture.siamese ? 2 : 1) * weights;
+  const double to_learn = (shape.binary ? 4 : 6) * per_row + 6 * batch * per_pair;
+  const int units = std::max({2 * architecture.kz, architecture.width, architecture.head_width});
+  const double pair_bytes = has_tuned_path(architecture) ? 0 : 16 * std::max(batch * batch * units, 0x1p24);
+  Needs needs{.bytes = 4 * weights * (6 + training.smooth / 2.0) + 4 * batch * (batch + inputs) + pair_bytes};
+  const int points = is_fresh() ? most_step_means : std::min(training.epochs, most_epochs_kept);
+  needs.series_lengths = {{"spectrum", architecture.kz}, {"test_curve", points}};
+  if (training.trace) needs.series_lengths.insert({{"train_curve", points}, {"dimension_curve", points}});
+
+  if (is_fresh()) {
+    needs.seconds = training.steps * batch * (to_learn / 1e11 + source.seconds(task) / 4);
+    needs.bytes += 4e4 * inputs;
+    Values samples = {{"source", source.name}, {"batch", batch}, {"steps", 1.0 * training.steps}};
+    for (const Setting& setting : source.settings) {
+      if (const auto found = task.find(setting.name); found != task.end()) samples.insert(*found);
+    }
+    needs.shared_samples = to_text(samples);
+    return needs;
+  }
+  // Early stopping usually ends a trial soon after its patience could first run out.
+  const double epochs = training.patience > 0 ? std::min(training.epochs, training.patience + 12) : training.epochs;
+  needs.seconds = source.seconds(task) +
+                  epochs * (train_rows() * to_learn + held_out * (2 * per_row + 3 * block * per_pair)) / 1e11;
+  needs.bytes += shape.bytes();
+  return needs;
+}
+
+Record NeuralTask::row(const Estimate& estimate, Values observables) const {
+  const auto finite = [](double value) { return std::isfinite(value); };
+  if (!finite(estimate.mi_bits) || !std::ranges::all_of(estimate.spectrum, finite)) {
+    throw std::runtime_error("training diverged; lower learning_rate");
+  }
+  const size_t points = estimate.test_curve_bits.size(),
+               stride = 1 + (points - 1) / (is_fresh() ? most_step_means : most_epochs_kept);
+  Record row{std::move(observables)};
+  row.values.insert(
+      {{"mi_bits", estimate.mi_bits}, {"mi_test_bits", estimate.mi_test_bits}, {"curve_stride", 1.0 * stride}});
+  add_dimensions(estimate.spectrum, readings, row);
+  if (has_ceiling(training.objective)) {
+    const auto ceiling = [&](int rows) {
+      return is_fresh() ? std::log2(training.batch) : ceiling_bits({0, rows}, training.eval_batch);
+    };
+    row.values.insert({{"mi_ceiling_bits", ceiling(train_rows())}, {"mi_test_ceiling_bits", ceiling(held_out)}});
+  }
+  if (!is_fresh()) row.values.insert({{"best_epoch", 1.0 * estimate.best_epoch}, {"epochs_run", 1.0 * points}});
+  row.series["test_curve"] = (is_fresh() ? averaged : thinned)(estimate.test_curve_bits, stride);
+  if (training.trace) {
+    row.series["train_curve"] = thinned(estimate.train_curve_bits, stride);
+    row.series["dimension_curve"] = thinned(estimate.dimension_curve, stride);
+  }
+  return row;
+}
+
+std::vector<Quantity> neural_results() {
+  return {
+      {"mi_bits", "bits", "The information; for a critic, on the training rows at the best epoch."},
+      {"mi_test_bits", "bits",
+       "The critic's estimate on the held-out rows at the best epoch. On fresh data both are the mean over the last "
+       "tenth of the steps."},
+      {"d_eff", "", "(Σσ)² / Σσ², over the spectrum σ. Meaningless where there is no information."},
+      {"d_eig", "", "(Σσ²)² / Σσ⁴."},
+      {"d_entropy", "", "exp of the entropy of σ / Σσ."},
+      {"d_alpha", "", "(Σσ^α)² / Σσ^2α, if `alpha` is given."},
+      {"d_count", "", "How many σ reach `threshold` times the largest, if that is given."},
+      {"mi_ceiling_bits", "bits", "The most that the critic's mi_bits can show; `mine` and `smile` have no ceiling."},
+      {"mi_test_ceiling_bits", "bits", "The most that mi_test_bits can show."},
+      {"best_epoch", "epochs",
+       "The first maximum of the smoothed held-out curve, or where that first reaches stop_fraction of it; from 1."},
+      {"epochs_run", "epochs", "How long training went on."},
+      {"curve_stride", "epochs",
+       "Point i of a curve, from 0, is epoch (i + 1) × curve_stride; on fresh data, the mean of the steps up to "
+       "there."},
+  };
+}
+
+std::vector<Quantity> neural_series() {
+  return {
+      {"spectrum", "", "The singular values of the embeddings' cross-covariance, descending."},
+      {"test_curve", "bits", "The held-out estimate by epoch."},
+      {"train_curve", "bits", "The training estimate by epoch, under `trace`."},
+      {"dimension_curve", "", "d_eff by epoch, under `trace`."},
+  };
+}
+
+}  // namespace infodim

@@ -1,1 +1,0 @@
-infodim_folder(ising infodim_kernels Eigen3::Eigen)

@@ -1,0 +1,1 @@
+infodim_folder(lattice infodim_kernels Eigen3::Eigen)

@@ -1,0 +1,135 @@
+// The halves of the diagonal split. Each plaquette has a terminal on each side, at which a domain wall may end. Joining
+// two terminals sums over the bond between them, and is a Schur complement of the matrix that couples the terminals.
+// Joining patches of like size, half by half, takes O(L^3) operations where a sweep would take O(L^4).
+#include <Eigen/LU>
+#include <algorithm>
+#include <cmath>
+
+#include "base/interrupt.hpp"
+#include "lattice/ising/exact/pfaffian.hpp"
+#include "lattice/ising/exact/region.hpp"
+
+namespace infodim::ising {
+namespace {
+
+/// A side of a plaquette, in the plane: its coordinates are not wrapped.
+struct Terminal {
+  int row, column;  ///< Of its upper or left end.
+  bool vertical;
+
+  Site start() const { return {row, column}; }
+  Site end() const { return vertical ? Site{row + 1, column} : Site{row, column + 1}; }
+  bool operator==(const Terminal&) const = default;
+};
+
+/// Plaquettes whose inner bonds are summed over. With walls ending at some terminals, the partition function is
+/// exp(ln_scale) times the Pfaffian of their couplings.
+struct Patch {
+  std::vector<Terminal> terminals;
+  Eigen::MatrixXd couplings;
+  double ln_scale = 0;
+};
+
+struct Plane {
+  double beta;
+  std::function<bool(Site)> is_free;
+};
+
+Patch plaquette(const Plane& plane, int row, int column) {
+  const Site corners[] = {{row, column}, {row, column + 1}, {row + 1, column}, {row + 1, column + 1}};
+  if (std::ranges::none_of(corners, plane.is_free)) return {};
+  // The order east, south, west, north makes every closed wall count positively.
+  return {{{row, column + 1, true}, {row + 1, column, false}, {row, column, true}, {row, column, false}},
+          Eigen::MatrixXd{{0, 1, 1, 1}, {-1, 0, 1, 1}, {-1, -1, 0, 1}, {-1, -1, -1, 0}}};
+}
+
+/// `first` lies north or west of `second`.
+Patch join(const Plane& plane, const Patch& first, const Patch& second) {
+  if (first.terminals.empty()) return second;
+  if (second.terminals.empty()) return first;
+  throw_if_interrupted();
+  std::vector<Terminal> all = first.terminals;
+  all.insert(all.end(), second.terminals.begin(), second.terminals.end());
+  const auto in_first = std::ssize(first.terminals), in_second = std::ssize(second.terminals);
+  Eigen::MatrixXd couplings = Eigen::MatrixXd::Zero(in_first + in_second, in_first + in_second);
+  couplings.topLeftCorner(in_first, in_first) = first.couplings;
+  couplings.bottomRightCorner(in_second, in_second) = second.couplings;
+
+  Patch joined{.ln_scale = first.ln_scale + second.ln_scale};
+  std::vector<int> shut, open;  // The former in pairs.
+  for (int i = 0; i < in_first; ++i) {
+    if (!plane.is_free(all[i].start()) && !plane.is_free(all[i].end())) continue;
+    const auto twin = std::find(all.begin() + in_first, all.end(), all[i]);
+    if (twin != all.end()) shut.insert(shut.end(), {i, static_cast<int>(twin - all.begin())});
+  }
+  for (int i = 0; i < all.size(); ++i) {
+    if (std::ranges::find(shut, i) != shut.end()) continue;
+    open.push_back(i);
+    joined.terminals.push_back(all[i]);
+  }
+  joined.couplings = couplings(open, open);
+  if (shut.empty()) return joined;
+
+  const double wall = std::exp(-2 * plane.beta);
+  Eigen::MatrixXd seam = wall * couplings(shut, shut);
+  for (int i = 0; i < shut.size(); i += 2) {
+    seam(i, i + 1) -= 1;
+    seam(i + 1, i) += 1;
+  }
+  const Eigen::PartialPivLU<Eigen::MatrixXd> factors(seam);
+  const Eigen::MatrixXd reach = couplings(shut, open);
+  const Eigen::MatrixXd passed = wall * factors.solve(reach);
+  throw_if_interrupted();
+  joined.couplings.noalias() += reach.transpose() * passed;
+  joined.ln_scale += (plane.beta * seam.rows() + factors.matrixLU().diagonal().array().abs().log().sum()) / 2;
+  return joined;
+}
+
+Patch rectangle(const Plane& plane, int row, int column, int rows, int columns) {
+  if (rows == 1 && columns == 1) return plaquette(plane, row, column);
+  if (rows >= columns) {
+    return join(plane, rectangle(plane, row, column, rows / 2, columns),
+                rectangle(plane, row + rows / 2, column, rows - rows / 2, columns));
+  }
+  return join(plane, rectangle(plane, row, column, rows, columns / 2),
+              rectangle(plane, row, column + columns / 2, rows, columns - columns / 2));
+}
+
+/// The free sites lie within the L x L square, and enclose no fixed one.
+Region planar_region(int L, const Plane& plane) {
+  const Patch whole = rectangle(plane, -1, -1, L + 1, L + 1);
+  const auto wrap = [L](Site site) { return Site{(site.row + L) % L, (site.column + L) % L}; };
+  std::vector<Bond> ports;
+  Antisymmetric couplings(static_cast<int>(whole.terminals.size()));
+  for (int i = 0; i < couplings.size; ++i) {
+    ports.push_back({wrap(whole.terminals[i].start()), wrap(whole.terminals[i].end())});
+    for (int j = i + 1; j < couplings.size; ++j) couplings(i, j) = whole.couplings(i, j);
+  }
+  return {ports, [ports, couplings = std::move(couplings), ln_scale = whole.ln_scale](const Spins& spins) {
+            return ln_scale + pfaffian(couplings, broken_among(ports, spins)).ln;
+          }};
+}
+
+}  // namespace
+
+Region lower_triangle(int L, double beta) {
+  return planar_region(L, {beta, [L](Site s) { return s.row < L && s.column < L && s.row + s.column >= L; }});
+}
+
+Region upper_triangle(int L, double beta) {
+  // This half wraps around the torus through its corner (0, 0), so the corner is fixed, and then summed over by hand.
+  const auto is_free = [L](Site s) {
+    return s.row >= 0 && s.column >= 0 && s.row + s.column > 0 && s.row + s.column < L;
+  };
+  Region region = planar_region(L, {beta, is_free});
+  region.ln_z = [pinned = std::move(region.ln_z)](const Spins& spins) {
+    const auto with_corner = [&](int corner) {
+      return pinned([&](Site site) { return site.row == 0 && site.column == 0 ? corner : spins(site); });
+    };
+    const double up = with_corner(1), down = with_corner(-1);
+    return std::max(up, down) + std::log1p(std::exp(-std::abs(up - down)));
+  };
+  return region;
+}
+
+}  // namespace infodim::ising

@@ -1,0 +1,56 @@
+#include "lattice/ising/observables.hpp"
+
+#include <cmath>
+
+namespace infodim::ising {
+namespace {
+
+double mean_of(const std::vector<int32_t>& totals, const auto& function) {
+  double sum = 0;
+  for (const double total : totals) sum += function(total);
+  return sum / totals.size();
+}
+
+/// Unbiased.
+double variance_of(const std::vector<int32_t>& totals, const auto& function) {
+  const double mean = mean_of(totals, function);
+  const auto squared_deviation = [&](double total) { return std::pow(function(total) - mean, 2); };
+  return mean_of(totals, squared_deviation) * totals.size() / (totals.size() - 1.0);
+}
+
+}  // namespace
+
+const std::vector<Quantity>& observable_columns() {
+  static const std::vector<Quantity> columns = {
+      {"energy", "J per site", "The mean energy, E / L²."},
+      {"specific_heat", "k_B per site", "Var(E) / (L² T²)."},
+      {"abs_m", "", "The mean of the absolute magnetisation per site, m."},
+      {"susceptibility", "1/J per site", "L² Var(abs m) / T."},
+      {"binder", "", "The Binder cumulant, 1 − ⟨m⁴⟩ / (3 ⟨m²⟩²)."},
+      {"autocorrelation_time", "sweeps", "The pilot's integrated time, of E or of abs m, whichever is longer."},
+      {"spacing", "sweeps", "Between two samples of a chain."},
+  };
+  return columns;
+}
+
+Values observables(const Samples& samples, double T) {
+  const double sites = samples.L * samples.L;
+  const auto energy = [&](double total) { return total / sites; };
+  const auto abs_m = [&](double total) { return std::abs(total) / sites; };
+  const auto moment = [&](int power) {
+    return mean_of(samples.magnetisations, [&](double total) { return std::pow(total / sites, power); });
+  };
+  // At T = 0 nothing fluctuates, and both responses vanish.
+  const auto per_temperature = [&](double fluctuation) { return fluctuation == 0 ? 0 : fluctuation / T; };
+  return {
+      {"energy", mean_of(samples.energies, energy)},
+      {"specific_heat", per_temperature(per_temperature(sites * variance_of(samples.energies, energy)))},
+      {"abs_m", mean_of(samples.magnetisations, abs_m)},
+      {"susceptibility", per_temperature(sites * variance_of(samples.magnetisations, abs_m))},
+      {"binder", 1 - moment(4) / (3 * moment(2) * moment(2))},
+      {"autocorrelation_time", samples.spacing.autocorrelation_sweeps},
+      {"spacing", static_cast<double>(samples.spacing.sweeps)},
+  };
+}
+
+}  // namespace infodim::ising

@@ -1,0 +1,33 @@
+// Measures how fast a chain forgets, and sets the burn-in and the spacing of samples from that.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "base/device.hpp"
+#include "lattice/ising/sampling.hpp"
+
+namespace infodim::ising {
+
+/// The integrated autocorrelation time of `chains` equally long series, laid end to end, about their common mean.
+/// It is summed up to the first lag beyond five times itself (Sokal's window), and is never below 1/2.
+double autocorrelation_time(std::span<const double> series, int chains);
+
+/// Runs pilot chains, ever longer, until they span 30 autocorrelation times. Throws if that is out of reach.
+Spacing measure_spacing(const Settings& settings, double seed, const Device& device);
+
+struct Run {
+  Settings settings;
+  double seed;
+};
+
+/// The same for many tasks, whose pilots run side by side. Empty where measure_spacing() throws spacing_out_of_reach().
+std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, const Device& device);
+std::runtime_error spacing_out_of_reach();
+
+/// A rough cost of sampling on one core, pilot included, from the known dynamic exponents.
+double sampling_seconds(const Settings& settings);
+
+}  // namespace infodim::ising

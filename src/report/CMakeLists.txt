@@ -1,0 +1,1 @@
+infodim_folder(report infodim_store)

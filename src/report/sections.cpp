@@ -1,0 +1,106 @@
+#include "report/sections.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+namespace infodim::scaling {
+namespace {
+
+constexpr double no_gate = -std::numeric_limits<double>::infinity();
+constexpr size_t most_examples = 5;
+
+/// A line for each size. Where every trial is gated, the point is the mean of those, and is marked.
+Json lines_of(const Trials& trials, const std::string& y, double min_bits) {
+  const Curves passing = curves_of(trials, y, min_bits);
+  Json lines = Json::array();
+  for (const Curve& curve : curves_of(trials, y, no_gate)) {
+    const auto kept = std::ranges::find(passing, curve.size, &Curve::size);
+    const std::span<const Point> shown = kept == passing.end() ? std::span<const Point>() : kept->points;
+    Json points = Json::array();
+    for (size_t i = 0; i < curve.points.size(); ++i) {
+      const auto own = std::ranges::find(shown, curve.points[i].control, &Point::control);
+      const Point& point = own == shown.end() ? curve.points[i] : *own;
+      points.push_back({{"x", point.control},
+                        {"y", point.value},
+                        {"error", point.error},
+                        {"gated", own == shown.end()},
+                        {"trials", curve.trials[i]}});
+    }
+    lines.push_back({{"size", curve.size}, {"points", points}});
+  }
+  return lines;
+}
+
+/// The exact trials of the same lattices and split. Noise lowers the truth; `reduce` leaves it as it is.
+Trials exact_trials(const Group& group, const Trials& all) {
+  if (lookup(group.settings, "noise") > 0 || matches(group.settings, {{"method", "exact"}})) return {};
+  Values wanted = {{"method", "exact"}};
+  for (const char* name : {"source", "split"}) {
+    if (const auto found = group.settings.find(name); found != group.settings.end()) wanted.insert(*found);
+  }
+  std::set<double> sizes;
+  for (const Trial* trial : group.trials) sizes.insert(lookup(trial->settings, "L"));
+  Trials exact = all;
+  std::erase_if(exact, [&](const Trial* trial) {
+    return !matches(trial->settings, wanted) || lookup(trial->settings, "noise") > 0 ||
+           !sizes.contains(lookup(trial->settings, "L"));
+  });
+  return exact;
+}
+
+/// Up to five trials of the largest size, spread over its temperatures.
+Json examples_of(const Trials& trials) {
+  std::map<double, std::map<double, const Trial*>> first_trials;
+  for (const Trial* trial : trials) {
+    const auto spectrum = trial->results.series.find("spectrum");
+    if (spectrum == trial->results.series.end() || spectrum->second.empty()) continue;
+    first_trials[std::fmax(lookup(trial->settings, "L"), 0)].try_emplace(std::fmax(lookup(trial->settings, "T"), 0),
+                                                                         trial);
+  }
+  Json examples = Json::array();
+  if (first_trials.empty()) return examples;
+  const auto& by_control = first_trials.rbegin()->second;
+  const size_t count = std::min(by_control.size(), most_examples);
+  for (size_t i = 0; i < count; ++i) {
+    const Trial& trial = *std::next(by_control.begin(), i * (by_control.size() - 1) / std::max(count - 1, 1UL))->second;
+    examples.push_back(as_json(trial));
+  }
+  return examples;
+}
+
+}  // namespace
+
+Json section(const Group& group, const Trials& all, const Options& options, double nu_value) {
+  const double min_bits = options.min_bits.value_or(default_min_bits);
+  const auto analysed = [&](const std::string& y) {
+    return from_size(curves_of(group.trials, y, min_bits), options.min_size.value_or(0));
+  };
+  Json lines = Json::object(), peaks = Json::object(), ceilings = Json::object();
+  for (const std::string y : {"mi_bits", "mi_test_bits", "d_eff", "energy", "specific_heat", "abs_m", "susceptibility",
+                              "binder", "autocorrelation_time"}) {
+    if (Json found = lines_of(group.trials, y, min_bits); !found.empty()) lines[y] = found;
+  }
+  using Names = std::vector<std::string>;
+  for (const std::string& y :
+       lines.contains("mi_bits") ? Names{"mi_bits", "d_eff"} : Names{"susceptibility", "specific_heat"}) {
+    if (lines.contains(y)) peaks[y] = as_json(find_peaks(analysed(y), nu_value));
+  }
+  for (const auto& [y, name] : {std::pair{"mi_bits", "mi_ceiling_bits"}, {"mi_test_bits", "mi_test_ceiling_bits"}}) {
+    double lowest = undefined;
+    for (const Trial* trial : group.trials) lowest = std::fmin(lowest, lookup(trial->results.values, name));
+    ceilings[y] = lowest;
+  }
+  return {{"label", group.label},
+          {"settings", as_json(group.settings)},
+          {"tasks", group.trials.size()},
+          {"lines", lines},
+          {"exact", lines_of(exact_trials(group, all), "mi_bits", min_bits)},
+          {"ceilings", ceilings},
+          {"peaks", peaks},
+          {"crossings", as_json(find_crossings(analysed("binder")))},
+          {"examples", examples_of(group.trials)}};
+}
+
+}  // namespace infodim::scaling

@@ -1,0 +1,210 @@
+#include "report/sweeps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+namespace infodim::scaling {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr size_t most_lines = 9, most_examples = 6, most_table_rows = 150;
+
+/// Settings that make another kind of data, which gets a figure of its own.
+const Names facets = {"source", "map", "pendulum", "family"};
+
+std::map<Value, Trials> by_value(const Trials& trials, const std::string& setting) {
+  std::map<Value, Trials> split;
+  for (const Trial* trial : trials) {
+    if (const auto found = trial->settings.find(setting); found != trial->settings.end())
+      split[found->second].push_back(trial);
+  }
+  return split;
+}
+
+/// Errors are each point's own, since a setting's next value may scatter quite differently.
+Json points_of(const Group& line, const std::string& setting, const std::string& y, double min_bits) {
+  Json points = Json::array();
+  for (const auto& [x, trials] : by_value(line.trials, setting)) {
+    std::vector<double> all, passing;
+    for (const Trial* trial : trials) {
+      const double value = lookup(trial->results.values, y);
+      if (std::isnan(value)) continue;
+      all.push_back(value);
+      if (!is_gated(*trial, y, min_bits)) passing.push_back(value);
+    }
+    if (all.empty()) continue;
+    const std::vector<double>& shown = passing.empty() ? all : passing;
+    points.push_back({{"x", as_json(x)},
+                      {"y", mean(shown)},
+                      {"error", standard_deviation(shown) / std::sqrt(shown.size())},
+                      {"gated", passing.empty()},
+                      {"trials", all}});
+  }
+  return points;
+}
+
+void keep_nearest_temperature(std::vector<Group>& lines, double focus) {
+  const auto distance = [&](const Group& line) { return std::fmax(std::abs(lookup(line.settings, "T") - focus), 0); };
+  const double nearest = distance(*std::ranges::min_element(lines, {}, distance));
+  std::erase_if(lines, [&](const Group& line) { return distance(line) > nearest; });
+}
+
+/// The first results that these trials have, of those worth drawing.
+Names quantities_of(const Trials& trials) {
+  Names names = {"mi_bits", "mi_test_bits", "d_eff", "d_eig", "mi_gap_bits", "rate", "relevance"};
+  std::erase_if(names, [&](const std::string& y) { return !has_result(trials, y); });
+  if (names.empty()) names = {"susceptibility", "specific_heat", "binder"};
+  const auto repeats = [](const Trial* trial) {
+    return !(std::abs(lookup(trial->results.values, "mi_bits") - lookup(trial->results.values, "mi_test_bits")) > 0);
+  };
+  std::erase_if(names, [&](const std::string& y) {
+    return !has_result(trials, y) || (y == "mi_test_bits" && std::ranges::all_of(trials, repeats));
+  });
+  return names;
+}
+
+/// Where not all can be drawn, none should hide behind another.
+void drop_coinciding(std::vector<Group>& lines, const std::string& setting, double min_bits) {
+  std::set<std::string> seen;
+  std::vector<Group> kept;
+  for (Group& line : lines) {
+    std::string drawn;
+    for (const std::string& y : quantities_of(line.trials)) {
+      for (const Json& point : points_of(line, setting, y, min_bits)) {
+        drawn += fmt::format("{} {} {:.4f} ", y, point["x"].dump(), point["y"].get<double>());
+      }
+    }
+    if (seen.insert(drawn).second) kept.push_back(std::move(line));
+  }
+  lines = std::move(kept);
+}
+
+/// The other settings that have one value, at most, for each of this one's. They do not part the lines.
+Names companions_of(const Trials& trials, const std::string& setting) {
+  std::map<std::string, bool> follows;
+  for (const auto& [x, own] : by_value(trials, setting)) {
+    Values first;
+    for (const Trial* trial : own) {
+      for (const auto& [name, value] : trial->settings) {
+        follows.try_emplace(name, true).first->second &= first.try_emplace(name, value).first->second == value;
+      }
+    }
+  }
+  Names names;
+  for (const auto& [name, is_so] : follows) {
+    if (is_so && name != "seed") names.push_back(name);
+  }
+  return names;
+}
+
+/// The first trial at a few of the line's points.
+Json examples_of(const Group& line, const std::string& setting) {
+  const std::map<Value, Trials> points = by_value(line.trials, setting);
+  const size_t count = std::min(points.size(), most_examples);
+  Json examples = Json::array();
+  for (size_t i = 0; i < count; ++i) {
+    const Trial& trial = *std::next(points.begin(), i * (points.size() - 1) / (count - 1))->second.front();
+    if (trial.results.series.contains("test_curve") && trial.results.series.contains("spectrum"))
+      examples.push_back(as_json(trial));
+  }
+  return examples;
+}
+
+Json sweep(const Group& facet, const std::string& setting, double min_bits, double focus) {
+  Names along = companions_of(facet.trials, setting);
+  std::vector<Group> lines = group_by(facet.trials, along);
+  std::erase_if(lines, [&](const Group& line) { return by_value(line.trials, setting).size() < 2; });
+  if (lines.empty()) return nullptr;
+  const size_t all_lines = lines.size();
+  if (lines.size() > most_lines) keep_nearest_temperature(lines, focus);
+  if (lines.size() > most_lines) drop_coinciding(lines, setting, min_bits);
+  std::ranges::stable_sort(lines, std::greater(),
+                           [&](const Group& line) { return by_value(line.trials, setting).size(); });
+  lines.resize(std::min(lines.size(), most_lines));
+  relabel(lines);
+  Trials shown;
+  for (const Group& line : lines) shown.insert(shown.end(), line.trials.begin(), line.trials.end());
+
+  Json drawn = Json::object(), truths = Json::object();
+  for (const Group& line : lines) {
+    for (const std::string& y : quantities_of(shown)) {
+      drawn[y].push_back({{"label", line.label}, {"points", points_of(line, setting, y, min_bits)}});
+    }
+    for (const char* y : {"mi_true_bits", "true_dimension"}) truths[y].push_back(points_of(line, setting, y, min_bits));
+  }
+  if (drawn.empty()) return nullptr;
+  std::erase_if(along, [&](const std::string& name) { return name == setting || by_value(shown, name).size() < 2; });
+  Values shared = facet.settings;
+  for (const char* name : {"L", "T"}) {
+    if (const auto values = by_value(shown, name); values.size() == 1) shared[name] = values.begin()->first;
+  }
+  const bool has_sections = shown[0]->settings.contains("T");
+  return {{"setting", setting},
+          {"at", to_text(shared)},
+          {"along", along},
+          {"lines", drawn},
+          {"truths", truths},
+          {"examples", has_sections ? Json::array() : examples_of(lines[0], setting)},
+          {"omitted_lines", all_lines - lines.size()}};
+}
+
+std::vector<Group> facets_of(const Trials& trials, const std::string& setting) {
+  std::map<Values, Trials> kinds;
+  for (const Trial* trial : trials) {
+    Values kind = trial->settings;
+    std::erase_if(kind, [&](const auto& entry) {
+      return entry.first == setting || std::ranges::count(facets, entry.first) == 0;
+    });
+    kinds[kind].push_back(trial);
+  }
+  std::vector<Group> groups;
+  groups.reserve(kinds.size());
+  for (const auto& [kind, own] : kinds) groups.push_back({kinds.size() > 1 ? kind : Values(), "", own});
+  return groups;
+}
+
+}  // namespace
+
+Json sweeps(const Trials& trials, const Options& options, double focus) {
+  std::map<std::string, std::set<Value>> seen;
+  for (const Trial* trial : trials) {
+    for (const auto& [name, value] : trial->settings) seen[name].insert(value);
+  }
+  Names against = options.against;
+  for (const auto& [name, values] : seen) {
+    if (options.against.empty() && values.size() > 1 && name != "T" && name != "seed") against.push_back(name);
+  }
+  Json found = Json::array();
+  for (const std::string& name : against) {
+    for (const Group& facet : facets_of(trials, name)) {
+      if (Json one = sweep(facet, name, options.min_bits.value_or(default_min_bits), focus); !one.is_null())
+        found.push_back(one);
+    }
+  }
+  return found;
+}
+
+Json points_table(const Trials& trials, double min_bits) {
+  Names columns = quantities_of(trials);
+  for (const char* y : {"mi_true_bits", "true_dimension"}) {
+    if (has_result(trials, y)) columns.emplace_back(y);
+  }
+  const std::vector<Group> groups = group_by(trials, {});
+  Json rows = Json::array();
+  for (const Group& group : std::span(groups).first(std::min(groups.size(), most_table_rows))) {
+    Json cells = Json::array();
+    for (const std::string& y : columns) {
+      const Json points = points_of(group, "source", y, min_bits);
+      cells.push_back(points.empty() ? Json() : points[0]);
+    }
+    rows.push_back({{"label", group.label}, {"seeds", group.trials.size()}, {"cells", cells}});
+  }
+  return {{"columns", columns}, {"rows", rows}, {"omitted", groups.size() - rows.size()}};
+}
+
+}  // namespace infodim::scaling

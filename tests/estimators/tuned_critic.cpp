@@ -1,0 +1,130 @@
+#include "estimators/neural/cpu/tuned_critic.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include "estimators/neural/libtorch_module.hpp"
+#include "estimators/neural/trainer.hpp"
+#include "support/datasets.hpp"
+#include "support/instruction_sets.hpp"
+
+using namespace infodim;
+using testing::relative_error;
+
+namespace {
+
+struct Sizes {
+  int x_width, y_width, batch, block, kz, depth, width, head_width;
+};
+
+// Single precision has an epsilon of 6e-8, and a score passes through some hundreds of roundings.
+constexpr double forward_tolerance = 1e-5;
+
+/// Among many pairs, a hidden unit or two of the head lie within rounding of the kink, and fall on its other side.
+/// Each moves one entry of the head's gradient by 1 / n^2, where its n * H entries are about 1 / 2n in size.
+double gradient_tolerance(const Sizes& sizes) {
+  const double n = sizes.batch, entries = n * sizes.head_width;
+  return 3 * forward_tolerance + (n * entries > 1e5 ? 4 / (n * std::sqrt(entries)) : 0);
+}
+
+/// A layer's weights and bias together, since the gradient of the head's output bias is zero.
+std::vector<float> flat(const LayerWeights& layer) {
+  std::vector<float> values = layer.weights;
+  values.insert(values.end(), layer.bias.begin(), layer.bias.end());
+  return values;
+}
+
+void check_against_plain(Sizes sizes, bool binary, const Architecture& kind = {}, Objective objective = {}) {
+  CAPTURE(binary, sizes.x_width, sizes.y_width, sizes.batch, sizes.block, sizes.kz, sizes.depth, sizes.width,
+          sizes.head_width);
+  const Dataset data =
+      testing::dependent_views({sizes.batch + sizes.block, sizes.x_width, sizes.y_width, binary}, sizes.batch);
+  CAPTURE(kind.critic, kind.siamese, kind.layer_norm, objective);
+  const Architecture architecture{kind.critic, sizes.kz,         sizes.depth,  sizes.width,
+                                  1,           sizes.head_width, kind.siamese, kind.layer_norm};
+  const Training training{.objective = objective, .clip = 0.2, .batch = sizes.batch};
+  Weights initial = initial_weights(architecture, sizes.x_width, sizes.y_width, data.origin);
+  Random random({4, 4});
+  for (LayerWeights& layer : initial) {
+    if (layer.is_form) std::ranges::generate(layer.weights, [&] { return 0.2 * random.normal(); });
+  }
+  const std::vector<int> batch = epoch_order(sizes.batch, data.origin, 1);
+
+  const auto plain = make_plain_critic(data, architecture, training, initial, {}, Precision::float64);
+  const std::vector<float> scores = plain->scores(data.held_out());
+  const double nats = plain->information_nats(data.held_out());
+  const Embeddings embeddings = plain->embed(data.held_out());
+  plain->step(batch);
+  const Weights gradient = plain->momentum();
+
+  testing::on_every_instruction_set([&] {
+    const auto tuned = make_tuned_critic(data, architecture, training, initial);
+    CHECK(relative_error(tuned->scores(data.held_out()), scores) < forward_tolerance);
+    CHECK(std::abs(tuned->information_nats(data.held_out()) - nats) < forward_tolerance);
+    CHECK(relative_error(tuned->embed(data.held_out()).x, embeddings.x) < forward_tolerance);
+    CHECK(relative_error(tuned->embed(data.held_out()).y, embeddings.y) < forward_tolerance);
+    tuned->step(batch);
+    const Weights found = tuned->momentum();
+    for (size_t layer = 0; layer < gradient.size(); ++layer) {
+      CAPTURE(layer);
+      // x's quadratic form cancels within a row, and so has no gradient.
+      if (objective == Objective::infonce && gradient[layer].is_form && layer + 2 == gradient.size()) continue;
+      CHECK(relative_error(flat(found[layer]), flat(gradient[layer])) < gradient_tolerance(sizes));
+    }
+  });
+}
+
+}  // namespace
+
+TEST_CASE("tuned scores and gradients match LibTorch in double precision") {
+  const Sizes sizes = GENERATE(Sizes{91, 78, 128, 200, 64, 2, 128, 64}, Sizes{3, 6, 5, 2, 1, 1, 7, 9},
+                               Sizes{64, 65, 129, 65, 3, 3, 33, 17}, Sizes{300, 127, 63, 131, 70, 1, 150, 100});
+  check_against_plain(sizes, GENERATE(true, false));
+}
+
+TEST_CASE("tuned gradients match at random sizes") {
+  Random random({7, 7});
+  const auto between = [&](int low, int high) { return low + static_cast<int>(random.below(high - low + 1)); };
+  for (int round = 0; round < 12; ++round) {
+    check_against_plain({between(2, 200), between(2, 200), between(8, 150), between(2, 150), between(1, 40),
+                         between(1, 3), between(4, 70), between(8, 70)},
+                        round % 2 == 0);
+  }
+}
+
+TEST_CASE("every tuned critic matches LibTorch under every objective") {
+  const Objective objective =
+      GENERATE(Objective::symmetric_infonce, Objective::infonce, Objective::mine, Objective::smile);
+  const Architecture kind =
+      GENERATE(Architecture{}, Architecture{.layer_norm = true}, Architecture{.siamese = true},
+               Architecture{.critic = CriticKind::separable}, Architecture{.critic = CriticKind::augmented},
+               Architecture{.critic = CriticKind::augmented, .siamese = true});
+  check_against_plain({21, 21, 37, 70, 5, 2, 19, 18}, objective == Objective::infonce, kind, objective);
+}
+
+TEST_CASE("twenty tuned Adam steps follow LibTorch's") {
+  const Dataset data = testing::dependent_views({300, 70, 45, GENERATE(true, false)}, 250);
+  // Under MINE a hybrid head's offset starts with no gradient, and Adam makes a whole step of its rounding.
+  const Training training{.objective = GENERATE(Objective::symmetric_infonce, Objective::mine), .batch = 50};
+  const CriticKind critic = training.objective == Objective::mine ? CriticKind::separable : CriticKind::hybrid;
+  const Architecture architecture{.critic = critic, .kz = 6, .width = 24, .head_width = 20};
+  const Weights initial = initial_weights(architecture, 70, 45, data.origin);
+  const auto moved = [&](Critic& critic) {
+    for (int epoch = 1; epoch <= 4; ++epoch) {
+      train_epoch(critic, data, training, epoch);
+      critic.information_nats(data.held_out());  // It shares buffers with the steps, and must not disturb them.
+    }
+    std::vector<float> changes;
+    const Weights after = critic.weights();
+    for (size_t layer = 0; layer < after.size(); ++layer) {
+      for (size_t i = 0; i < after[layer].weights.size(); ++i) {
+        changes.push_back(after[layer].weights[i] - initial[layer].weights[i]);
+      }
+    }
+    return changes;
+  };
+  const std::vector<float> truth =
+      moved(*make_plain_critic(data, architecture, training, initial, {}, Precision::float64));
+  testing::on_every_instruction_set(
+      [&] { CHECK(relative_error(moved(*make_tuned_critic(data, architecture, training, initial)), truth) < 1e-3); });
+}
