@@ -6,7 +6,7 @@
 namespace infodim {
 
 /// Hold it for as long as any HDF5 call may be made.
-inline std::unique_lock<std::recursive_mutex> hdf5_turn() {
+inline std::unique_lock<std::recursive_mutex> lock_hdf5() {
   static std::recursive_mutex mutex;
   return std::unique_lock(mutex);
 }

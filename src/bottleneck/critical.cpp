@@ -10,10 +10,10 @@ constexpr int most_rounds = 2000, fewest_runs = 8;
 
 /// Taking away the marginals' product takes away the first singular value, which is 1.
 double spectral_beta(const Problem& problem) {
-  const Table independent = problem.source * problem.target;
-  const Table scaled = (problem.joint - independent).array() / independent.array().max(1e-300).sqrt();
-  const Table gram =
-      scaled.rows() < scaled.cols() ? Table(scaled * scaled.transpose()) : Table(scaled.transpose() * scaled);
+  const RealMatrix independent = problem.source * problem.target;
+  const RealMatrix scaled = (problem.joint - independent).array() / independent.array().max(1e-300).sqrt();
+  const RealMatrix gram =
+      scaled.rows() < scaled.cols() ? RealMatrix(scaled * scaled.transpose()) : RealMatrix(scaled.transpose() * scaled);
   const double square = symmetric_eigensystem(gram).values[0];
   return square < 1e-24 ? INFINITY : std::max(1 / square, 1.0);
 }
@@ -30,14 +30,14 @@ CriticalBetas critical_betas(const Problem& problem, uint32_t seed) {
   onset = std::min(onset, (single > 1e-5).select(single / problem.divergences.max(1e-300), onset).minCoeff());
 
   Random random({seed, 10});
-  Table decoders = problem.starts(64, random);
+  RealMatrix decoders = problem.starts(64, random);
   Eigen::ArrayXd ratios = Eigen::ArrayXd::Constant(decoders.rows(), spectral);
   ratios.tail(32) *= 4;  // Some runs start sharp, to reach the far minima of a first-order transition.
   for (int round = 1; round <= most_rounds && decoders.rows() > 0; ++round) {
-    Table shares =
+    RealMatrix shares =
         (ratios.matrix().asDiagonal() * problem.scores(decoders).transpose()).rowwise() + source.array().log().matrix();
     softmax_rows(shares);
-    const Table next = product(shares, problem.conditionals);
+    const RealMatrix next = product(shares, problem.conditionals);
     const Eigen::ArrayXd numerators = divergences_of(shares, source),
                          found = numerators / divergences_of(next, problem.target);
     std::vector<int> runs;

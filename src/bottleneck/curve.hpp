@@ -11,7 +11,7 @@ inline constexpr double default_curve_tolerance = 1e-4;
 
 struct Curve {
   /// By rising rate, from the origin. The chords between them are reached by time-sharing.
-  std::vector<Point> points;
+  std::vector<Solution> points;
   double corner_rate, corner_relevance;  ///< H(Z) and I(Z; C), where it ends.
   bool converged = true;                 ///< Whether every chord is known to lie within the tolerance.
 
@@ -20,6 +20,6 @@ struct Curve {
 
 /// `solved` is told of each beta that was tried.
 Curve trace_curve(const Problem& problem, double tolerance, const Effort& effort,
-                  const std::function<void(const Point&)>& solved = {});
+                  const std::function<void(const Solution&)>& solved = {});
 
 }  // namespace infodim::bottleneck

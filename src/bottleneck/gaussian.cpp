@@ -32,15 +32,15 @@ Gaussian::Gaussian(const MatrixXd& covariance, int source_width) {
   const MatrixXd source_white = whitener(covariance.topLeftCorner(source_width, source_width), 0);
   const MatrixXd target_white = whitener(covariance.bottomRightCorner(target_width, target_width), 0);
   const MatrixXd cross = source_white.transpose() * covariance.topRightCorner(source_width, target_width);
-  const Svd canonical = svd(cross * target_white);
-  correlations = canonical.values.head((canonical.values.array() >= 1e-12).count());
-  modes_ = source_white * canonical.left.leftCols(correlations.size());
+  const Svd whitened = svd(cross * target_white);
+  correlations = whitened.values.head((whitened.values.array() >= 1e-12).count());
+  modes_ = source_white * whitened.left.leftCols(correlations.size());
   statistic = (source_white * cross).transpose();
 }
 
 double Gaussian::information() const { return -(-correlations.array().square()).log1p().sum() / 2; }
 
-Point Gaussian::at(double beta) const {
+Solution Gaussian::at(double beta) const {
   const Eigen::Index active = (beta * correlations.array().square() > 1).count();
   const Eigen::ArrayXd shared = correlations.head(active).array().square();
   return {.beta = beta,

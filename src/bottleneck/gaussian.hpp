@@ -16,7 +16,7 @@ class Gaussian {
   double information() const;
 
   /// The code is A T plus unit normal noise. `encoder` is A, with a row for each of the `clusters` active modes.
-  Point at(double beta) const;
+  Solution at(double beta) const;
 
  private:
   Eigen::MatrixXd modes_;  ///< In columns.

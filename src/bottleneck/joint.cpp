@@ -20,7 +20,7 @@ double divergence_term(double w, double v) {
 
 }  // namespace
 
-Statistic minimal_statistic(const Table& weights, double tolerance) {
+Statistic minimal_statistic(const RealMatrix& weights, double tolerance) {
   // Conditionals within the tolerance give keys within it, so only those classes need a look.
   Random random({1, 8});
   const Eigen::RowVectorXd probe = Eigen::RowVectorXd::NullaryExpr(weights.cols(), [&] { return random.uniform(); });
@@ -47,7 +47,7 @@ Statistic minimal_statistic(const Table& weights, double tolerance) {
   return statistic;
 }
 
-Statistic statistic_from(const Table& weights, const std::vector<double>& labels) {
+Statistic statistic_from(const RealMatrix& weights, const std::vector<double>& labels) {
   std::map<double, int> classes;
   Statistic statistic(weights.rows(), -1);
   for (Eigen::Index row = 0; row < weights.rows(); ++row) {
@@ -56,19 +56,19 @@ Statistic statistic_from(const Table& weights, const std::vector<double>& labels
   return statistic;
 }
 
-Statistic no_statistic(const Table& weights) {
+Statistic no_statistic(const RealMatrix& weights) {
   std::vector<double> labels(weights.rows());
   std::iota(labels.begin(), labels.end(), 0);
   return statistic_from(weights, labels);
 }
 
-Reduction reduce(const Table& weights, const Statistic& statistic) {
-  Table sums = Table::Zero(std::ranges::max(statistic) + 1, weights.cols());
+Reduction reduce(const RealMatrix& weights, const Statistic& statistic) {
+  RealMatrix sums = RealMatrix::Zero(std::ranges::max(statistic) + 1, weights.cols());
   for (Eigen::Index row = 0; row < weights.rows(); ++row) {
     if (statistic[row] >= 0) sums.row(statistic[row]) += weights.row(row);
   }
   const double total = sums.sum();
-  const Table conditionals = sums.array().colwise() / sums.rowwise().sum().array();
+  const RealMatrix conditionals = sums.array().colwise() / sums.rowwise().sum().array();
   Reduction reduced;
   for (Eigen::Index row = 0; row < weights.rows(); ++row) {
     if (statistic[row] < 0) continue;
@@ -93,9 +93,9 @@ Reduction reduce(const Table& weights, const Statistic& statistic) {
   return reduced;
 }
 
-double source_entropy(const Table& joint) { return entropy(joint.rowwise().sum()); }
+double source_entropy(const RealMatrix& joint) { return entropy(joint.rowwise().sum()); }
 
-double mutual_information(const Table& joint) {
+double mutual_information(const RealMatrix& joint) {
   return std::max(
       source_entropy(joint) + entropy(joint.colwise().sum().transpose()) - entropy(joint.reshaped<Eigen::RowMajor>()),
       0.0);

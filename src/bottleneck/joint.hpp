@@ -8,7 +8,7 @@
 namespace infodim::bottleneck {
 
 /// [source][target]
-using Table = RowMajor<double>;
+using RealMatrix = RowMajor<double>;
 
 inline constexpr double default_merge_tolerance = 1e-12;
 inline constexpr size_t most_cells = size_t{1} << 27;
@@ -17,16 +17,16 @@ inline constexpr size_t most_cells = size_t{1} << 27;
 using Statistic = std::vector<int>;
 
 /// A row joins the first class whose first member's conditional lies within this total variation of its own.
-Statistic minimal_statistic(const Table& weights, double tolerance = default_merge_tolerance);
+Statistic minimal_statistic(const RealMatrix& weights, double tolerance = default_merge_tolerance);
 
 /// Rows with equal labels share a class.
-Statistic statistic_from(const Table& weights, const std::vector<double>& labels);
+Statistic statistic_from(const RealMatrix& weights, const std::vector<double>& labels);
 
 /// Every row is a class.
-Statistic no_statistic(const Table& weights);
+Statistic no_statistic(const RealMatrix& weights);
 
 struct Reduction {
-  Table joint;             ///< p(z, c), without empty rows or columns.
+  RealMatrix joint;             ///< p(z, c), without empty rows or columns.
   double information = 0;  ///< I(T; C)
   double delta = 0;        ///< I(T; C) - I(Z; C)
   double epsilon = 0;      ///< The mean total variation between a row's conditional and its class's.
@@ -34,10 +34,10 @@ struct Reduction {
 };
 
 /// The weights must be finite, not negative, and not all zero.
-Reduction reduce(const Table& weights, const Statistic& statistic);
+Reduction reduce(const RealMatrix& weights, const Statistic& statistic);
 
 /// Of a table that sums to 1.
-double mutual_information(const Table& joint);
-double source_entropy(const Table& joint);
+double mutual_information(const RealMatrix& joint);
+double source_entropy(const RealMatrix& joint);
 
 }  // namespace infodim::bottleneck

@@ -17,12 +17,12 @@ constexpr double settled = 1e-13, least_weight = 1e-13, same_decoder = 1e-5, lea
 constexpr int most_insertions = 40, most_search_steps = 200;
 
 /// A code is held as p(x, c), which gives both its clusters' weights and their decoders.
-using Code = Table;
+using Code = RealMatrix;
 
-Table decoders_of(const Code& code) { return code.array().colwise() / code.rowwise().sum().array(); }
+RealMatrix decoders_of(const Code& code) { return code.array().colwise() / code.rowwise().sum().array(); }
 
 struct Step {
-  Table encoder;
+  RealMatrix encoder;
   VectorXd log_normalisers;  ///< ln N_t
   double free_energy;        ///< F, of the code that the step started from.
   Code next;
@@ -39,7 +39,7 @@ Step step(const Problem& problem, double beta, const Code& code) {
 }
 
 /// For each decoder, the first one within this L1 distance of it.
-std::vector<int> leaders_of(const Table& decoders, double distance) {
+std::vector<int> leaders_of(const RealMatrix& decoders, double distance) {
   std::vector<int> leaders(decoders.rows());
   for (int i = 0; i < decoders.rows(); ++i) {
     const auto is_near = [&](int j) {
@@ -101,19 +101,19 @@ bool converge(const Problem& problem, double beta, Code& code, int& iterations, 
 
 struct Search {
   double largest_gain = 0;  ///< ln G
-  Table decoders;           ///< Those that would lower F, each times the weight at which to try it.
+  RealMatrix decoders;           ///< Those that would lower F, each times the weight at which to try it.
 };
 
 /// Problem::starts(), and if those leave rows out, the ones that would add most to G with a decoder of their own.
-Table search_starts(const Problem& problem, double beta, const Eigen::RowVectorXd& log_weights, Random& random) {
-  Table drawn = problem.starts(32, random);
+RealMatrix search_starts(const Problem& problem, double beta, const Eigen::RowVectorXd& log_weights, Random& random) {
+  RealMatrix drawn = problem.starts(32, random);
   if (problem.joint.rows() <= most_row_starts) return drawn;
   const Eigen::ArrayXd own_gains = log_weights.transpose().array() + beta * problem.divergences;
   std::vector<int> rows(own_gains.size());
   std::iota(rows.begin(), rows.end(), 0);
   std::ranges::stable_sort(rows, std::greater(), [&](int row) { return own_gains[row]; });
   rows.resize(most_row_starts);
-  Table starts(drawn.rows() + rows.size(), drawn.cols());
+  RealMatrix starts(drawn.rows() + rows.size(), drawn.cols());
   starts << problem.conditionals(rows, all), drawn;
   return starts;
 }
@@ -123,13 +123,13 @@ Search search(const Problem& problem, double beta, const VectorXd& log_normalise
   // A row too light for a cluster of its own would ask for one without end, and gain nothing that a double can show.
   const Eigen::RowVectorXd log_weights = (problem.source.array() > 100 * least_weight)
                                              .select(problem.source.array().log() - log_normalisers.array(), -1e300);
-  Table decoders = (0.99 * search_starts(problem, beta, log_weights, random)).rowwise() + 0.01 * problem.target;
-  Search found{0, Table(0, decoders.cols())};
+  RealMatrix decoders = (0.99 * search_starts(problem, beta, log_weights, random)).rowwise() + 0.01 * problem.target;
+  Search found{0, RealMatrix(0, decoders.cols())};
   for (int round = 1; decoders.rows() > 0; ++round) {
     throw_if_interrupted();
-    Table shares = (beta * problem.scores(decoders).transpose()).rowwise() + log_weights;
+    RealMatrix shares = (beta * problem.scores(decoders).transpose()).rowwise() + log_weights;
     const VectorXd gains = softmax_rows(shares);
-    const Table next = product(shares, problem.conditionals);
+    const RealMatrix next = product(shares, problem.conditionals);
     found.largest_gain = std::max(found.largest_gain, gains.maxCoeff());
     const std::vector<int> leaders = leaders_of(next, 1e-4);
     std::vector<int> climbing;
@@ -152,8 +152,8 @@ Search search(const Problem& problem, double beta, const VectorXd& log_normalise
 
 }  // namespace
 
-Point solve(const Problem& problem, double beta, const Effort& effort) {
-  Point point{.beta = beta, .encoder = Table::Ones(problem.joint.rows(), 1)};
+Solution solve(const Problem& problem, double beta, const Effort& effort) {
+  Solution point{.beta = beta, .encoder = RealMatrix::Ones(problem.joint.rows(), 1)};
   if (beta <= 1) return point;
   Random random({effort.seed, 9});
   Code code = (0.99 * problem.starts(0, random)).rowwise() + 0.01 * problem.target;

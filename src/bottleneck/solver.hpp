@@ -7,12 +7,12 @@
 
 namespace infodim::bottleneck {
 
-struct Point {
+struct Solution {
   double beta = 0, rate = 0, relevance = 0;
   int clusters = 1, iterations = 0;
   bool converged = true;
   double dual_gap = 0;  ///< The most that any decoder which was found could still lower the Lagrangian.
-  Table encoder;        ///< q(x | t): [rows][clusters]
+  RealMatrix encoder;        ///< q(x | t): [rows][clusters]
 
   double lagrangian() const { return rate - beta * relevance; }
 };
@@ -23,6 +23,6 @@ struct Effort {
   std::function<void(double beta, int iterations, int clusters)> watch;  ///< If set, it is told of each iteration.
 };
 
-Point solve(const Problem& problem, double beta, const Effort& effort = {});
+Solution solve(const Problem& problem, double beta, const Effort& effort = {});
 
 }  // namespace infodim::bottleneck

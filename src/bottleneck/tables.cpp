@@ -5,8 +5,8 @@
 
 namespace infodim::bottleneck {
 
-Table ising_table(int L, double T, const ising::Halves& sites) {
-  Table weights = Table::Zero(1 << sites.x.size(), 1 << sites.y.size());
+RealMatrix ising_table(int L, double T, const ising::Halves& sites) {
+  RealMatrix weights = RealMatrix::Zero(1 << sites.x.size(), 1 << sites.y.size());
   for (int state = 0; state < 1 << L * L; ++state) {
     const auto spin = [&](int site) { return state >> site & 1; };
     const auto number_of = [&](const std::vector<int>& own) {
@@ -23,8 +23,8 @@ Table ising_table(int L, double T, const ising::Halves& sites) {
   return weights;
 }
 
-Table binned_normals(const Table& laws, std::span<const double> edges) {
-  Table weights(laws.rows(), edges.size() + 1);
+RealMatrix binned_normals(const RealMatrix& laws, std::span<const double> edges) {
+  RealMatrix weights(laws.rows(), edges.size() + 1);
   for (Eigen::Index row = 0; row < laws.rows(); ++row) {
     const auto scaled = [&](size_t edge) { return (edges[edge] - laws(row, 0)) / laws(row, 1) / std::numbers::sqrt2; };
     for (size_t bin = 0; bin <= edges.size(); ++bin) {
@@ -41,7 +41,7 @@ Classified classify(const WorkedExample& example, const Dataset& samples) {
   constexpr int labels = WorkedExample::labels;
   using ByLabel = Eigen::Array<double, labels, 1>;
   const Eigen::Array<double, labels, Eigen::Dynamic> means = example.means();
-  Classified found{Table::Zero(labels, labels), std::log(labels)};
+  Classified found{RealMatrix::Zero(labels, labels), std::log(labels)};
   for (size_t row = 0; row < samples.x.rows; ++row) {
     ByLabel logits = ByLabel::Zero();
     for (int axis = 0; axis < example.latent; ++axis)

@@ -13,14 +13,14 @@ namespace infodim::bottleneck {
 inline constexpr int largest_ising_table = 4;
 
 /// Boltzmann weights, summed over any other sites. Bit i of a row's or a column's number is the spin at its i-th site.
-Table ising_table(int L, double T, const ising::Halves& sites);
+RealMatrix ising_table(int L, double T, const ising::Halves& sites);
 
 /// The target is normal given each row of `laws`: a mean, a standard deviation, and optionally the row's weight. It is
 /// binned at the edges, which must rise, with a bin for each tail.
-Table binned_normals(const Table& laws, std::span<const double> edges);
+RealMatrix binned_normals(const RealMatrix& laws, std::span<const double> edges);
 
 struct Classified {
-  Table counts;        ///< [nearest mean][label]
+  RealMatrix counts;        ///< [nearest mean][label]
   double information;  ///< An estimate of I(T; C): ln 16, less the mean entropy of the posterior.
 };
 

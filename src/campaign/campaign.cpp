@@ -67,28 +67,28 @@ std::vector<PendingTask> prepare_store(const CampaignOptions& options, std::opti
   return std::move(state.to_run);
 }
 
-Tally serve_workers(World& world, const std::vector<PendingTask>& tasks, Master::Duties duties) {
-  duties.workers.resize(world.workers());
-  std::iota(duties.workers.begin(), duties.workers.end(), 1);
-  duties.send = [&](int worker, const Order& order) { world.send(worker, encode(order)); };
-  Master master(tasks, duties);
+Tally serve_workers(World& world, const std::vector<PendingTask>& tasks, Master::Setup setup) {
+  setup.workers.resize(world.workers());
+  std::iota(setup.workers.begin(), setup.workers.end(), 1);
+  setup.send = [&](int worker, const Order& order) { world.send(worker, encode(order)); };
+  Master master(tasks, setup);
   for (int quiet_rounds = 0; master.has_workers(); master.attend()) {
-    int letters = 0;
-    for (std::optional<Letter> letter; letters < world.size() && (letter = world.poll()); ++letters) {
-      master.receive(letter->sender, decode_report(letter->bytes));
+    int messages = 0;
+    for (std::optional<Message> message; messages < world.size() && (message = world.poll()); ++messages) {
+      master.receive(message->sender, decode_report(message->bytes));
     }
-    quiet_rounds = letters > 0 ? 0 : std::min(quiet_rounds + 1, 100);
-    if (letters == 0) std::this_thread::sleep_for(std::chrono::milliseconds(quiet_rounds < 100 ? 1 : 5));
+    quiet_rounds = messages > 0 ? 0 : std::min(quiet_rounds + 1, 100);
+    if (messages == 0) std::this_thread::sleep_for(std::chrono::milliseconds(quiet_rounds < 100 ? 1 : 5));
   }
   return master.tally();
 }
 
-Tally work_alone(const std::vector<PendingTask>& tasks, Master::Duties duties, const Resources& resources) {
+Tally work_alone(const std::vector<PendingTask>& tasks, Master::Setup setup, const Resources& resources) {
   std::deque<Order> orders;
-  duties.workers = {0};
-  duties.send = [&](int, Order order) { orders.push_back(std::move(order)); };
-  RowWriter* writer = std::exchange(duties.writer, nullptr);
-  Master master(tasks, duties);
+  setup.workers = {0};
+  setup.send = [&](int, Order order) { orders.push_back(std::move(order)); };
+  RowWriter* writer = std::exchange(setup.writer, nullptr);
+  Master master(tasks, setup);
   const auto next_order = [&]() -> std::optional<Order> {
     master.attend();
     if (orders.empty()) return std::nullopt;
@@ -102,8 +102,8 @@ Tally work_alone(const std::vector<PendingTask>& tasks, Master::Duties duties, c
 
 void work_for_master(World& world, const Resources& resources, RowWriter* writer) {
   const auto next_order = [&] {
-    const std::optional<Letter> letter = world.poll();
-    return letter ? std::optional(decode_order(letter->bytes)) : std::nullopt;
+    const std::optional<Message> message = world.poll();
+    return message ? std::optional(decode_order(message->bytes)) : std::nullopt;
   };
   work({[&](const Report& report) { world.send(0, encode(report)); }, next_order}, resources, writer);
 }
@@ -128,10 +128,10 @@ Tally run_tasks(World& world, const CampaignOptions& options, const std::vector<
     if (!world.is_master()) {
       work_for_master(world, resources, writer);
     } else {
-      const Master::Duties duties{.lock = lock,
+      const Master::Setup setup{.lock = lock,
                                   .writer = master_writes || world.size() == 1 ? writer : nullptr,
                                   .seconds_allowed = seconds_allowed(options, since_start)};
-      tally = world.size() == 1 ? work_alone(tasks, duties, resources) : serve_workers(world, tasks, duties);
+      tally = world.size() == 1 ? work_alone(tasks, setup, resources) : serve_workers(world, tasks, setup);
     }
   } catch (const std::exception& error) {
     world.abort(error.what());

@@ -15,11 +15,11 @@ double planned_seconds(const std::vector<PendingTask>& tasks) {
 
 }  // namespace
 
-Master::Master(const std::vector<PendingTask>& tasks, Duties duties)
-    : duties_(std::move(duties)),
-      scheduler_(tasks, static_cast<int>(duties_.workers.size())),
+Master::Master(const std::vector<PendingTask>& tasks, Setup setup)
+    : setup_(std::move(setup)),
+      scheduler_(tasks, static_cast<int>(setup_.workers.size())),
       progress_(tasks.size(), planned_seconds(tasks)),
-      present_(duties_.workers.begin(), duties_.workers.end()) {}
+      present_(setup_.workers.begin(), setup_.workers.end()) {}
 
 void Master::receive(int worker, Report report) {
   if (welcomed_.insert(worker).second) welcome(worker, report.profile);
@@ -27,27 +27,27 @@ void Master::receive(int worker, Report report) {
   for (EndedRow& ended : report.ended) {
     ++(ended.status == Status::done ? tally_.done : tally_.failed);
     progress_.add(planned_seconds_.extract(ended.row).mapped(), ended.status == Status::failed);
-    if (duties_.writer) unwritten_.push_back(std::move(ended));
+    if (setup_.writer) unwritten_.push_back(std::move(ended));
   }
   if (report.leaving) {
     present_.erase(worker);
     waiting_.erase(worker);
-    duties_.send(worker, {Order::Kind::farewell});
+    setup_.send(worker, {Order::Kind::farewell});
   } else if (report.wants_work && stop_cause() == StopCause::none) {
     Order order = next_order(report.profile);
-    order.jobs.empty() ? void(waiting_.insert(worker)) : duties_.send(worker, std::move(order));
+    order.jobs.empty() ? void(waiting_.insert(worker)) : setup_.send(worker, std::move(order));
   }
   if (!planned_seconds_.empty()) return;
-  for (const int idle : std::exchange(waiting_, {})) duties_.send(idle, {Order::Kind::no_more_work});
+  for (const int idle : std::exchange(waiting_, {})) setup_.send(idle, {Order::Kind::no_more_work});
 }
 
 void Master::attend() {
-  if (duties_.writer) duties_.writer->write(std::exchange(unwritten_, {}));
-  if (duties_.seconds_allowed && running_.seconds() >= *duties_.seconds_allowed) request_stop(StopCause::time_limit);
+  if (setup_.writer) setup_.writer->write(std::exchange(unwritten_, {}));
+  if (setup_.seconds_allowed && running_.seconds() >= *setup_.seconds_allowed) request_stop(StopCause::time_limit);
   if (stop_cause() != StopCause::none && !std::exchange(stop_announced_, true)) {
-    for (const int worker : present_) duties_.send(worker, {Order::Kind::stop});
+    for (const int worker : present_) setup_.send(worker, {Order::Kind::stop});
   }
-  if (progress_.show()) duties_.lock.publish(progress_.seconds_left().value_or(-1));
+  if (progress_.show()) setup_.lock.publish(progress_.seconds_left().value_or(-1));
 }
 
 void Master::welcome(int worker, const WorkerProfile& profile) {

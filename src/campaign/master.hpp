@@ -19,7 +19,7 @@ struct Tally {
 
 class Master {
  public:
-  struct Duties {
+  struct Setup {
     std::vector<int> workers;  ///< Their ranks.
     std::function<void(int worker, Order order)> send;
     const StoreLock& lock;
@@ -27,7 +27,7 @@ class Master {
     std::optional<double> seconds_allowed;
   };
 
-  Master(const std::vector<PendingTask>& tasks, Duties duties);
+  Master(const std::vector<PendingTask>& tasks, Setup setup);
 
   void receive(int worker, Report report);
 
@@ -41,7 +41,7 @@ class Master {
   void welcome(int worker, const WorkerProfile& profile);
   Order next_order(const WorkerProfile& profile);
 
-  Duties duties_;
+  Setup setup_;
   Scheduler scheduler_;
   Progress progress_;
   Stopwatch running_;

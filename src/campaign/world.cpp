@@ -76,7 +76,7 @@ void World::send(int rank, Bytes bytes) {
   MPI_Isend(kept.data(), static_cast<int>(kept.size()), MPI_BYTE, rank, 0, MPI_COMM_WORLD, &request);
 }
 
-std::optional<Letter> World::poll() {
+std::optional<Message> World::poll() {
   in_flight_.remove_if([](auto& message) {
     int done = 0;
     MPI_Test(&message.first, &done, MPI_STATUS_IGNORE);
@@ -88,9 +88,9 @@ std::optional<Letter> World::poll() {
   for (int look = 0; look < 2 && arrived == 0; ++look) MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);
   if (arrived == 0) return std::nullopt;
   MPI_Get_count(&status, MPI_BYTE, &count);
-  Letter letter{status.MPI_SOURCE, Bytes(count)};
-  MPI_Recv(letter.bytes.data(), count, MPI_BYTE, letter.sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  return letter;
+  Message message{status.MPI_SOURCE, Bytes(count)};
+  MPI_Recv(message.bytes.data(), count, MPI_BYTE, message.sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  return message;
 }
 
 void World::agree(const std::function<void()>& step) const {

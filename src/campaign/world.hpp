@@ -13,7 +13,7 @@ namespace infodim {
 
 using Bytes = std::vector<uint8_t>;
 
-struct Letter {
+struct Message {
   int sender;
   Bytes bytes;
 };
@@ -45,7 +45,7 @@ class World {
 
   /// Never blocks.
   void send(int rank, Bytes bytes);
-  std::optional<Letter> poll();
+  std::optional<Message> poll();
 
   // The rest are collective.
 

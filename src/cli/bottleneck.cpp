@@ -55,13 +55,13 @@ void refuse_clashes(const Arguments& arguments) {
   }
 }
 
-Json rows_of(const Table& matrix) {
+Json rows_of(const RealMatrix& matrix) {
   Json rows = Json::array();
   for (const auto& row : matrix.rowwise()) rows.push_back(std::vector(row.begin(), row.end()));
   return rows;
 }
 
-Json json_of(const Point& point) {
+Json json_of(const Solution& point) {
   return {{"beta", point.beta},
           {"rate", point.rate},
           {"relevance", point.relevance},
@@ -78,7 +78,7 @@ Json solve_gaussian(const Arguments& arguments, std::vector<double> betas) {
     betas.push_back(critical.size() > 0 ? onset * std::pow(100 * critical.maxCoeff() / onset, i / 60.0) : 1 + i);
   Json points = Json::array();
   for (const double beta : betas) {
-    const Point point = gaussian.at(beta);
+    const Solution point = gaussian.at(beta);
     points.push_back(json_of(point));
     points.back()["active"] = point.clusters;
     if (arguments.has("encoder"))
@@ -121,7 +121,7 @@ Json solve_table(const Arguments& arguments, const std::vector<double>& betas) {
   if (!input.labels.empty()) answer["labels"] = input.labels;
 
   Stopwatch quiet;
-  const auto tell = [&](const Point& point) {
+  const auto tell = [&](const Solution& point) {
     if (quiet.seconds() < 5) return;
     fmt::print(stderr, "Solved at beta = {:.4g}, where the relevance is {:.4g} of {:.4g}.\n", point.beta,
                point.relevance, reduced.information);
@@ -133,14 +133,14 @@ Json solve_table(const Arguments& arguments, const std::vector<double>& betas) {
                effort.most_iterations, clusters);
     quiet = {};
   };
-  std::vector<Point> points;
+  std::vector<Solution> points;
   for (const double beta : betas) tell(points.emplace_back(solve(problem, beta, effort)));
   if (betas.empty() || !rates.empty()) {
     const Curve curve = trace_curve(problem, tolerance, effort, tell);
     if (betas.empty()) points = curve.points;
     std::vector<double> shown = rates;
     if (rates.empty()) {
-      std::ranges::transform(curve.points, std::back_inserter(shown), &Point::rate);
+      std::ranges::transform(curve.points, std::back_inserter(shown), &Solution::rate);
       if (curve.corner_rate > shown.back()) shown.push_back(curve.corner_rate);
     }
     for (const double rate : shown)
@@ -148,7 +148,7 @@ Json solve_table(const Arguments& arguments, const std::vector<double>& betas) {
     answer["curve_converged"] = curve.converged;
     answer["is_whole_curve"] = rates.empty();
   }
-  for (const Point& point : points) {
+  for (const Solution& point : points) {
     Json own = json_of(point);
     own.update({{"clusters", point.clusters}, {"iterations", point.iterations}, {"dual_gap", point.dual_gap}});
     if (arguments.has("encoder")) {

@@ -105,10 +105,10 @@ Outcome from_store(const std::string& path, const Arguments& arguments, const sc
 
   // Labels tell a group from all the store's others, also from those that are not fitted.
   Outcome outcome;
-  const scaling::Trials chosen = scaling::select(finished.all(), options.where);
-  const std::set<const scaling::Trial*> is_chosen(chosen.begin(), chosen.end());
+  const scaling::FinishedTasks chosen = scaling::select(finished.all(), options.where);
+  const std::set<const scaling::FinishedTask*> is_chosen(chosen.begin(), chosen.end());
   for (scaling::Group& group : scaling::group_by(finished.all(), {"L", "T"})) {
-    std::erase_if(group.trials, [&](const scaling::Trial* trial) { return !is_chosen.contains(trial); });
+    std::erase_if(group.trials, [&](const scaling::FinishedTask* trial) { return !is_chosen.contains(trial); });
     if (!scaling::has_result(group.trials, y)) continue;
     std::vector<std::string>& warnings =
         outcome.analyses.emplace_back(scaling::analyse_group(group, y, options)).collapse.warnings;

@@ -48,7 +48,7 @@ Json provenance_of(const Finished& finished) {
   Json provenance;
   for (const char* name : {"version", "commit", "device"}) {
     std::set<std::string> seen;
-    for (const scaling::Trial& trial : finished.trials) {
+    for (const scaling::FinishedTask& trial : finished.trials) {
       const Values& values = trial.results.values;
       if (const auto found = values.find(name); found != values.end()) seen.insert(to_text(found->second));
     }
@@ -63,7 +63,7 @@ int run(const Arguments& arguments) {
   const Table table = read_store(store);
   if (flags.y) check_result_name(table, *flags.y);
   const Finished finished(table);
-  const scaling::Trials shown = scaling::select(finished.all(), flags.where);
+  const scaling::FinishedTasks shown = scaling::select(finished.all(), flags.where);
   make_output_folder(folder);
 
   Json bundle = scaling::findings(shown, finished.all(), scaling::overlay(finished.defaults, flags));

@@ -115,7 +115,7 @@ Plan plan_tasks(const Experiment& experiment) {
   for (const Block& block : blocks) {
     plan.kinds.emplace(block.source, block.method);
     const auto add_point = [&](const Values& settings, std::span<const Value> seeds) {
-      const auto point = std::make_shared<const Point>(make_point(settings));
+      const auto point = std::make_shared<const GridPoint>(make_point(settings));
       if (block.source->caution) plan.cautions.insert(block.source->caution(settings));
       Values distinct = point->distinct;
       for (const Value& seed : seeds) {

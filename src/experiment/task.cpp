@@ -29,10 +29,10 @@ Values without_defaults(const Values& task) {
 
 std::string identity(const Values& task) { return fingerprint(without_defaults(task)); }
 
-Point make_point(const Values& settings) {
+GridPoint make_point(const Values& settings) {
   const Source& source = source_of(settings);
   const Method& method = method_of(settings);
-  Point point{without_defaults(settings), method.needs(settings)};
+  GridPoint point{without_defaults(settings), method.needs(settings)};
   const Shape size = source.shape(settings);
   point.shape = fmt::format("{} {} {} {}", size.rows, size.x_width, size.y_width, size.binary);
   for (const Setting& setting : applicable_settings(source, method)) {

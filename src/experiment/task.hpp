@@ -9,14 +9,14 @@
 namespace infodim {
 
 /// What the seeds of one point share.
-struct Point {
+struct GridPoint {
   Values distinct;  ///< The settings, without_defaults(). Those are most of them, and a grid may have a million points.
   Needs needs;
   std::string shape;  ///< Equal for tasks that can run as one group.
 };
 
 struct Task {
-  std::shared_ptr<const Point> point;
+  std::shared_ptr<const GridPoint> point;
   double seed = 0;
   std::string id;
 
@@ -32,6 +32,6 @@ Values without_defaults(const Values& task);
 std::string identity(const Values& task);
 
 /// Throws BadSetting if the settings do not go together.
-Point make_point(const Values& settings);
+GridPoint make_point(const Values& settings);
 
 }  // namespace infodim

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "base/error.hpp"
-#include "base/hdf5_turn.hpp"
+#include "base/hdf5_lock.hpp"
 #include "files/array.hpp"
 
 namespace infodim {
@@ -13,7 +13,7 @@ namespace {
 constexpr size_t chunk_values = 1 << 21;
 
 struct OpenDataset {
-  std::unique_lock<std::recursive_mutex> turn = hdf5_turn();
+  std::unique_lock<std::recursive_mutex> lock = lock_hdf5();
   HighFive::SilenceHDF5 silence;
   HighFive::DataSet dataset;
   size_t done = 0;  ///< Along the first axis.

@@ -10,7 +10,7 @@
 
 #include "base/device.hpp"
 #include "base/error.hpp"
-#include "base/hdf5_turn.hpp"
+#include "base/hdf5_lock.hpp"
 #include "files/array.hpp"
 
 namespace infodim {
@@ -20,7 +20,7 @@ constexpr size_t chunk_values = 1 << 16;
 
 /// Version 7.3 is HDF5.
 void release(matvar_t* variable) {
-  const auto turn = hdf5_turn();
+  const auto lock = lock_hdf5();
   Mat_VarFree(variable);
 }
 
@@ -78,7 +78,7 @@ bool inflates_cleanly(std::ifstream& file, const Element& element) {
 
 Array open_mat(const std::filesystem::path& path, const std::string& wanted) {
   constexpr const char* damaged = "it is no readable MATLAB file, or is cut short or damaged; copy or save it again";
-  const auto turn = hdf5_turn();
+  const auto lock = lock_hdf5();
   const std::unique_ptr<mat_t, int (*)(mat_t*)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
   if (!file) throw BadInput(damaged);
   std::ifstream bytes(path, std::ios::binary);

@@ -18,7 +18,7 @@ constexpr size_t most_sections = 8, fewest_temperatures = 4;
 
 size_t count_temperatures(const Group& group) {
   std::set<Value> seen;
-  for (const Trial* trial : group.trials) {
+  for (const FinishedTask* trial : group.trials) {
     if (const auto found = trial->settings.find("T"); found != trial->settings.end()) seen.insert(found->second);
   }
   return seen.size();
@@ -26,7 +26,7 @@ size_t count_temperatures(const Group& group) {
 
 /// The chosen y; and beside a cumulant the susceptibility, which together are the classical control.
 std::vector<Analysis> fits_of(Group group, const std::string& y, Options options) {
-  std::erase_if(group.trials, [&](const Trial* trial) { return !matches(trial->settings, options.where); });
+  std::erase_if(group.trials, [&](const FinishedTask* trial) { return !matches(trial->settings, options.where); });
   std::vector<Analysis> fits;
   if (has_result(group.trials, y)) fits.push_back(analyse_group(group, y, options));
   if (y == "binder" && !fits.empty() && !fits[0].refused && has_result(group.trials, "susceptibility")) {
@@ -39,10 +39,10 @@ std::vector<Analysis> fits_of(Group group, const std::string& y, Options options
 
 }  // namespace
 
-Json findings(const Trials& shown, const Trials& all, const Options& options) {
+Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Options& options) {
   const std::string y = options.y.value_or(has_result(shown, "mi_bits") ? "d_eff" : "binder");
-  Trials on_lattices, others;
-  for (const Trial* trial : shown) {
+  FinishedTasks on_lattices, others;
+  for (const FinishedTask* trial : shown) {
     const bool scales =
         trial->settings.contains("L") && trial->settings.contains("T") && !trial->settings.contains("beta");
     (scales ? on_lattices : others).push_back(trial);
@@ -50,7 +50,7 @@ Json findings(const Trials& shown, const Trials& all, const Options& options) {
   std::vector<Group> groups = group_by(on_lattices, {"L", "T"});
   std::ranges::stable_sort(groups, std::greater(), [&](const Group& group) {
     const bool picked =
-        std::ranges::any_of(group.trials, [&](const Trial* trial) { return matches(trial->settings, options.where); });
+        std::ranges::any_of(group.trials, [&](const FinishedTask* trial) { return matches(trial->settings, options.where); });
     return std::pair(picked && has_result(group.trials, y), group.trials.size());
   });
 
@@ -77,7 +77,7 @@ Json findings(const Trials& shown, const Trials& all, const Options& options) {
   }
 
   const bool is_ising =
-      std::ranges::all_of(shown, [](const Trial* trial) { return matches(trial->settings, {{"source", "ising"}}); });
+      std::ranges::all_of(shown, [](const FinishedTask* trial) { return matches(trial->settings, {{"source", "ising"}}); });
   const double min_bits = options.min_bits.value_or(default_min_bits);
   for (const Group& group : group_by(others, {})) {
     if (const std::string warning = revision_warning(group.trials); !warning.empty()) notes.push_back(warning);

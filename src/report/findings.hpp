@@ -7,6 +7,6 @@ namespace infodim::scaling {
 
 /// The object that the report is drawn from, for the `shown` trials among `all`.
 /// options.where picks the groups to fit, which come first.
-Json findings(const Trials& shown, const Trials& all, const Options& options);
+Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Options& options);
 
 }  // namespace infodim::scaling

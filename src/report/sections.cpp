@@ -12,7 +12,7 @@ constexpr double no_gate = -std::numeric_limits<double>::infinity();
 constexpr size_t most_examples = 5;
 
 /// A line for each size. Where every trial is gated, the point is the mean of those, and is marked.
-Json lines_of(const Trials& trials, const std::string& y, double min_bits) {
+Json lines_of(const FinishedTasks& trials, const std::string& y, double min_bits) {
   const Curves passing = curves_of(trials, y, min_bits);
   Json lines = Json::array();
   for (const Curve& curve : curves_of(trials, y, no_gate)) {
@@ -34,16 +34,16 @@ Json lines_of(const Trials& trials, const std::string& y, double min_bits) {
 }
 
 /// The exact trials of the same lattices and split. Noise lowers the truth; `reduce` leaves it as it is.
-Trials exact_trials(const Group& group, const Trials& all) {
+FinishedTasks exact_trials(const Group& group, const FinishedTasks& all) {
   if (lookup(group.settings, "noise") > 0 || matches(group.settings, {{"method", "exact"}})) return {};
   Values wanted = {{"method", "exact"}};
   for (const char* name : {"source", "split"}) {
     if (const auto found = group.settings.find(name); found != group.settings.end()) wanted.insert(*found);
   }
   std::set<double> sizes;
-  for (const Trial* trial : group.trials) sizes.insert(lookup(trial->settings, "L"));
-  Trials exact = all;
-  std::erase_if(exact, [&](const Trial* trial) {
+  for (const FinishedTask* trial : group.trials) sizes.insert(lookup(trial->settings, "L"));
+  FinishedTasks exact = all;
+  std::erase_if(exact, [&](const FinishedTask* trial) {
     return !matches(trial->settings, wanted) || lookup(trial->settings, "noise") > 0 ||
            !sizes.contains(lookup(trial->settings, "L"));
   });
@@ -51,9 +51,9 @@ Trials exact_trials(const Group& group, const Trials& all) {
 }
 
 /// Up to five trials of the largest size, spread over its temperatures.
-Json examples_of(const Trials& trials) {
-  std::map<double, std::map<double, const Trial*>> first_trials;
-  for (const Trial* trial : trials) {
+Json examples_of(const FinishedTasks& trials) {
+  std::map<double, std::map<double, const FinishedTask*>> first_trials;
+  for (const FinishedTask* trial : trials) {
     const auto spectrum = trial->results.series.find("spectrum");
     if (spectrum == trial->results.series.end() || spectrum->second.empty()) continue;
     first_trials[std::fmax(lookup(trial->settings, "L"), 0)].try_emplace(std::fmax(lookup(trial->settings, "T"), 0),
@@ -64,7 +64,7 @@ Json examples_of(const Trials& trials) {
   const auto& by_control = first_trials.rbegin()->second;
   const size_t count = std::min(by_control.size(), most_examples);
   for (size_t i = 0; i < count; ++i) {
-    const Trial& trial = *std::next(by_control.begin(), i * (by_control.size() - 1) / std::max(count - 1, 1UL))->second;
+    const FinishedTask& trial = *std::next(by_control.begin(), i * (by_control.size() - 1) / std::max(count - 1, 1UL))->second;
     examples.push_back(as_json(trial));
   }
   return examples;
@@ -72,7 +72,7 @@ Json examples_of(const Trials& trials) {
 
 }  // namespace
 
-Json section(const Group& group, const Trials& all, const Options& options, double nu_value) {
+Json section(const Group& group, const FinishedTasks& all, const Options& options, double nu_value) {
   const double min_bits = options.min_bits.value_or(default_min_bits);
   const auto analysed = [&](const std::string& y) {
     return from_size(curves_of(group.trials, y, min_bits), options.min_size.value_or(0));
@@ -89,7 +89,7 @@ Json section(const Group& group, const Trials& all, const Options& options, doub
   }
   for (const auto& [y, name] : {std::pair{"mi_bits", "mi_ceiling_bits"}, {"mi_test_bits", "mi_test_ceiling_bits"}}) {
     double lowest = undefined;
-    for (const Trial* trial : group.trials) lowest = std::fmin(lowest, lookup(trial->results.values, name));
+    for (const FinishedTask* trial : group.trials) lowest = std::fmin(lowest, lookup(trial->results.values, name));
     ceilings[y] = lowest;
   }
   return {{"label", group.label},

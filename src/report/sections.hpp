@@ -7,6 +7,6 @@ namespace infodim::scaling {
 
 /// Each result against T, with ceilings, peaks, crossings and example trials. The exact information is taken from
 /// `all`. Peaks' positions are extrapolated with `nu_value`, and sizes below options.min_size left out of them.
-Json section(const Group& group, const Trials& all, const Options& options, double nu_value);
+Json section(const Group& group, const FinishedTasks& all, const Options& options, double nu_value);
 
 }  // namespace infodim::scaling

@@ -17,9 +17,9 @@ constexpr size_t most_lines = 9, most_examples = 6, most_table_rows = 150;
 /// Settings that make another kind of data, which gets a figure of its own.
 const Names facets = {"source", "map", "pendulum", "family"};
 
-std::map<Value, Trials> by_value(const Trials& trials, const std::string& setting) {
-  std::map<Value, Trials> split;
-  for (const Trial* trial : trials) {
+std::map<Value, FinishedTasks> by_value(const FinishedTasks& trials, const std::string& setting) {
+  std::map<Value, FinishedTasks> split;
+  for (const FinishedTask* trial : trials) {
     if (const auto found = trial->settings.find(setting); found != trial->settings.end())
       split[found->second].push_back(trial);
   }
@@ -31,7 +31,7 @@ Json points_of(const Group& line, const std::string& setting, const std::string&
   Json points = Json::array();
   for (const auto& [x, trials] : by_value(line.trials, setting)) {
     std::vector<double> all, passing;
-    for (const Trial* trial : trials) {
+    for (const FinishedTask* trial : trials) {
       const double value = lookup(trial->results.values, y);
       if (std::isnan(value)) continue;
       all.push_back(value);
@@ -55,11 +55,11 @@ void keep_nearest_temperature(std::vector<Group>& lines, double focus) {
 }
 
 /// The first results that these trials have, of those worth drawing.
-Names quantities_of(const Trials& trials) {
+Names quantities_of(const FinishedTasks& trials) {
   Names names = {"mi_bits", "mi_test_bits", "d_eff", "d_eig", "mi_gap_bits", "rate", "relevance"};
   std::erase_if(names, [&](const std::string& y) { return !has_result(trials, y); });
   if (names.empty()) names = {"susceptibility", "specific_heat", "binder"};
-  const auto repeats = [](const Trial* trial) {
+  const auto repeats = [](const FinishedTask* trial) {
     return !(std::abs(lookup(trial->results.values, "mi_bits") - lookup(trial->results.values, "mi_test_bits")) > 0);
   };
   std::erase_if(names, [&](const std::string& y) {
@@ -85,11 +85,11 @@ void drop_coinciding(std::vector<Group>& lines, const std::string& setting, doub
 }
 
 /// The other settings that have one value, at most, for each of this one's. They do not part the lines.
-Names companions_of(const Trials& trials, const std::string& setting) {
+Names companions_of(const FinishedTasks& trials, const std::string& setting) {
   std::map<std::string, bool> follows;
   for (const auto& [x, own] : by_value(trials, setting)) {
     Values first;
-    for (const Trial* trial : own) {
+    for (const FinishedTask* trial : own) {
       for (const auto& [name, value] : trial->settings) {
         follows.try_emplace(name, true).first->second &= first.try_emplace(name, value).first->second == value;
       }
@@ -104,11 +104,11 @@ Names companions_of(const Trials& trials, const std::string& setting) {
 
 /// The first trial at a few of the line's points.
 Json examples_of(const Group& line, const std::string& setting) {
-  const std::map<Value, Trials> points = by_value(line.trials, setting);
+  const std::map<Value, FinishedTasks> points = by_value(line.trials, setting);
   const size_t count = std::min(points.size(), most_examples);
   Json examples = Json::array();
   for (size_t i = 0; i < count; ++i) {
-    const Trial& trial = *std::next(points.begin(), i * (points.size() - 1) / (count - 1))->second.front();
+    const FinishedTask& trial = *std::next(points.begin(), i * (points.size() - 1) / (count - 1))->second.front();
     if (trial.results.series.contains("test_curve") && trial.results.series.contains("spectrum"))
       examples.push_back(as_json(trial));
   }
@@ -127,7 +127,7 @@ Json sweep(const Group& facet, const std::string& setting, double min_bits, doub
                            [&](const Group& line) { return by_value(line.trials, setting).size(); });
   lines.resize(std::min(lines.size(), most_lines));
   relabel(lines);
-  Trials shown;
+  FinishedTasks shown;
   for (const Group& line : lines) shown.insert(shown.end(), line.trials.begin(), line.trials.end());
 
   Json drawn = Json::object(), truths = Json::object();
@@ -153,9 +153,9 @@ Json sweep(const Group& facet, const std::string& setting, double min_bits, doub
           {"omitted_lines", all_lines - lines.size()}};
 }
 
-std::vector<Group> facets_of(const Trials& trials, const std::string& setting) {
-  std::map<Values, Trials> kinds;
-  for (const Trial* trial : trials) {
+std::vector<Group> facets_of(const FinishedTasks& trials, const std::string& setting) {
+  std::map<Values, FinishedTasks> kinds;
+  for (const FinishedTask* trial : trials) {
     Values kind = trial->settings;
     std::erase_if(kind, [&](const auto& entry) {
       return entry.first == setting || std::ranges::count(facets, entry.first) == 0;
@@ -170,9 +170,9 @@ std::vector<Group> facets_of(const Trials& trials, const std::string& setting) {
 
 }  // namespace
 
-Json sweeps(const Trials& trials, const Options& options, double focus) {
+Json sweeps(const FinishedTasks& trials, const Options& options, double focus) {
   std::map<std::string, std::set<Value>> seen;
-  for (const Trial* trial : trials) {
+  for (const FinishedTask* trial : trials) {
     for (const auto& [name, value] : trial->settings) seen[name].insert(value);
   }
   Names against = options.against;
@@ -189,7 +189,7 @@ Json sweeps(const Trials& trials, const Options& options, double focus) {
   return found;
 }
 
-Json points_table(const Trials& trials, double min_bits) {
+Json points_table(const FinishedTasks& trials, double min_bits) {
   Names columns = quantities_of(trials);
   for (const char* y : {"mi_true_bits", "true_dimension"}) {
     if (has_result(trials, y)) columns.emplace_back(y);

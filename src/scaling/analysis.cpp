@@ -47,7 +47,7 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
 
   if (y.starts_with("d_")) analysis.min_bits = min_bits;
   analysis.gated =
-      std::ranges::count_if(group.trials, [&](const Trial* trial) { return is_gated(*trial, y, min_bits); });
+      std::ranges::count_if(group.trials, [&](const FinishedTask* trial) { return is_gated(*trial, y, min_bits); });
   Collapse& collapse = analysis.collapse;
   if (analysis.refused && analysis.gated > 0) {
     collapse.reason += fmt::format(" ({} of the {} tasks hold less than {} bit and are left out; see --min-bits)",

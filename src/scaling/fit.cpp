@@ -66,7 +66,7 @@ std::optional<Fit> fit_from(const Curves& curves, const Parameters& start, const
   std::vector<Fit> rounds;
   for (Parameters parameters = start;;) {
     // Knots and weights are chosen again, since sizes that are not yet aligned hide the master curve's detail.
-    Master master;
+    MasterCurve master;
     for (int pass = 0; pass < 3; ++pass) {
       master = minimise(points, master_at(points, parameters), bounds);
       parameters = master.parameters;

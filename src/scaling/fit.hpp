@@ -14,7 +14,7 @@ inline constexpr size_t fewest_points = 8;
 
 struct Fit {
   Curves points;  ///< Those used, unscaled.
-  Master master;
+  MasterCurve master;
   Quality quality;
   Quality unscaled;       ///< Of the same points, before any scaling.
   bool settled = true;    ///< Whether the points used are, but for a few, those in the window.

@@ -8,7 +8,7 @@ namespace infodim::scaling {
 namespace {
 
 /// Every point as the spline sees it.
-std::vector<Point> placed(const Curves& curves, const Master& master) {
+std::vector<Point> placed(const Curves& curves, const MasterCurve& master) {
   std::vector<Point> points;
   points.reserve(count_points(curves));
   for (const Curve& curve : curves) {
@@ -25,7 +25,7 @@ std::vector<Point> placed(const Curves& curves, const Master& master) {
   return points;
 }
 
-Master refitted(const Curves& curves, Master master, const Parameters& parameters) {
+MasterCurve refitted(const Curves& curves, MasterCurve master, const Parameters& parameters) {
   master.parameters = parameters;
   master.spline = fit_spline(placed(curves, master), master.spline.knots);
   return master;
@@ -37,7 +37,7 @@ struct StepEquations {
   Eigen::Vector3d downhill = Eigen::Vector3d::Zero();
 };
 
-StepEquations linearise(const Curves& curves, const Master& master, const Bounds& bounds) {
+StepEquations linearise(const Curves& curves, const MasterCurve& master, const Bounds& bounds) {
   const std::vector<Point> points = placed(curves, master);
   const Parameters& at = master.parameters;
   StepEquations equations;
@@ -74,13 +74,13 @@ Parameters Bounds::clamp(Parameters parameters) const {
   return parameters;
 }
 
-double Master::operator()(double x) const {
+double MasterCurve::operator()(double x) const {
   return spline(x * std::abs(parameters[tc]) * std::pow(unit_size, -1 / parameters[nu])) *
          std::pow(unit_size, -parameters[exponent]);
 }
 
-Master master_at(const Curves& points, const Parameters& parameters) {
-  Master master{parameters, std::sqrt(points.front().size * points.back().size)};
+MasterCurve master_at(const Curves& points, const Parameters& parameters) {
+  MasterCurve master{parameters, std::sqrt(points.front().size * points.back().size)};
   // With more terms than one size has points, the spline could weave between the sizes instead of uniting them.
   size_t most_in_a_size = 0;
   for (const Curve& curve : points) most_in_a_size = std::max(most_in_a_size, curve.points.size());
@@ -98,14 +98,14 @@ Master master_at(const Curves& points, const Parameters& parameters) {
   return master;
 }
 
-Parameters formal_variances(const Curves& points, const Master& master, const Bounds& bounds) {
+Parameters formal_variances(const Curves& points, const MasterCurve& master, const Bounds& bounds) {
   const Eigen::Matrix3d inverse = linearise(points, master, bounds).curvature.ldlt().solve(Eigen::Matrix3d::Identity());
   return {inverse(tc, tc), inverse(nu, nu), inverse(exponent, exponent)};
 }
 
-Master minimise(const Curves& points, Master start, const Bounds& bounds) {
+MasterCurve minimise(const Curves& points, MasterCurve start, const Bounds& bounds) {
   const Parameters first = start.parameters;
-  Master best = refitted(points, std::move(start), first);
+  MasterCurve best = refitted(points, std::move(start), first);
   StepEquations equations = linearise(points, best, bounds);
   double damping = 1e-4;  // Levenberg-Marquardt.
   for (int attempt = 0; attempt < 200; ++attempt) {
@@ -116,7 +116,7 @@ Master minimise(const Curves& points, Master start, const Bounds& bounds) {
     if (!(step.dot(equations.downhill) > 1e-3 * best.spline.chi2 / count_points(points))) break;
 
     const Parameters& at = best.parameters;
-    Master next = refitted(
+    MasterCurve next = refitted(
         points, best, bounds.clamp({at[tc] + step[tc], at[nu] * std::exp(step[nu]), at[exponent] + step[exponent]}));
     if (next.spline.chi2 < best.spline.chi2) {
       best = std::move(next);

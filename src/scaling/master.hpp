@@ -14,7 +14,7 @@ struct Bounds {
   Parameters clamp(Parameters parameters) const;
 };
 
-struct Master {
+struct MasterCurve {
   Parameters parameters{};
   /// Sizes are measured in this unit, and the spline takes (L/unit)^(1/nu) (T - tc). Its knots then stay among the
   /// points while the parameters move.
@@ -30,13 +30,13 @@ struct Master {
 };
 
 /// Chooses the spline's knots and the discrepancy for the points as these parameters place them.
-Master master_at(const Curves& points, const Parameters& parameters);
+MasterCurve master_at(const Curves& points, const Parameters& parameters);
 
 /// The nearest minimum of chi-squared over the free parameters and the spline's coefficients. The knots stay.
-Master minimise(const Curves& points, Master start, const Bounds& bounds);
+MasterCurve minimise(const Curves& points, MasterCurve start, const Bounds& bounds);
 
 /// The variances of tc, log nu and the exponent that the curvature of chi-squared implies. They serve to compare fits;
 /// quoted errors come from the bootstrap.
-Parameters formal_variances(const Curves& points, const Master& master, const Bounds& bounds);
+Parameters formal_variances(const Curves& points, const MasterCurve& master, const Bounds& bounds);
 
 }  // namespace infodim::scaling

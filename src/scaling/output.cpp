@@ -88,7 +88,7 @@ Json as_json(const Values& values) {
   return json;
 }
 
-Json as_json(const Trial& trial) {
+Json as_json(const FinishedTask& trial) {
   Json json = {{"settings", as_json(trial.settings)}, {"results", as_json(trial.results.values)}};
   for (const auto& [name, values] : trial.results.series) json[name] = values;
   return json;

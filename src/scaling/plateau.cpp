@@ -35,11 +35,11 @@ Plateau plateau_of(const Group& group, const Estimates& estimates, double min_bi
 
 }  // namespace
 
-std::vector<Plateau> find_plateaus(const Trials& trials, double min_bits) {
+std::vector<Plateau> find_plateaus(const FinishedTasks& trials, double min_bits) {
   std::vector<Plateau> plateaus;
   for (const Group& group : group_by(trials, {"kz"})) {
     Estimates estimates;
-    for (const Trial* trial : group.trials) {
+    for (const FinishedTask* trial : group.trials) {
       const double kz = lookup(trial->settings, "kz"), bits = lookup(trial->results.values, "mi_test_bits");
       if (!std::isnan(kz + bits)) estimates[kz].push_back(bits);
     }

@@ -15,6 +15,6 @@ struct Plateau {
 };
 
 /// One for each group of trials that differ only in kz and the seed, and have two values of kz or more.
-std::vector<Plateau> find_plateaus(const Trials& trials, double min_bits);
+std::vector<Plateau> find_plateaus(const FinishedTasks& trials, double min_bits);
 
 }  // namespace infodim::scaling

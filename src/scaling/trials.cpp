@@ -24,10 +24,10 @@ std::string listed(const std::set<Value>& values) {
 
 }  // namespace
 
-std::vector<Group> group_by(const Trials& trials, const std::vector<std::string>& varying) {
+std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::string>& varying) {
   std::vector<Group> groups;
   std::map<Values, size_t> places;
-  for (const Trial* trial : trials) {
+  for (const FinishedTask* trial : trials) {
     Values shared = trial->settings;
     shared.erase("seed");
     for (const std::string& name : varying) shared.erase(name);
@@ -53,14 +53,14 @@ void relabel(std::vector<Group>& groups) {
 
 bool matches(const Values& settings, const Values& where) { return std::ranges::includes(settings, where); }
 
-Trials select(const Trials& trials, const Values& where) {
-  Trials chosen = trials;
+FinishedTasks select(const FinishedTasks& trials, const Values& where) {
+  FinishedTasks chosen = trials;
   for (const auto& [name, wanted] : where) {
     ValueSets seen;
-    for (const Trial* trial : chosen) {
+    for (const FinishedTask* trial : chosen) {
       for (const auto& [other, value] : trial->settings) seen[other].insert(value);
     }
-    std::erase_if(chosen, [&](const Trial* trial) { return !matches(trial->settings, {{name, wanted}}); });
+    std::erase_if(chosen, [&](const FinishedTask* trial) { return !matches(trial->settings, {{name, wanted}}); });
     if (!chosen.empty() || trials.empty()) continue;
     std::vector<std::string> names;
     for (const auto& [other, values] : seen) names.push_back(other);
@@ -78,18 +78,18 @@ double lookup(const Values& values, std::string_view name) {
   return value && std::isfinite(*value) ? *value : undefined;
 }
 
-bool has_result(const Trials& trials, std::string_view y) {
-  return std::ranges::any_of(trials, [&](const Trial* trial) { return !std::isnan(lookup(trial->results.values, y)); });
+bool has_result(const FinishedTasks& trials, std::string_view y) {
+  return std::ranges::any_of(trials, [&](const FinishedTask* trial) { return !std::isnan(lookup(trial->results.values, y)); });
 }
 
-bool is_gated(const Trial& trial, std::string_view y, double min_bits) {
+bool is_gated(const FinishedTask& trial, std::string_view y, double min_bits) {
   return y.starts_with("d_") && lookup(trial.results.values, "mi_test_bits") < min_bits;
 }
 
-Curves curves_of(const Trials& trials, std::string_view y, double min_bits) {
+Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bits) {
   std::map<double, TrialsByControl> values;
   std::map<std::pair<double, double>, double> own_variances;
-  for (const Trial* trial : trials) {
+  for (const FinishedTask* trial : trials) {
     const double size = lookup(trial->settings, "L"), control = lookup(trial->settings, "T");
     const double value = lookup(trial->results.values, y);
     if (std::isnan(size + control + value) || is_gated(*trial, y, min_bits)) continue;
@@ -111,9 +111,9 @@ Curves curves_of(const Trials& trials, std::string_view y, double min_bits) {
   return curves;
 }
 
-std::string revision_warning(const Trials& trials) {
+std::string revision_warning(const FinishedTasks& trials) {
   std::set<Value> revisions;
-  for (const Trial* trial : trials) {
+  for (const FinishedTask* trial : trials) {
     const Values& values = trial->results.values;
     if (const auto found = values.find("revision"); found != values.end()) revisions.insert(found->second);
   }

@@ -10,41 +10,41 @@ namespace infodim::scaling {
 /// The paper's information gate: below it a spectrum is noise, and its dimension means nothing.
 inline constexpr double default_min_bits = 0.5;
 
-struct Trial {
+struct FinishedTask {
   Values settings;
   Record results;  ///< With the provenance.
 };
 
-using Trials = std::vector<const Trial*>;
+using FinishedTasks = std::vector<const FinishedTask*>;
 
 /// Trials that differ only in some settings, of which the seed is always one.
 struct Group {
   Values settings;    ///< Those that they share.
   std::string label;  ///< The shared settings that tell this group from the others.
-  Trials trials;
+  FinishedTasks trials;
 };
 
 /// In order of first appearance.
-std::vector<Group> group_by(const Trials& trials, const std::vector<std::string>& varying);
+std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::string>& varying);
 void relabel(std::vector<Group>& groups);
 
 bool matches(const Values& settings, const Values& where);
 
 /// Throws BadInput, with the values that there are, if no trial matches.
-Trials select(const Trials& trials, const Values& where);
+FinishedTasks select(const FinishedTasks& trials, const Values& where);
 
 /// The finite number of that name; undefined if there is none.
 double lookup(const Values& values, std::string_view name);
 
-bool has_result(const Trials& trials, std::string_view y);
+bool has_result(const FinishedTasks& trials, std::string_view y);
 
 /// Whether y is a dimension that this trial holds too little information to show.
-bool is_gated(const Trial& trial, std::string_view y, double min_bits);
+bool is_gated(const FinishedTask& trial, std::string_view y, double min_bits);
 
 /// y against T for each L, over the trials that have it and are not gated.
-Curves curves_of(const Trials& trials, std::string_view y, double min_bits);
+Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bits);
 
 /// Empty unless different revisions of an algorithm made these trials.
-std::string revision_warning(const Trials& trials);
+std::string revision_warning(const FinishedTasks& trials);
 
 }  // namespace infodim::scaling

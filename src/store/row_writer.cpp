@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/hdf5_turn.hpp"
+#include "base/hdf5_lock.hpp"
 #include "store/checksum.hpp"
 #include "store/descriptor.hpp"
 #include "store/format.hpp"
@@ -117,7 +117,7 @@ RowWriter::~RowWriter() = default;
 
 void RowWriter::write(std::vector<EndedRow> rows) try {
   if (rows.empty()) return;
-  const auto turn = hdf5_turn();
+  const auto lock = lock_hdf5();
   const std::vector<Run> runs = runs_of(rows);
   if (runs.empty()) return;
   for (const Run run : runs) {

@@ -16,7 +16,7 @@ Baselines baselines_of(const Study& study) {
   const int columns = x.width() + y.width();
   // With fewer rows than columns, correlations of 1 arise from nothing.
   if (columns <= most_columns && columns + 2 < pairs.size()) {
-    found.canonical = canonical_correlations(data, study.architecture.kz);
+    found.cca = canonical_correlations(data, study.architecture.kz);
   }
   const auto repeats = [&] {
     std::vector<float> first(x.width()), second(y.width());
@@ -26,7 +26,7 @@ Baselines baselines_of(const Study& study) {
       return first == second;
     });
   };
-  if (found.canonical ? found.canonical->saturated : repeats()) {
+  if (found.cca ? found.cca->saturated : repeats()) {
     found.are_linked = !x.is_discrete(pairs.starts) || !y.is_discrete(pairs.starts);
   }
   const int rows = std::min(std::sqrt(most_operations / columns), 5000.0);

@@ -9,7 +9,7 @@ namespace infodim::verdict {
 
 struct Baselines {
   /// From all samples; empty if the views are too wide for them.
-  std::optional<Canonical> canonical;
+  std::optional<Cca> cca;
   bool are_linked = false;  ///< Continuous views with a canonical correlation of 1.
   std::array<IntrinsicDimension, 2> intrinsic;
 };

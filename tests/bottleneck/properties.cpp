@@ -16,10 +16,10 @@ using Catch::Matchers::WithinAbs;
 namespace {
 
 /// About one cell in six is empty.
-Table random_table(Random& random) {
+RealMatrix random_table(Random& random) {
   const int rows = 2 + random.below(7), columns = 2 + random.below(4);
-  Table table =
-      Table::NullaryExpr(rows, columns, [&] { return random.below(6) == 0 ? 0 : std::exp(1.5 * random.normal()); });
+  RealMatrix table =
+      RealMatrix::NullaryExpr(rows, columns, [&] { return random.below(6) == 0 ? 0 : std::exp(1.5 * random.normal()); });
   table.col(0).array() += 0.1;
   table.row(0).array() += 0.1;
   return table;
@@ -29,8 +29,8 @@ Table random_table(Random& random) {
 
 TEST_CASE("splitting, copying and permuting rows changes nothing, with the reduction or without") {
   Random random({GENERATE(range(0U, 25U)), 1});
-  const Table table = random_table(random);
-  Table changed(3 * table.rows(), table.cols());
+  const RealMatrix table = random_table(random);
+  RealMatrix changed(3 * table.rows(), table.cols());
   const std::vector<int> places = random.permutation(changed.rows());
   for (int row = 0; row < table.rows(); ++row) {
     const double share = random.below(4) == 0 ? 0 : random.uniform();
@@ -41,7 +41,7 @@ TEST_CASE("splitting, copying and permuting rows changes nothing, with the reduc
   const Reduction original = reduce(table, minimal_statistic(table));
   const CriticalBetas betas = critical_betas(Problem(original.joint));
   const double beta = betas.onset * (1.02 + 3 * random.uniform());
-  const Point truth = solve(Problem(original.joint), beta);
+  const Solution truth = solve(Problem(original.joint), beta);
   CHECK((truth.converged && truth.lagrangian() < 0));
   CHECK_THAT(solve(Problem(original.joint), 0.98 * betas.onset).lagrangian(), WithinAbs(0, 1e-10));
   CHECK(reduce(changed, minimal_statistic(changed)).joint.rows() == original.joint.rows());
@@ -50,7 +50,7 @@ TEST_CASE("splitting, copying and permuting rows changes nothing, with the reduc
     const Reduction reduced = reduce(changed, statistic);
     CHECK_THAT(reduced.information, WithinAbs(original.information, 1e-12));
     CHECK(reduced.delta < 1e-20);
-    const Point found = solve(Problem(reduced.joint), beta);
+    const Solution found = solve(Problem(reduced.joint), beta);
     CHECK_THAT(found.lagrangian(), WithinAbs(truth.lagrangian(), 1e-8));
     CHECK_THAT(found.rate, WithinAbs(truth.rate, 1e-5));
     CHECK_THAT(critical_betas(Problem(reduced.joint)).onset, WithinAbs(betas.onset, 1e-5 * betas.onset));
@@ -59,13 +59,13 @@ TEST_CASE("splitting, copying and permuting rows changes nothing, with the reduc
 
 TEST_CASE("the curve is concave and under its limits, and a lossy statistic's stays within its bound") {
   Random random({GENERATE(range(0U, 15U)), 2});
-  const Table table = random_table(random);
+  const RealMatrix table = random_table(random);
   const Reduction whole = reduce(table, minimal_statistic(table));
   const Curve curve = trace_curve(Problem(whole.joint), 1e-4, {});
   CHECK(curve.converged);
   double slope = 1;
   for (size_t i = 1; i < curve.points.size(); ++i) {
-    const Point &before = curve.points[i - 1], &point = curve.points[i];
+    const Solution &before = curve.points[i - 1], &point = curve.points[i];
     CHECK(point.relevance <= std::min(point.rate, whole.information) + 1e-12);
     CHECK(point.rate <= curve.corner_rate + 1e-12);
     CHECK(point.relevance <= before.relevance + slope * (point.rate - before.rate) + 1e-9);
@@ -86,15 +86,15 @@ TEST_CASE("the curve is concave and under its limits, and a lossy statistic's st
 TEST_CASE("the solver converges on rows a billion times rarer than others, and next to a transition") {
   const auto [T, beta] =
       GENERATE(table<double, double>({{1.2, 3}, {1.0, 10}, {2.6, 1.2}, {2.0, 5}, {2.269, 15.871565}}));
-  const Table joint = ising_table(4, T, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::boundary));
-  const Point point = solve(Problem(reduce(joint, minimal_statistic(joint)).joint), beta);
+  const RealMatrix joint = ising_table(4, T, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::boundary));
+  const Solution point = solve(Problem(reduce(joint, minimal_statistic(joint)).joint), beta);
   CHECK(point.converged);
   CHECK(point.dual_gap < 1e-8);
 }
 
 TEST_CASE("the search misses no cluster in a table with more rows than it starts from") {
-  const Table joint = ising_table(4, 2.0, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::none));
-  const Point whole = solve(Problem(reduce(joint, no_statistic(joint)).joint), 10);
-  const Point reduced = solve(Problem(reduce(joint, minimal_statistic(joint)).joint), 10);
+  const RealMatrix joint = ising_table(4, 2.0, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::none));
+  const Solution whole = solve(Problem(reduce(joint, no_statistic(joint)).joint), 10);
+  const Solution reduced = solve(Problem(reduce(joint, minimal_statistic(joint)).joint), 10);
   CHECK_THAT(whole.lagrangian(), WithinAbs(reduced.lagrangian(), 1e-9));
 }

@@ -16,8 +16,8 @@ TEST_CASE("every task is dealt once, in groups of one shape, costliest first, an
   std::vector<PendingTask> tasks;
   for (size_t row = 0; row < 3000; ++row) {
     const uint32_t size = 1 + random.below(5);
-    const Point point{.needs = {size + random.uniform()}, .shape = std::to_string(size)};
-    tasks.push_back({row, {std::make_shared<const Point>(point)}});
+    const GridPoint point{.needs = {size + random.uniform()}, .shape = std::to_string(size)};
+    tasks.push_back({row, {std::make_shared<const GridPoint>(point)}});
   }
   Scheduler scheduler(tasks, workers);
   std::vector<double> busy_until(workers);

@@ -24,7 +24,7 @@ TEST_CASE("CCA gives the correlations that were built in, whatever columns repea
     data.x.reals.insert(data.x.reals.end(), {a + b + 100, 1000 * (a - b), 7, 2 * a});
     data.y.reals.insert(data.y.reals.end(), {u + 2 * v, v, walsh(row, 4) - u});
   }
-  const Canonical found = canonical_correlations(data, 64);
+  const Cca found = canonical_correlations(data, 64);
   REQUIRE(found.correlations.size() == 2);
   CHECK_THAT(found.correlations[0], WithinAbs(0.8, 1e-6));
   CHECK_THAT(found.correlations[1], WithinAbs(0.6, 1e-6));

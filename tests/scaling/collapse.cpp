@@ -18,14 +18,14 @@ using testing::synthetic;
 namespace {
 
 Collapse ising_collapse(double min_size, double max_size, double reach) {
-  std::vector<Trial> trials;
+  std::vector<FinishedTask> trials;
   for (const auto& row : testing::reference_table("ising_trials.csv")) {
     if (row.text("split") != "diagonal" || row["L"] > max_size) continue;
     trials.push_back(
         {{{"L", row["L"]}, {"T", row["T"]}}, {{{"d_eff", row["d_eff"]}, {"mi_test_bits", row["mi_test_bits"]}}}});
   }
-  Trials all;
-  for (const Trial& trial : trials) all.push_back(&trial);
+  FinishedTasks all;
+  for (const FinishedTask& trial : trials) all.push_back(&trial);
   return collapse(curves_of(all, "d_eff", default_min_bits),
                   {.window = Window{-reach, reach}, .min_size = min_size, .fixed = {std::nullopt, std::nullopt, 0}});
 }

@@ -9,15 +9,15 @@ namespace {
 
 /// Three seeds at each kz from 1 on, 0.02 apart.
 scaling::Plateau plateau_of(const std::vector<double>& bits, int seeds = 3) {
-  std::vector<scaling::Trial> trials;
+  std::vector<scaling::FinishedTask> trials;
   for (size_t kz = 1; kz <= bits.size(); ++kz) {
     for (int seed = 0; seed < seeds; ++seed) {
       trials.push_back(
           {{{"kz", 1.0 * kz}, {"seed", 1.0 * seed}}, {{{"mi_test_bits", bits[kz - 1] + 0.02 * (seed - 1)}}}});
     }
   }
-  scaling::Trials all;
-  for (const scaling::Trial& trial : trials) all.push_back(&trial);
+  scaling::FinishedTasks all;
+  for (const scaling::FinishedTask& trial : trials) all.push_back(&trial);
   return scaling::find_plateaus(all, 0.5).at(0);
 }
 

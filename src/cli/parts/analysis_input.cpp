@@ -115,11 +115,11 @@ Finished::Finished(const Table& table) {
   note(Status::failed, "failed and are left out; infodim status gives the reasons");
   note(Status::damaged, "have damaged rows and are left out; the same infodim run command computes them again");
   const auto cautions = std::ranges::count_if(
-      trials, [](const scaling::Trial& trial) { return trial.results.values.contains("mi_caution"); });
+      trials, [](const scaling::FinishedTask& trial) { return trial.results.values.contains("mi_caution"); });
   if (cautions > 0) {
     notes.push_back(fmt::format("the information of {} tasks is in doubt; see mi_caution in infodim export", cautions));
   }
-  const auto near_ceiling = std::ranges::count_if(trials, [](const scaling::Trial& trial) {
+  const auto near_ceiling = std::ranges::count_if(trials, [](const scaling::FinishedTask& trial) {
     const Values& values = trial.results.values;
     return scaling::lookup(values, "mi_test_bits") >
            scaling::lookup(values, "mi_test_ceiling_bits") - ceiling_margin_bits;
@@ -132,10 +132,10 @@ Finished::Finished(const Table& table) {
   }
 }
 
-scaling::Trials Finished::all() const {
-  scaling::Trials pointers;
+scaling::FinishedTasks Finished::all() const {
+  scaling::FinishedTasks pointers;
   pointers.reserve(trials.size());
-  for (const scaling::Trial& trial : trials) pointers.push_back(&trial);
+  for (const scaling::FinishedTask& trial : trials) pointers.push_back(&trial);
   return pointers;
 }
 

@@ -19,11 +19,11 @@ std::vector<std::string> split_at_commas(const std::string& list);
 struct Finished {
   explicit Finished(const Table& table);
 
-  std::vector<scaling::Trial> trials;
+  std::vector<scaling::FinishedTask> trials;
   scaling::Options defaults;       ///< From the latest experiment's `analysis` section.
   std::vector<std::string> notes;  ///< On the tasks that are left out, or in doubt.
 
-  scaling::Trials all() const;
+  scaling::FinishedTasks all() const;
 };
 
 /// Throws BadInput, with the results that there are, unless y names one.

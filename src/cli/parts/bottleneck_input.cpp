@@ -12,7 +12,7 @@
 namespace infodim::cli {
 namespace {
 
-using bottleneck::Table;
+using bottleneck::RealMatrix;
 
 constexpr int default_bins = 64, most_variables = 2048;
 
@@ -24,12 +24,12 @@ void check_cells(const std::string& name, size_t rows, size_t columns) {
 }
 
 /// Every value must be finite, and at least `lowest`.
-Table read_matrix(const std::string& name, double lowest = -INFINITY) {
+RealMatrix read_matrix(const std::string& name, double lowest = -INFINITY) {
   const Array array = open_array(name);
   if (array.shape.size() > 2)
     throw BadInput(fmt::format("{} is {}; give a table with two axes", name, describe_shape(array.shape)));
   check_cells(name, array.shape[0], array.size() / array.shape[0]);
-  Table matrix(array.shape[0], array.size() / array.shape[0]);
+  RealMatrix matrix(array.shape[0], array.size() / array.shape[0]);
   array.read([&](size_t index, size_t step, std::span<const double> run) {
     for (const double value : run) {
       if (!std::isfinite(value) || value < lowest) {
@@ -61,7 +61,7 @@ JointInput count_samples(const std::string& name) {
   const std::vector<Labels> columns = read_labels(name, 2);
   const Labels &source = columns[0], &target = columns[1];
   check_cells(name, source.names.size(), target.names.size());
-  Table counts = Table::Zero(source.names.size(), target.names.size());
+  RealMatrix counts = RealMatrix::Zero(source.names.size(), target.names.size());
   for (size_t i = 0; i < source.values.size(); ++i) ++counts(source.values[i], target.values[i]);
   if (source.values.size() < 2) throw BadInput(name + ": it holds one row; give a row for each sample");
   note_lone_labels(source, counts.rowwise().sum());
@@ -73,8 +73,8 @@ JointInput count_samples(const std::string& name) {
   return {counts, source.names};
 }
 
-Table bin_normals(const std::string& name, std::vector<double> edges) {
-  const Table laws = read_matrix(name);
+RealMatrix bin_normals(const std::string& name, std::vector<double> edges) {
+  const RealMatrix laws = read_matrix(name);
   if (laws.cols() < 2 || laws.cols() > 3)
     throw BadInput(name + ": --nonlinear needs the columns mean, standard deviation and, if you like, weight");
   for (Eigen::Index row = 0; row < laws.rows(); ++row) {
@@ -94,9 +94,9 @@ Table bin_normals(const std::string& name, std::vector<double> edges) {
 }
 
 /// Of the source's variables, and then the target's.
-Table joined(const std::vector<Table>& parts, bool are_samples) {
+RealMatrix joined(const std::vector<RealMatrix>& parts, bool are_samples) {
   if (parts.size() == 1) return parts[0];
-  const Table &source = parts.front(), &target = parts.back();
+  const RealMatrix &source = parts.front(), &target = parts.back();
   const bool fit = are_samples
                        ? parts.size() == 2 && source.rows() == target.rows()
                        : parts.size() == 3 && source.rows() == source.cols() && target.rows() == target.cols() &&
@@ -106,7 +106,7 @@ Table joined(const std::vector<Table>& parts, bool are_samples) {
                                : "give three covariances that fit: source × source, source × target and target × "
                                  "target; for samples add --samples");
   }
-  Table all(source.rows() + (are_samples ? 0 : target.rows()), source.cols() + target.cols());
+  RealMatrix all(source.rows() + (are_samples ? 0 : target.rows()), source.cols() + target.cols());
   if (are_samples) all << source, target;
   if (!are_samples) all << source, parts[1], parts[1].transpose(), target;
   return all;
@@ -138,7 +138,7 @@ JointInput read_joint(const Arguments& arguments) {
   return input;
 }
 
-bottleneck::Statistic read_statistic(const Arguments& arguments, const Table& weights) {
+bottleneck::Statistic read_statistic(const Arguments& arguments, const RealMatrix& weights) {
   if (arguments.has("no-reduction")) return bottleneck::no_statistic(weights);
   if (!arguments.has("statistic")) {
     return bottleneck::minimal_statistic(weights, number_flag(arguments, "merge-tolerance", Setting::Type::real, 0, 1,
@@ -158,12 +158,12 @@ bottleneck::Statistic read_statistic(const Arguments& arguments, const Table& we
 }
 
 bottleneck::Gaussian read_gaussian(const Arguments& arguments) {
-  std::vector<Table> parts;
+  std::vector<RealMatrix> parts;
   parts.reserve(arguments.files.size());
   for (const std::string& name : arguments.files) parts.push_back(read_matrix(name));
   if (parts.size() == 1 && !arguments.has("source-columns"))
     throw BadInput("with one file, --source-columns must say how many of its first columns are the source");
-  Table all = joined(parts, arguments.has("samples"));
+  RealMatrix all = joined(parts, arguments.has("samples"));
   try {
     if (all.cols() > most_variables)
       throw BadInput(

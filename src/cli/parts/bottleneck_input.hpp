@@ -7,12 +7,12 @@
 namespace infodim::cli {
 
 struct JointInput {
-  bottleneck::Table weights;        ///< Checked, and scaled so that the largest is 1.
+  bottleneck::RealMatrix weights;        ///< Checked, and scaled so that the largest is 1.
   std::vector<std::string> labels;  ///< Of the rows, if they were counted from samples.
 };
 
 JointInput read_joint(const Arguments& arguments);
-bottleneck::Statistic read_statistic(const Arguments& arguments, const bottleneck::Table& weights);
+bottleneck::Statistic read_statistic(const Arguments& arguments, const bottleneck::RealMatrix& weights);
 bottleneck::Gaussian read_gaussian(const Arguments& arguments);
 
 /// The numbers of a flag such as --beta 2,5; none if it is absent.

@@ -31,7 +31,7 @@ void for_each_chunk(const Dataset& data, Rows rows, const Eigen::RowVectorXd& me
 
 }  // namespace
 
-Canonical canonical_correlations(const Dataset& data, int most) {
+Cca canonical_correlations(const Dataset& data, int most) {
   const int x_width = data.x.width, y_width = data.y.width;
   Eigen::RowVectorXd means(x_width + y_width);
   std::ranges::copy(column_moments(data.x, data.training()).means, means.begin());
@@ -46,7 +46,7 @@ Canonical canonical_correlations(const Dataset& data, int most) {
   const MatrixXd cross = y_white.transpose() * covariance.bottomLeftCorner(y_width, x_width) * x_white;
   const auto [squares, axes] = symmetric_eigensystem(cross.transpose() * cross);
 
-  Canonical found;
+  Cca found;
   const Eigen::Index pairs = std::min<Eigen::Index>({most, cross.rows(), cross.cols()});
   const Eigen::ArrayXd shared = squares.head(pairs).array().max(0).min(1), own = (1 - shared).max(resolution);
   for (const double square : shared) found.correlations.push_back(std::sqrt(square));

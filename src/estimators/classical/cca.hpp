@@ -7,9 +7,9 @@
 
 namespace infodim {
 
-inline constexpr int canonical_most_columns = 4096;  ///< In either view.
+inline constexpr int cca_most_columns = 4096;  ///< In either view.
 
-struct Canonical {
+struct Cca {
   std::vector<double> correlations;  ///< Descending, on the training rows.
   double mi_bits = 0;                ///< -1/2 sum of log2(1 - rho^2).
   double mi_test_bits = 0;  ///< The held-out rows' mean log ratio of the fitted joint density to its marginals'.
@@ -17,6 +17,6 @@ struct Canonical {
 };
 
 /// At most `most` pairs of directions, within the numerical range of each view.
-Canonical canonical_correlations(const Dataset& data, int most);
+Cca canonical_correlations(const Dataset& data, int most);
 
 }  // namespace infodim

@@ -67,7 +67,7 @@ Record solve(const Values& task, const bottleneck::Classified& table) {
   const Reduction reduced =
       reduce(table.counts,
              merging == Bottleneck::Merging::minimal ? minimal_statistic(table.counts) : no_statistic(table.counts));
-  const bottleneck::Point point =
+  const bottleneck::Solution point =
       solve(Problem(reduced.joint), beta, {.seed = static_cast<uint32_t>(std::fmod(number(task, "seed"), 0x1p32))});
   const double information = std::isnan(table.information) ? reduced.information : table.information;
   Record row{{{"rate", point.rate},

@@ -17,10 +17,10 @@ Needs needs(const Values& task) {
   const Source& source = source_of(task);
   const Shape shape = source.finite_shape(task);
   Holdout::declared().read(task).rows_of(shape);
-  if (const int widest = std::max(shape.x_width, shape.y_width); widest > canonical_most_columns) {
+  if (const int widest = std::max(shape.x_width, shape.y_width); widest > cca_most_columns) {
     throw BadSetting("method", fmt::format("method: cca takes at most {} columns in a view, and one has {}; use "
                                            "smaller views, or method: neural",
-                                           canonical_most_columns, widest));
+                                           cca_most_columns, widest));
   }
   const double columns = shape.x_width + shape.y_width;
   return {source.seconds(task) + columns * columns * (2e-10 * shape.rows + 2e-9 * columns),
@@ -31,7 +31,7 @@ Needs needs(const Values& task) {
 Record run(const Values& task, const Device& device) {
   const Source& source = source_of(task);
   const Dataset data = source.draw(task, Holdout::declared().read(task).rows_of(source.shape(task)), device);
-  const Canonical found = canonical_correlations(data, static_cast<int>(number(task, "kz")));
+  const Cca found = canonical_correlations(data, static_cast<int>(number(task, "kz")));
   Record row{data.observables, {{"spectrum", found.correlations}}};
   row.values.insert({{"mi_bits", found.mi_bits}, {"mi_test_bits", found.mi_test_bits}});
   if (found.saturated) row.values["mi_caution"] = "saturated";
