@@ -24,10 +24,27 @@ struct Record {
 
 /// Describes a column of results.
 struct Quantity {
+  enum class Kind {
+    amount,     ///< It may grow with a lattice's size at the critical point.
+    invariant,  ///< It does not, so the sizes' curves cross there.
+    dimension,  ///< Nor does this, and it means nothing where there is no information.
+    count,      ///< A dimension that is a whole number, of which seeds give the commonest rather than the mean.
+  };
+
   std::string name;
   std::string unit;
   std::string help;
   int text_bytes = 0;  ///< The most that a text may hold; 0 for a number.
+  Kind kind = Kind::amount;
+  std::string error;  ///< The column that holds its error within one task, if any does.
+
+  bool needs_information() const { return kind == Kind::dimension || kind == Kind::count; }
+};
+
+/// The settings that take a source to its critical point, and what is known of that.
+struct Criticality {
+  std::string size, control;  ///< Empty if it has none.
+  std::optional<double> critical_control, nu;
 };
 
 /// The canonical form: a text as it is, a number as the shortest decimal that reads back equal.

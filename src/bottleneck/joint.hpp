@@ -26,7 +26,7 @@ Statistic statistic_from(const RealMatrix& weights, const std::vector<double>& l
 Statistic no_statistic(const RealMatrix& weights);
 
 struct Reduction {
-  RealMatrix joint;             ///< p(z, c), without empty rows or columns.
+  RealMatrix joint;        ///< p(z, c), without empty rows or columns.
   double information = 0;  ///< I(T; C)
   double delta = 0;        ///< I(T; C) - I(Z; C)
   double epsilon = 0;      ///< The mean total variation between a row's conditional and its class's.

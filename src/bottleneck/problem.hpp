@@ -15,10 +15,10 @@ struct Problem {
   /// Throws BadInput past those limits.
   explicit Problem(const RealMatrix& joint);
 
-  RealMatrix joint, conditionals;   ///< p(t, c) and p(c | t)
-  Eigen::VectorXd source;      ///< p(t)
-  Eigen::RowVectorXd target;   ///< p(c)
-  Eigen::ArrayXd divergences;  ///< Of each row's conditional from p(c).
+  RealMatrix joint, conditionals;  ///< p(t, c) and p(c | t)
+  Eigen::VectorXd source;          ///< p(t)
+  Eigen::RowVectorXd target;       ///< p(c)
+  Eigen::ArrayXd divergences;      ///< Of each row's conditional from p(c).
 
   /// [rows][decoders]: the mean, over p(c | t), of ln(r(c) / p(c)). Each decoder r is a row.
   RealMatrix scores(const RealMatrix& decoders) const;

@@ -101,7 +101,7 @@ bool converge(const Problem& problem, double beta, Code& code, int& iterations, 
 
 struct Search {
   double largest_gain = 0;  ///< ln G
-  RealMatrix decoders;           ///< Those that would lower F, each times the weight at which to try it.
+  RealMatrix decoders;      ///< Those that would lower F, each times the weight at which to try it.
 };
 
 /// Problem::starts(), and if those leave rows out, the ones that would add most to G with a decoder of their own.

@@ -12,7 +12,7 @@ struct Solution {
   int clusters = 1, iterations = 0;
   bool converged = true;
   double dual_gap = 0;  ///< The most that any decoder which was found could still lower the Lagrangian.
-  RealMatrix encoder;        ///< q(x | t): [rows][clusters]
+  RealMatrix encoder;   ///< q(x | t): [rows][clusters]
 
   double lagrangian() const { return rate - beta * relevance; }
 };

@@ -20,7 +20,7 @@ RealMatrix ising_table(int L, double T, const ising::Halves& sites);
 RealMatrix binned_normals(const RealMatrix& laws, std::span<const double> edges);
 
 struct Classified {
-  RealMatrix counts;        ///< [nearest mean][label]
+  RealMatrix counts;   ///< [nearest mean][label]
   double information;  ///< An estimate of I(T; C): ln 16, less the mean entropy of the posterior.
 };
 

@@ -43,7 +43,7 @@ Resources resources_of(const CampaignOptions& options, const Neighbourhood& arou
 
 /// Writes from several nodes can corrupt a file on NFS.
 bool master_must_write(const CampaignOptions& options) {
-  struct statfs system{};
+  struct statfs system {};
   const bool on_nfs = statfs(options.store.c_str(), &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
   return options.writer == Writer::master || (options.writer == Writer::automatic && on_nfs);
 }
@@ -129,8 +129,8 @@ Tally run_tasks(World& world, const CampaignOptions& options, const std::vector<
       work_for_master(world, resources, writer);
     } else {
       const Master::Setup setup{.lock = lock,
-                                  .writer = master_writes || world.size() == 1 ? writer : nullptr,
-                                  .seconds_allowed = seconds_allowed(options, since_start)};
+                                .writer = master_writes || world.size() == 1 ? writer : nullptr,
+                                .seconds_allowed = seconds_allowed(options, since_start)};
       tally = world.size() == 1 ? work_alone(tasks, setup, resources) : serve_workers(world, tasks, setup);
     }
   } catch (const std::exception& error) {

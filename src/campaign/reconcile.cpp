@@ -12,14 +12,14 @@ void add_columns(Table& table, const Plan& plan) {
   const auto add_setting = [&](const Setting& setting) {
     table.add_column({setting.name, setting.unit, setting.help, setting.is_text() ? 1 : 0}, Role::setting);
   };
-  for (const auto& [source, method] : plan.kinds) {
-    for (const Setting& setting : applicable_settings(*source, *method)) add_setting(setting);
-    for (const Quantity& result : method->results) table.add_column(result, Role::result);
-    for (const Quantity& series : method->series) table.add_pool(series);
+  for (const TaskKind* kind : plan.kinds) {
+    for (const Setting& setting : kind->settings) add_setting(setting);
+    for (const Quantity& result : kind->method->results) table.add_column(result, Role::result);
+    for (const Quantity& series : kind->method->series) table.add_pool(series);
   }
   add_setting(seed_setting());
-  for (const auto& [source, method] : plan.kinds) {
-    for (const Quantity& observable : source->observables) table.add_column(observable, Role::result);
+  for (const TaskKind* kind : plan.kinds) {
+    for (const Quantity& observable : kind->source->observables) table.add_column(observable, Role::result);
   }
   for (const Quantity& column : provenance_columns()) table.add_column(column, Role::provenance);
   table.add_column({"id", "", "The task's identity, a hash of its settings and seed.", 36}, Role::bookkeeping);

@@ -13,7 +13,7 @@ std::atomic<StopCause> cause_so_far = StopCause::none;
 }  // namespace
 
 void catch_stop_signals() {
-  struct sigaction action{};
+  struct sigaction action {};
   action.sa_handler = [](int signal) { request_stop(signal == SIGUSR1 ? StopCause::warning : StopCause::cancelled); };
   for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
     action.sa_flags = SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0);

@@ -95,7 +95,7 @@ Outcome from_store(const std::string& path, const Arguments& arguments, const sc
   if (arguments.has("columns"))
     throw BadInput(fmt::format("--columns is for a table; for the store {}, use --y", path));
   const Table table = read_store(path);
-  const Finished finished(table);
+  const report::FinishedStore finished(table);
   if (finished.trials.empty()) {
     throw BadInput(fmt::format("{}: none of its {} tasks is done; see infodim status", path, table.rows()));
   }
@@ -107,7 +107,7 @@ Outcome from_store(const std::string& path, const Arguments& arguments, const sc
   Outcome outcome;
   const scaling::FinishedTasks chosen = scaling::select(finished.all(), options.where);
   const std::set<const scaling::FinishedTask*> is_chosen(chosen.begin(), chosen.end());
-  for (scaling::Group& group : scaling::group_by(finished.all(), {"L", "T"})) {
+  for (scaling::Group& group : scaling::scaling_groups(finished.all())) {
     std::erase_if(group.trials, [&](const scaling::FinishedTask* trial) { return !is_chosen.contains(trial); });
     if (!scaling::has_result(group.trials, y)) continue;
     std::vector<std::string>& warnings =

@@ -6,8 +6,8 @@
 
 #include "base/error.hpp"
 #include "campaign/progress.hpp"
-#include "cli/parts/drawing.hpp"
 #include "cli/estimate_output.hpp"
+#include "cli/parts/drawing.hpp"
 #include "cli/parts/flags.hpp"
 #include "files/npy_header.hpp"
 #include "kernels/cuda/device.hpp"

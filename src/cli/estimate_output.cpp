@@ -34,9 +34,8 @@ Json estimate_json(const verdict::Study& study, const verdict::Judgement& found,
           {"null", trials(Kind::null, found.null_bits)},
           {"trend", Json::array({trials(Kind::quarter, found.quarter_bits), trials(Kind::half, found.half_bits),
                                  trials(Kind::real, found.mi_test_bits)})},
-          {"cca", cca ? Json{{"correlations", cca->correlations},
-                                   {"mi_bits", cca->saturated ? NAN : cca->mi_bits}}
-                            : Json()},
+          {"cca",
+           cca ? Json{{"correlations", cca->correlations}, {"mi_bits", cca->saturated ? NAN : cca->mi_bits}} : Json()},
           {"levina_bickel", {{"x", x.levina_bickel}, {"y", y.levina_bickel}}},
           {"two_nn", {{"x", x.two_nn}, {"y", y.two_nn}}},
           {"method", study.choices.chain_rule ? "chain_rule" : "neural"},
@@ -78,8 +77,7 @@ std::string estimate_text(const verdict::Study& study, const verdict::Judgement&
                                                      found.d_eff.deviation, found.d_eig.mean));
   if (!found.spectrum.empty()) line("spectrum", first(found.spectrum));
   text += "\nFor comparison, from all rows and with no null:\n";
-  line("CCA",
-       baselines.cca ? "correlations " + first(baselines.cca->correlations) : "none: too many features");
+  line("CCA", baselines.cca ? "correlations " + first(baselines.cca->correlations) : "none: too many features");
   const auto& [x, y] = baselines.intrinsic;
   line("Levina-Bickel", fmt::format("X alone has {} dimensions, Y {}", shown(x.levina_bickel), shown(y.levina_bickel)));
   line("Two-NN", fmt::format("X alone has {} dimensions, Y {}", shown(x.two_nn), shown(y.two_nn)));

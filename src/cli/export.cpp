@@ -105,7 +105,7 @@ void print_plateaus(const Table& table) {
   std::vector<Value> header = header_of(settings);
   header.insert(header.end(), {"k_star", "plateau_bits", "plateau_error_bits", "caution"});
   fmt::print("{}", csv_line(header));
-  const Finished finished(table);
+  const report::FinishedStore finished(table);
   for (const scaling::Plateau& found :
        find_plateaus(finished.all(), finished.defaults.min_bits.value_or(scaling::default_min_bits))) {
     std::vector<Value> line;

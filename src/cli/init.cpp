@@ -38,7 +38,7 @@ std::string experiment_text(const std::string& name, const Source& source) {
       source.help, nlohmann::json(valid_utf8(name)).dump());
   for (const char* section : {"data", "estimator", "training"}) {
     text += fmt::format("\n{}:\n", section);
-    for (const Setting& setting : applicable_settings(source, methods().front())) {
+    for (const Setting& setting : find_kind({{"source", source.name}})->settings) {
       const bool is_given = given.contains(setting.name);
       if (setting.section != section || (!is_given && !setting.fallback)) continue;
       const std::string line = is_given ? setting.name + ": " + given.at(setting.name)
@@ -49,7 +49,7 @@ std::string experiment_text(const std::string& name, const Source& source) {
     }
   }
   return text + "\nseeds: 3  # Error bars come from the spread over seeds.\n" +
-         (given.contains("T")
+         (source.criticality
               ? "\nanalysis:\n  window: [-3, 3]  # The range of L^(1/nu) (T/Tc - 1) that a collapse fits.\n"
               : "");
 }

@@ -44,7 +44,7 @@ Json failures_of(const Table& table) {
   return failures;
 }
 
-Json provenance_of(const Finished& finished) {
+Json provenance_of(const report::FinishedStore& finished) {
   Json provenance;
   for (const char* name : {"version", "commit", "device"}) {
     std::set<std::string> seen;
@@ -62,11 +62,11 @@ int run(const Arguments& arguments) {
   const scaling::Options flags = read_analysis_flags(arguments);
   const Table table = read_store(store);
   if (flags.y) check_result_name(table, *flags.y);
-  const Finished finished(table);
+  const report::FinishedStore finished(table);
   const scaling::FinishedTasks shown = scaling::select(finished.all(), flags.where);
   make_output_folder(folder);
 
-  Json bundle = scaling::findings(shown, finished.all(), scaling::overlay(finished.defaults, flags));
+  Json bundle = report::findings(shown, finished.all(), scaling::overlay(finished.defaults, flags));
   for (const std::string& note : finished.notes) bundle["notes"].push_back(note);
   if (!flags.where.empty()) bundle["notes"].push_back("only the tasks with " + to_text(flags.where) + " are shown");
   Json experiments = Json::array();

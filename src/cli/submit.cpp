@@ -24,7 +24,8 @@ void add_options(po::options_description& options) {
 /// sbatch has quoting rules of its own, so the job's name keeps only what needs none.
 std::string job_name(const std::filesystem::path& store) {
   std::string name = "infodim-" + store.stem().string().substr(0, 40);
-  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
   return name;
 }
 

@@ -47,11 +47,20 @@ struct Rows {
   int first = 0, count = 0;
 };
 
+/// Where the views' columns lie, if on a lattice or in images. A view of several frames repeats its sites for each.
+struct Geometry {
+  std::vector<int> extents;           ///< Of the grid, slowest axis first; empty if there is none.
+  std::vector<int> x_sites, y_sites;  ///< Each column's place in it; empty for a view that holds all, in order.
+
+  bool are_images() const { return !extents.empty() && x_sites.empty(); }
+};
+
 struct Dataset {
   View x, y;
   int train_rows = 0;  ///< The first rows train; the rest are held out.
   Key origin;          ///< Estimators derive their random streams from it, so each seed and each point has its own.
   Values observables;  ///< What the source measured on the way.
+  Geometry geometry;
 
   Rows training() const { return {0, train_rows}; }
   Rows held_out() const { return {train_rows, x.rows - train_rows}; }

@@ -30,6 +30,8 @@ struct Source {
 
   // The rest are optional.
 
+  /// For samples that can be scaled to a critical point.
+  std::function<Criticality(const Values& task)> criticality;
   /// What the user should be told about these settings; usually nothing.
   std::function<std::string(const Values& task)> caution;
   /// The observables alone.

@@ -54,11 +54,11 @@ void Standardiser::operator()(float* row) const {
   }
 }
 
-void standardise(Dataset& data, Scales scales) {
+void standardise(Dataset& data) {
   for (View* view : {&data.x, &data.y}) {
     if (view->binary()) continue;
     ColumnMoments moments = column_moments(*view, data.training());
-    if (scales == Scales::shared) std::ranges::fill(moments.variances, moments.mean_variance());
+    if (data.geometry.are_images()) std::ranges::fill(moments.variances, moments.mean_variance());
     const Standardiser standardiser(moments);
     for (size_t first = 0; first < view->reals.size(); first += view->width) standardiser(&view->reals[first]);
     if (!view->formed) continue;

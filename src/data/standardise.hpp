@@ -36,10 +36,7 @@ class Standardiser {
   std::vector<double> means_, scales_;
 };
 
-/// Images take one scale for all pixels.
-enum class Scales { by_column, shared };
-
-/// By the training rows. Binary views are left as they are.
-void standardise(Dataset& data, Scales scales = Scales::by_column);
+/// By the training rows. Images take one scale for all pixels, and binary views are left as they are.
+void standardise(Dataset& data);
 
 }  // namespace infodim

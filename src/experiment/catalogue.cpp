@@ -1,7 +1,6 @@
 #include "experiment/catalogue.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "base/error.hpp"
 
@@ -96,17 +95,26 @@ const Setting& seed_setting() {
   return seed;
 }
 
-const std::vector<Setting>& applicable_settings(const Source& source, const Method& method) {
-  static const auto by_pair = [] {
-    std::map<std::pair<std::string, std::string>, std::vector<Setting>> lists;
-    for (const Source& each_source : sources()) {
-      for (const Method& each_method : methods()) {
-        lists[{each_source.name, each_method.name}] = list_applicable(each_source, each_method);
+const std::vector<TaskKind>& task_kinds() {
+  static const auto kinds = [] {
+    std::vector<TaskKind> all;
+    for (const Source& source : sources()) {
+      for (const Method& method : methods()) {
+        TaskKind& kind = all.emplace_back(&source, &method, list_applicable(source, method), method.results);
+        std::ranges::copy(source.observables, std::back_inserter(kind.results));
       }
     }
-    return lists;
+    return all;
   }();
-  return by_pair.at({source.name, method.name});
+  return kinds;
+}
+
+const TaskKind* find_kind(const Values& task) {
+  if (!task.contains("source")) return nullptr;
+  const std::string &source = text(task, "source"), method = task.contains("method") ? text(task, "method") : "neural";
+  const auto found = std::ranges::find_if(
+      task_kinds(), [&](const TaskKind& kind) { return kind.source->name == source && kind.method->name == method; });
+  return found == task_kinds().end() ? nullptr : &*found;
 }
 
 const std::vector<Quantity>& provenance_columns() {

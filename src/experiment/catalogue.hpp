@@ -20,8 +20,18 @@ Value parse_for_any_task(const Setting& setting, std::string_view typed);
 /// It is given as `seeds`, outside any section.
 const Setting& seed_setting();
 
-/// In the order of all_settings(), each with the default that it has for this pair.
-const std::vector<Setting>& applicable_settings(const Source& source, const Method& method);
+/// What the tasks of one source and one method have.
+struct TaskKind {
+  const Source* source;
+  const Method* method;
+  std::vector<Setting> settings;  ///< In the order of all_settings(), each with the default that it has here.
+  std::vector<Quantity> results;  ///< The method's, and the source's observables.
+};
+
+const std::vector<TaskKind>& task_kinds();
+
+/// Null if the task names a source or a method that this release lacks.
+const TaskKind* find_kind(const Values& task);
 
 /// What every ended task records besides its results.
 const std::vector<Quantity>& provenance_columns();

@@ -6,15 +6,15 @@
 #include "base/clock.hpp"
 #include "base/random.hpp"
 #include "data/source.hpp"
+#include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/evaluation.hpp"
 #include "estimators/neural/fresh_trainer.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "estimators/neural/trainer.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
-#include "lattice/ising/chains.hpp"
-#include "lattice/ising/pilot.hpp"
 #include "kernels/cpu/ceiling.hpp"
 #include "kernels/cpu/sampler.hpp"
+#include "lattice/ising/chains.hpp"
+#include "lattice/ising/pilot.hpp"
 
 namespace infodim {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "estimators/neural/fresh_trainer.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_fresh_trainer.hpp"
+#include "estimators/neural/fresh_trainer.hpp"
 #include "estimators/neural/make_critic.hpp"
 #include "experiment/gpu_group.hpp"
 #include "experiment/neural_teams.hpp"

@@ -9,10 +9,10 @@
 #include "estimators/neural/cuda/gpu_trainer.hpp"
 #include "experiment/fresh_tasks.hpp"
 #include "experiment/gpu_group.hpp"
-#include "lattice/ising/chains.hpp"
-#include "lattice/ising/gpu_chains.hpp"
 #include "kernels/cuda/ceilings.hpp"
 #include "kernels/cuda/device.hpp"
+#include "lattice/ising/chains.hpp"
+#include "lattice/ising/gpu_chains.hpp"
 
 namespace infodim {
 namespace {

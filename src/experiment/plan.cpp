@@ -14,8 +14,7 @@ namespace {
 /// The part of a grid that has one source and one method, with a list of values for every setting that applies.
 struct Block {
   const Grid* grid;
-  const Source* source;
-  const Method* method;
+  const TaskKind* kind;
   std::vector<std::pair<const Setting*, std::vector<Value>>> axes;
   std::vector<Value> seeds;
 };
@@ -46,9 +45,9 @@ std::vector<Block> blocks_of(const Experiment& experiment) {
     for (const Value& source : values_of(grid, *find_setting("source"))) {
       for (const Value& method : values_of(grid, *find_setting("method"))) {
         const Values kind = {{"source", source}, {"method", method}};
-        Block block{&grid, &source_of(kind), &method_of(kind), {}, values_of(grid, seed_setting())};
+        Block block{&grid, find_kind(kind), {}, values_of(grid, seed_setting())};
         double count = block.seeds.size();
-        for (const Setting& setting : applicable_settings(*block.source, *block.method)) {
+        for (const Setting& setting : block.kind->settings) {
           std::vector values =
               kind.contains(setting.name) ? std::vector{kind.at(setting.name)} : values_of(grid, setting);
           if (values.empty()) continue;
@@ -76,13 +75,13 @@ void refuse_unused(const Experiment& experiment, const std::vector<Block>& block
   for (const Block& block : blocks) {
     for (const auto& [name, axis] : block.grid->axes) {
       if (names.contains(name)) continue;
-      const std::vector<Setting>& own = applicable_settings(*block.source, *block.method);
+      const std::vector<Setting>& own = block.kind->settings;
       const auto setting = std::ranges::find(own, name, &Setting::name);
       const std::string why =
           setting != own.end()
               ? "it applies only " + describe_conditions(*setting) + "; remove it"
               : fmt::format("it does not apply to source {} under method {}; remove it, or change the method",
-                            block.source->name, block.method->name);
+                            block.kind->source->name, block.kind->method->name);
       throw BadInput(fmt::format("{}: no task of '{}' uses '{}', since {}", axis.place, experiment.name, name, why));
     }
   }
@@ -113,10 +112,10 @@ Plan plan_tasks(const Experiment& experiment) {
   Plan plan;
   std::unordered_set<std::string> seen;
   for (const Block& block : blocks) {
-    plan.kinds.emplace(block.source, block.method);
+    plan.kinds.insert(block.kind);
     const auto add_point = [&](const Values& settings, std::span<const Value> seeds) {
       const auto point = std::make_shared<const GridPoint>(make_point(settings));
-      if (block.source->caution) plan.cautions.insert(block.source->caution(settings));
+      if (block.kind->source->caution) plan.cautions.insert(block.kind->source->caution(settings));
       Values distinct = point->distinct;
       for (const Value& seed : seeds) {
         distinct["seed"] = seed;
@@ -125,11 +124,11 @@ Plan plan_tasks(const Experiment& experiment) {
       }
     };
     const auto add_tasks = [&](const Values& settings) {
-      if (!block.source->fingerprint) return add_point(settings, block.seeds);
+      if (!block.kind->source->fingerprint) return add_point(settings, block.seeds);
       for (const Value& seed : block.seeds) {  // Each may have a file of its own.
         Values own = settings;
         own["seed"] = seed;
-        own["content"] = block.source->fingerprint(own);
+        own["content"] = block.kind->source->fingerprint(own);
         add_point(own, {&seed, 1});
       }
     };

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "data/source.hpp"
+#include "experiment/catalogue.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/task.hpp"
 
@@ -13,7 +13,7 @@ namespace infodim {
 
 struct Plan {
   std::vector<Task> tasks;  ///< Each once. The last setting varies fastest, and the seed faster still.
-  std::set<std::pair<const Source*, const Method*>> kinds;
+  std::set<const TaskKind*> kinds;
   std::set<std::string> cautions;  ///< For the user.
 };
 

@@ -9,8 +9,7 @@ namespace infodim {
 
 Values Task::values() const {
   Values values = point->distinct;
-  values.try_emplace("method", *find_setting("method")->fallback);
-  for (const Setting& setting : applicable_settings(source_of(values), method_of(values))) {
+  for (const Setting& setting : find_kind(values)->settings) {
     if (setting.fallback && applies(setting, values)) values.try_emplace(setting.name, *setting.fallback);
   }
   values["seed"] = seed;
@@ -18,8 +17,10 @@ Values Task::values() const {
 }
 
 Values without_defaults(const Values& task) {
+  const TaskKind* kind = find_kind(task);
+  if (!kind) return task;
   Values distinct;
-  for (const Setting& setting : applicable_settings(source_of(task), method_of(task))) {
+  for (const Setting& setting : kind->settings) {
     const auto found = task.find(setting.name);
     if (found != task.end() && found->second != setting.fallback) distinct.insert(*found);
   }
@@ -30,12 +31,11 @@ Values without_defaults(const Values& task) {
 std::string identity(const Values& task) { return fingerprint(without_defaults(task)); }
 
 GridPoint make_point(const Values& settings) {
-  const Source& source = source_of(settings);
-  const Method& method = method_of(settings);
-  GridPoint point{without_defaults(settings), method.needs(settings)};
-  const Shape size = source.shape(settings);
+  const TaskKind& kind = *find_kind(settings);
+  GridPoint point{without_defaults(settings), kind.method->needs(settings)};
+  const Shape size = kind.source->shape(settings);
   point.shape = fmt::format("{} {} {} {}", size.rows, size.x_width, size.y_width, size.binary);
-  for (const Setting& setting : applicable_settings(source, method)) {
+  for (const Setting& setting : kind.settings) {
     const auto found = settings.find(setting.name);
     if (!setting.keeps_shape && found != settings.end()) point.shape += " " + to_text(found->second);
   }

@@ -133,7 +133,8 @@ std::optional<double> cell_number(std::string_view cell) {
   for (size_t at = 0; (at = spelt.find(minus_sign, at)) != std::string::npos;)
     spelt.replace(at, minus_sign.size(), "-");
   std::ranges::replace(spelt, ',', '.');
-  std::ranges::replace_if(spelt, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
+  std::ranges::replace_if(
+      spelt, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
   return parse_number(spelt);
 }
 

@@ -6,22 +6,29 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "lattice/splits.hpp"
-#include "scaling/plateau.hpp"
 #include "report/sections.hpp"
 #include "report/sweeps.hpp"
+#include "scaling/plateau.hpp"
 
-namespace infodim::scaling {
+namespace infodim::report {
+
+using namespace scaling;
+
 namespace {
 
-constexpr size_t most_sections = 8, fewest_temperatures = 4;
+constexpr size_t most_sections = 8, fewest_controls = 4;
 
-size_t count_temperatures(const Group& group) {
-  std::set<Value> seen;
-  for (const FinishedTask* trial : group.trials) {
-    if (const auto found = trial->settings.find("T"); found != trial->settings.end()) seen.insert(found->second);
-  }
-  return seen.size();
+std::vector<double> distinct_controls(const FinishedTasks& trials) {
+  std::set<double> seen;
+  for (const FinishedTask* trial : trials) seen.insert(trial->control());
+  return {seen.begin(), seen.end()};
+}
+
+/// What is known of the critical point, if the tasks all have the same one.
+Criticality common_criticality(const FinishedTasks& trials) {
+  const auto differ = std::ranges::adjacent_find(
+      trials, std::not_equal_to(), [](const FinishedTask* trial) { return trial->criticality.critical_control; });
+  return trials.empty() || differ != trials.end() ? Criticality() : trials[0]->criticality;
 }
 
 /// The chosen y; and beside a cumulant the susceptibility, which together are the classical control.
@@ -43,28 +50,29 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
   const std::string y = options.y.value_or(has_result(shown, "mi_bits") ? "d_eff" : "binder");
   FinishedTasks on_lattices, others;
   for (const FinishedTask* trial : shown) {
-    const bool scales =
-        trial->settings.contains("L") && trial->settings.contains("T") && !trial->settings.contains("beta");
+    const bool scales = !std::isnan(trial->size() + trial->control()) && !trial->settings.contains("beta");
     (scales ? on_lattices : others).push_back(trial);
   }
-  std::vector<Group> groups = group_by(on_lattices, {"L", "T"});
+  std::vector<Group> groups = scaling_groups(on_lattices);
   std::ranges::stable_sort(groups, std::greater(), [&](const Group& group) {
-    const bool picked =
-        std::ranges::any_of(group.trials, [&](const FinishedTask* trial) { return matches(trial->settings, options.where); });
+    const bool picked = std::ranges::any_of(
+        group.trials, [&](const FinishedTask* trial) { return matches(trial->settings, options.where); });
     return std::pair(picked && has_result(group.trials, y), group.trials.size());
   });
 
   Json fits = Json::array(), sections = Json::array(), notes = Json::array();
+  std::optional<double> fitted;
   for (const Group& group : groups) {
     if (const std::string warning = revision_warning(group.trials); !warning.empty()) notes.push_back(warning);
     // A group of a few temperatures belongs to a sweep over something else.
-    if (!sections.empty() && count_temperatures(group) < fewest_temperatures) continue;
+    if (!sections.empty() && distinct_controls(group.trials).size() < fewest_controls) continue;
     const std::vector<Analysis> own = fits_of(group, y, options);
     if (sections.size() < most_sections) {
       sections.push_back(section(group, all, options, own.empty() ? 1 : nu_for_peaks(own[0].collapse)));
       sections.back()["fits"] = Json::array();
       for (size_t i = 0; i < own.size(); ++i) sections.back()["fits"].push_back(fits.size() + i);
     }
+    if (!fitted && !own.empty() && own[0].collapse.collapses()) fitted = own[0].collapse.parameters[tc].value;
     for (const Analysis& fit : own) fits.push_back(for_drawing(fit));
   }
   if (sections.size() < groups.size()) {
@@ -76,8 +84,7 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
                                 options.where.empty() ? "" : " where " + to_text(options.where)));
   }
 
-  const bool is_ising =
-      std::ranges::all_of(shown, [](const FinishedTask* trial) { return matches(trial->settings, {{"source", "ising"}}); });
+  const Criticality known = common_criticality(shown);
   const double min_bits = options.min_bits.value_or(default_min_bits);
   for (const Group& group : group_by(others, {})) {
     if (const std::string warning = revision_warning(group.trials); !warning.empty()) notes.push_back(warning);
@@ -90,7 +97,9 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
                         {"k_star", found.k_star},
                         {"caution", found.caution}});
   }
-  const Json swept = sweeps(shown, options, ising::critical_temperature);
+  const std::vector<double> controls = distinct_controls(on_lattices);
+  const Json swept =
+      sweeps(shown, options, fitted.value_or(controls.empty() ? undefined : controls[controls.size() / 2]));
   for (const std::string& name : options.against) {
     if (std::ranges::none_of(swept, [&](const Json& one) { return one["setting"] == name; }))
       notes.push_back(fmt::format("no finished tasks form a sweep over {}", name));
@@ -105,7 +114,8 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
           {"sweeps", swept},
           {"notes", notes},
           {"min_bits", min_bits},
-          {"critical_temperature", is_ising ? ising::critical_temperature : undefined}};
+          {"critical_temperature", known.critical_control.value_or(undefined)},
+          {"critical_nu", known.nu.value_or(undefined)}};
 }
 
-}  // namespace infodim::scaling
+}  // namespace infodim::report

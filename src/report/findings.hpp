@@ -3,10 +3,11 @@
 
 #include "scaling/output.hpp"
 
-namespace infodim::scaling {
+namespace infodim::report {
 
 /// The object that the report is drawn from, for the `shown` trials among `all`.
 /// options.where picks the groups to fit, which come first.
-Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Options& options);
+scaling::Json findings(const scaling::FinishedTasks& shown, const scaling::FinishedTasks& all,
+                       const scaling::Options& options);
 
-}  // namespace infodim::scaling
+}  // namespace infodim::report

@@ -5,7 +5,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-namespace infodim::scaling {
+namespace infodim::report {
+
+using namespace scaling;
+
 namespace {
 
 constexpr double no_gate = -std::numeric_limits<double>::infinity();
@@ -41,11 +44,10 @@ FinishedTasks exact_trials(const Group& group, const FinishedTasks& all) {
     if (const auto found = group.settings.find(name); found != group.settings.end()) wanted.insert(*found);
   }
   std::set<double> sizes;
-  for (const FinishedTask* trial : group.trials) sizes.insert(lookup(trial->settings, "L"));
+  for (const FinishedTask* trial : group.trials) sizes.insert(trial->size());
   FinishedTasks exact = all;
   std::erase_if(exact, [&](const FinishedTask* trial) {
-    return !matches(trial->settings, wanted) || lookup(trial->settings, "noise") > 0 ||
-           !sizes.contains(lookup(trial->settings, "L"));
+    return !matches(trial->settings, wanted) || lookup(trial->settings, "noise") > 0 || !sizes.contains(trial->size());
   });
   return exact;
 }
@@ -56,15 +58,15 @@ Json examples_of(const FinishedTasks& trials) {
   for (const FinishedTask* trial : trials) {
     const auto spectrum = trial->results.series.find("spectrum");
     if (spectrum == trial->results.series.end() || spectrum->second.empty()) continue;
-    first_trials[std::fmax(lookup(trial->settings, "L"), 0)].try_emplace(std::fmax(lookup(trial->settings, "T"), 0),
-                                                                         trial);
+    first_trials[std::fmax(trial->size(), 0)].try_emplace(std::fmax(trial->control(), 0), trial);
   }
   Json examples = Json::array();
   if (first_trials.empty()) return examples;
   const auto& by_control = first_trials.rbegin()->second;
   const size_t count = std::min(by_control.size(), most_examples);
   for (size_t i = 0; i < count; ++i) {
-    const FinishedTask& trial = *std::next(by_control.begin(), i * (by_control.size() - 1) / std::max(count - 1, 1UL))->second;
+    const FinishedTask& trial =
+        *std::next(by_control.begin(), i * (by_control.size() - 1) / std::max(count - 1, 1UL))->second;
     examples.push_back(as_json(trial));
   }
   return examples;
@@ -103,4 +105,4 @@ Json section(const Group& group, const FinishedTasks& all, const Options& option
           {"examples", examples_of(group.trials)}};
 }
 
-}  // namespace infodim::scaling
+}  // namespace infodim::report

@@ -3,10 +3,11 @@
 
 #include "scaling/output.hpp"
 
-namespace infodim::scaling {
+namespace infodim::report {
 
 /// Each result against T, with ceilings, peaks, crossings and example trials. The exact information is taken from
 /// `all`. Peaks' positions are extrapolated with `nu_value`, and sizes below options.min_size left out of them.
-Json section(const Group& group, const FinishedTasks& all, const Options& options, double nu_value);
+scaling::Json section(const scaling::Group& group, const scaling::FinishedTasks& all, const scaling::Options& options,
+                      double nu_value);
 
-}  // namespace infodim::scaling
+}  // namespace infodim::report

@@ -7,7 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-namespace infodim::scaling {
+namespace infodim::report {
+
+using namespace scaling;
+
 namespace {
 
 using Names = std::vector<std::string>;
@@ -48,8 +51,11 @@ Json points_of(const Group& line, const std::string& setting, const std::string&
   return points;
 }
 
-void keep_nearest_temperature(std::vector<Group>& lines, double focus) {
-  const auto distance = [&](const Group& line) { return std::fmax(std::abs(lookup(line.settings, "T") - focus), 0); };
+void keep_most_critical(std::vector<Group>& lines, double focus) {
+  const auto distance = [&](const Group& line) {
+    const Criticality& own = line.trials[0]->criticality;
+    return std::fmax(std::abs(lookup(line.settings, own.control) - own.critical_control.value_or(focus)), 0);
+  };
   const double nearest = distance(*std::ranges::min_element(lines, {}, distance));
   std::erase_if(lines, [&](const Group& line) { return distance(line) > nearest; });
 }
@@ -121,7 +127,7 @@ Json sweep(const Group& facet, const std::string& setting, double min_bits, doub
   std::erase_if(lines, [&](const Group& line) { return by_value(line.trials, setting).size() < 2; });
   if (lines.empty()) return nullptr;
   const size_t all_lines = lines.size();
-  if (lines.size() > most_lines) keep_nearest_temperature(lines, focus);
+  if (lines.size() > most_lines) keep_most_critical(lines, focus);
   if (lines.size() > most_lines) drop_coinciding(lines, setting, min_bits);
   std::ranges::stable_sort(lines, std::greater(),
                            [&](const Group& line) { return by_value(line.trials, setting).size(); });
@@ -140,10 +146,11 @@ Json sweep(const Group& facet, const std::string& setting, double min_bits, doub
   if (drawn.empty()) return nullptr;
   std::erase_if(along, [&](const std::string& name) { return name == setting || by_value(shown, name).size() < 2; });
   Values shared = facet.settings;
-  for (const char* name : {"L", "T"}) {
+  const Criticality& axes = shown[0]->criticality;
+  for (const std::string& name : {axes.size, axes.control}) {
     if (const auto values = by_value(shown, name); values.size() == 1) shared[name] = values.begin()->first;
   }
-  const bool has_sections = shown[0]->settings.contains("T");
+  const bool has_sections = shown[0]->settings.contains(axes.control);
   return {{"setting", setting},
           {"at", to_text(shared)},
           {"along", along},
@@ -173,11 +180,13 @@ std::vector<Group> facets_of(const FinishedTasks& trials, const std::string& set
 Json sweeps(const FinishedTasks& trials, const Options& options, double focus) {
   std::map<std::string, std::set<Value>> seen;
   for (const FinishedTask* trial : trials) {
-    for (const auto& [name, value] : trial->settings) seen[name].insert(value);
+    for (const auto& [name, value] : trial->settings) {
+      if (name != trial->criticality.control && name != "seed") seen[name].insert(value);
+    }
   }
   Names against = options.against;
   for (const auto& [name, values] : seen) {
-    if (options.against.empty() && values.size() > 1 && name != "T" && name != "seed") against.push_back(name);
+    if (options.against.empty() && values.size() > 1) against.push_back(name);
   }
   Json found = Json::array();
   for (const std::string& name : against) {
@@ -207,4 +216,4 @@ Json points_table(const FinishedTasks& trials, double min_bits) {
   return {{"columns", columns}, {"rows", rows}, {"omitted", groups.size() - rows.size()}};
 }
 
-}  // namespace infodim::scaling
+}  // namespace infodim::report

@@ -3,13 +3,14 @@
 
 #include "scaling/output.hpp"
 
-namespace infodim::scaling {
+namespace infodim::report {
 
-/// For each swept setting but T and the seed, and each kind of data: lines of the trials that differ in it alone. Where
-/// those are too many to read, only the ones at the temperature nearest to `focus` are kept.
-Json sweeps(const FinishedTasks& trials, const Options& options, double focus);
+/// For each swept setting but the control and the seed, and each kind of data: lines of the trials that differ in it
+/// alone. Where those are too many to read, only the ones nearest the critical point are kept; where that is unknown,
+/// nearest `focus`.
+scaling::Json sweeps(const scaling::FinishedTasks& trials, const scaling::Options& options, double focus);
 
 /// A row for each of the first points, with the means over its seeds.
-Json points_table(const FinishedTasks& trials, double min_bits);
+scaling::Json points_table(const scaling::FinishedTasks& trials, double min_bits);
 
-}  // namespace infodim::scaling
+}  // namespace infodim::report

@@ -45,7 +45,8 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
   analysis.settings = group.settings;
   analysis.label = group.label;
 
-  if (y.starts_with("d_")) analysis.min_bits = min_bits;
+  const Quantity& about = group.trials.front()->about(y);
+  if (about.needs_information()) analysis.min_bits = min_bits;
   analysis.gated =
       std::ranges::count_if(group.trials, [&](const FinishedTask* trial) { return is_gated(*trial, y, min_bits); });
   Collapse& collapse = analysis.collapse;
@@ -53,7 +54,7 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
     collapse.reason += fmt::format(" ({} of the {} tasks hold less than {} bit and are left out; see --min-bits)",
                                    analysis.gated, group.trials.size(), min_bits);
   }
-  if (exponent_assumed && !analysis.refused && !y.starts_with("d_") && y != "binder") {
+  if (exponent_assumed && !analysis.refused && about.kind == Quantity::Kind::amount) {
     collapse.warnings.push_back(
         fmt::format("the exponent was held at 0; if {} changes with L at Tc, add --free exponent", y));
   }

@@ -24,6 +24,21 @@ std::string listed(const std::set<Value>& values) {
 
 }  // namespace
 
+double FinishedTask::size() const { return lookup(settings, criticality.size); }
+double FinishedTask::control() const { return lookup(settings, criticality.control); }
+
+const Quantity& FinishedTask::about(std::string_view result) const {
+  static const Quantity unknown;
+  const auto found = std::ranges::find(columns, result, &Quantity::name);
+  return found == columns.end() ? unknown : *found;
+}
+
+std::vector<Group> scaling_groups(const FinishedTasks& trials) {
+  std::set<std::string> names;
+  for (const FinishedTask* trial : trials) names.insert({trial->criticality.size, trial->criticality.control});
+  return group_by(trials, {names.begin(), names.end()});
+}
+
 std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::string>& varying) {
   std::vector<Group> groups;
   std::map<Values, size_t> places;
@@ -79,23 +94,23 @@ double lookup(const Values& values, std::string_view name) {
 }
 
 bool has_result(const FinishedTasks& trials, std::string_view y) {
-  return std::ranges::any_of(trials, [&](const FinishedTask* trial) { return !std::isnan(lookup(trial->results.values, y)); });
+  return std::ranges::any_of(trials,
+                             [&](const FinishedTask* trial) { return !std::isnan(lookup(trial->results.values, y)); });
 }
 
 bool is_gated(const FinishedTask& trial, std::string_view y, double min_bits) {
-  return y.starts_with("d_") && lookup(trial.results.values, "mi_test_bits") < min_bits;
+  return trial.about(y).needs_information() && lookup(trial.results.values, "mi_test_bits") < min_bits;
 }
 
 Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bits) {
   std::map<double, TrialsByControl> values;
   std::map<std::pair<double, double>, double> own_variances;
   for (const FinishedTask* trial : trials) {
-    const double size = lookup(trial->settings, "L"), control = lookup(trial->settings, "T");
+    const double size = trial->size(), control = trial->control();
     const double value = lookup(trial->results.values, y);
     if (std::isnan(size + control + value) || is_gated(*trial, y, min_bits)) continue;
     values[size][control].push_back(value);
-    own_variances[{size, control}] +=
-        y == "mi_bits" ? std::pow(lookup(trial->results.values, "mi_error_bits"), 2) : undefined;
+    own_variances[{size, control}] += std::pow(lookup(trial->results.values, trial->about(y).error), 2);
   }
   Curves curves;
   for (auto& [size, by_control] : values) {

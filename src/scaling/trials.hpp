@@ -13,6 +13,13 @@ inline constexpr double default_min_bits = 0.5;
 struct FinishedTask {
   Values settings;
   Record results;  ///< With the provenance.
+  Criticality criticality;
+  std::span<const Quantity> columns;  ///< Its method's and its source's.
+
+  /// Each is undefined if the task has none.
+  double size() const;
+  double control() const;
+  const Quantity& about(std::string_view result) const;
 };
 
 using FinishedTasks = std::vector<const FinishedTask*>;
@@ -26,6 +33,8 @@ struct Group {
 
 /// In order of first appearance.
 std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::string>& varying);
+/// Those that differ only in their size and their control.
+std::vector<Group> scaling_groups(const FinishedTasks& trials);
 void relabel(std::vector<Group>& groups);
 
 bool matches(const Values& settings, const Values& where);
@@ -41,7 +50,7 @@ bool has_result(const FinishedTasks& trials, std::string_view y);
 /// Whether y is a dimension that this trial holds too little information to show.
 bool is_gated(const FinishedTask& trial, std::string_view y, double min_bits);
 
-/// y against T for each L, over the trials that have it and are not gated.
+/// y against the control for each size, over the trials that have it and are not gated.
 Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bits);
 
 /// Empty unless different revisions of an algorithm made these trials.

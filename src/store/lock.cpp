@@ -22,7 +22,8 @@ fs::path lock_path(const fs::path& store) { return fs::weakly_canonical(fs::abso
 
 /// A lock on a file that its last holder has just removed would keep nobody out.
 bool still_named(const Descriptor& file, const fs::path& path) {
-  struct stat opened{}, named{};
+  struct stat opened {
+  }, named{};
   return fstat(file.number(), &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
 }
 

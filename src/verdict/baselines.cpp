@@ -9,8 +9,8 @@ Baselines baselines_of(const Study& study) {
   constexpr double most_operations = 2e10;
   const Pairs& pairs = study.pairs;
   const auto [x, y] = study.sides({});
-  Dataset data{x.view(pairs.starts), y.view(pairs.starts), pairs.size()};
-  standardise(data, pairs.are_frames() ? Scales::shared : Scales::by_column);
+  Dataset data{x.view(pairs.starts), y.view(pairs.starts), pairs.size(), {}, {}, geometry_of(x, y)};
+  standardise(data);
 
   Baselines found;
   const int columns = x.width() + y.width();

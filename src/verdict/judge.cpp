@@ -5,8 +5,8 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/statistics/univariate_statistics.hpp>
 
-#include "estimators/neural/evaluation.hpp"
 #include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/evaluation.hpp"
 
 namespace infodim::verdict {
 namespace {

@@ -1,7 +1,7 @@
 #include "verdict/shared_axes.hpp"
 
-#include "estimators/neural/make_critic.hpp"
 #include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/make_critic.hpp"
 #include "estimators/neural/trainer.hpp"
 
 namespace infodim::verdict {

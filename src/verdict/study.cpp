@@ -201,11 +201,11 @@ Dataset Study::dataset(const Trial& trial, const std::vector<int>& further) cons
   }
   for (std::vector<int>* starts : {&x_starts, &y_starts}) starts->insert(starts->end(), further.begin(), further.end());
   const auto [x, y] = sides(trial);
-  Dataset data{x.view(x_starts), y.view(y_starts), rows, origin(trial)};
+  Dataset data{x.view(x_starts), y.view(y_starts), rows, origin(trial), {}, geometry_of(x, y)};
   for (View* view : {&data.x, &data.y}) {
     if (choices.chain_rule) *view = coded(*view, *levels_of(*view));
   }
-  standardise(data, pairs.are_frames() ? Scales::shared : Scales::by_column);
+  standardise(data);
   return data;
 }
 

@@ -18,8 +18,8 @@ namespace {
 /// About one cell in six is empty.
 RealMatrix random_table(Random& random) {
   const int rows = 2 + random.below(7), columns = 2 + random.below(4);
-  RealMatrix table =
-      RealMatrix::NullaryExpr(rows, columns, [&] { return random.below(6) == 0 ? 0 : std::exp(1.5 * random.normal()); });
+  RealMatrix table = RealMatrix::NullaryExpr(
+      rows, columns, [&] { return random.below(6) == 0 ? 0 : std::exp(1.5 * random.normal()); });
   table.col(0).array() += 0.1;
   table.row(0).array() += 0.1;
   return table;

@@ -7,8 +7,8 @@
 
 #include "base/linear_algebra.hpp"
 #include "base/random.hpp"
-#include "data/sources/pendulum_motion.hpp"
 #include "data/source.hpp"
+#include "data/sources/pendulum_motion.hpp"
 #include "data/standardise.hpp"
 
 using namespace infodim;

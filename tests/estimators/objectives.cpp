@@ -5,8 +5,8 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <cmath>
 
-#include "estimators/neural/libtorch_module.hpp"
 #include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/libtorch_module.hpp"
 #include "support/instruction_sets.hpp"
 
 using namespace infodim;

@@ -6,12 +6,12 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <set>
 
+#include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/evaluation.hpp"
 #include "estimators/neural/libtorch_module.hpp"
-#include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/stopping.hpp"
 #include "estimators/neural/trainer.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
 #include "support/datasets.hpp"
 
 using namespace infodim;

@@ -3,9 +3,9 @@
 
 #include "data/source.hpp"
 #include "gpu/fixture.hpp"
-#include "lattice/ising/chains.hpp"
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/memory.hpp"
+#include "lattice/ising/chains.hpp"
 #include "support/datasets.hpp"
 
 using namespace infodim;

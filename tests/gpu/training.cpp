@@ -4,10 +4,10 @@
 #include <map>
 
 #include "base/random.hpp"
+#include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_trainer.hpp"
 #include "estimators/neural/libtorch_module.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
 #include "experiment/method.hpp"
 #include "gpu/fixture.hpp"
 #include "support/datasets.hpp"

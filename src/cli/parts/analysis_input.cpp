@@ -8,7 +8,6 @@
 #include <ranges>
 
 #include "base/error.hpp"
-#include "estimators/neural/evaluation.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -37,15 +36,6 @@ json as_in_file(const std::string& key, const std::string& typed) {
     }
   }
   return value.is_array() && value.size() == 1 ? value[0] : value;
-}
-
-/// The settings that name a task's files.
-Values file_of(Values settings) {
-  const std::string paths = text(settings, "path") + (settings.contains("y_path") ? text(settings, "y_path") : "");
-  std::erase_if(settings, [&](const auto& setting) {
-    return !setting.first.ends_with("path") && paths.find("{" + setting.first) == std::string::npos;
-  });
-  return settings;
 }
 
 }  // namespace
@@ -85,58 +75,6 @@ scaling::Options read_analysis_flags(const Arguments& arguments) {
     }
   }
   return options;
-}
-
-Finished::Finished(const Table& table) {
-  std::map<Values, Value> latest_content;
-  size_t outdated = 0;
-  for (size_t row = table.rows(); row-- > 0;) {
-    Values settings = table.values(row, Role::setting);
-    const auto content = settings.extract("content");
-    if (content && latest_content.try_emplace(file_of(settings), content.mapped()).first->second != content.mapped()) {
-      ++outdated;
-    } else if (table.status[row] == Status::done) {
-      trials.push_back({std::move(settings), table.record(row)});
-    }
-  }
-  std::ranges::reverse(trials);
-  if (outdated > 0)
-    notes.push_back(fmt::format("{} tasks read earlier contents of their files, and are left out", outdated));
-  if (!table.experiments.empty() && !table.experiments.back().analysis.empty()) {
-    const json section = json::parse(table.experiments.back().analysis);
-    for (const auto& [key, value] : section.items()) scaling::set_option(defaults, key, value);
-  }
-  const auto note = [&](Status status, const char* what) {
-    if (const size_t count = table.count(status); count > 0) {
-      notes.push_back(fmt::format("{} of the {} tasks {}", count, table.rows(), what));
-    }
-  };
-  note(Status::pending, "have not finished; the same infodim run command resumes them");
-  note(Status::failed, "failed and are left out; infodim status gives the reasons");
-  note(Status::damaged, "have damaged rows and are left out; the same infodim run command computes them again");
-  const auto cautions = std::ranges::count_if(
-      trials, [](const scaling::FinishedTask& trial) { return trial.results.values.contains("mi_caution"); });
-  if (cautions > 0) {
-    notes.push_back(fmt::format("the information of {} tasks is in doubt; see mi_caution in infodim export", cautions));
-  }
-  const auto near_ceiling = std::ranges::count_if(trials, [](const scaling::FinishedTask& trial) {
-    const Values& values = trial.results.values;
-    return scaling::lookup(values, "mi_test_bits") >
-           scaling::lookup(values, "mi_test_ceiling_bits") - ceiling_margin_bits;
-  });
-  if (near_ceiling > 0) {
-    notes.push_back(
-        fmt::format("{} tasks come within {} bits of the critic's ceiling, where the information reads low and the "
-                    "dimension may be wrong either way",
-                    near_ceiling, ceiling_margin_bits));
-  }
-}
-
-scaling::FinishedTasks Finished::all() const {
-  scaling::FinishedTasks pointers;
-  pointers.reserve(trials.size());
-  for (const scaling::FinishedTask& trial : trials) pointers.push_back(&trial);
-  return pointers;
 }
 
 void check_result_name(const Table& table, const std::string& y) {

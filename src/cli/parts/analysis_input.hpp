@@ -1,9 +1,8 @@
-// What `collapse` and `report` read: their shared flags, and a store's finished tasks.
+// The flags that `collapse` and `report` share.
 #pragma once
 
 #include "cli/command.hpp"
-#include "scaling/trials.hpp"
-#include "store/table.hpp"
+#include "report/finished.hpp"
 
 namespace infodim::cli {
 
@@ -14,17 +13,6 @@ scaling::Options read_analysis_flags(const Arguments& arguments);
 
 /// "a, b" gives "a" and "b".
 std::vector<std::string> split_at_commas(const std::string& list);
-
-/// A store, as the analysis sees it.
-struct Finished {
-  explicit Finished(const Table& table);
-
-  std::vector<scaling::FinishedTask> trials;
-  scaling::Options defaults;       ///< From the latest experiment's `analysis` section.
-  std::vector<std::string> notes;  ///< On the tasks that are left out, or in doubt.
-
-  scaling::FinishedTasks all() const;
-};
 
 /// Throws BadInput, with the results that there are, unless y names one.
 void check_result_name(const Table& table, const std::string& y);

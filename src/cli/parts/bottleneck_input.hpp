@@ -7,7 +7,7 @@
 namespace infodim::cli {
 
 struct JointInput {
-  bottleneck::RealMatrix weights;        ///< Checked, and scaled so that the largest is 1.
+  bottleneck::RealMatrix weights;   ///< Checked, and scaled so that the largest is 1.
   std::vector<std::string> labels;  ///< Of the rows, if they were counted from samples.
 };
 

@@ -1,8 +1,8 @@
 // A ViewMap on the calling thread's GPU, followed by standardisation if that is wanted.
 #pragma once
 
-#include "data/standardise.hpp"
 #include "data/latent/view_map.hpp"
+#include "data/standardise.hpp"
 #include "kernels/cuda/memory.hpp"
 #include "kernels/cuda/synthesis.hpp"
 

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "data/latent/latent_pair.hpp"
-#include "data/standardise.hpp"
 #include "data/latent/view_map.hpp"
+#include "data/standardise.hpp"
 
 namespace infodim {
 

@@ -155,6 +155,13 @@ std::array<Side, 2> Pairs::sides(Key key) const {
   return {Side{x.recording, {all.begin(), middle}}, Side{x.recording, {middle, all.end()}}};
 }
 
+Geometry geometry_of(const Side& x, const Side& y) {
+  const Recording& image = *x.recording;
+  if (image.image_height == 0) return {};
+  const std::vector extents = {image.image_height, image.width / image.image_height};
+  return x.columns.size() == image.width ? Geometry{extents} : Geometry{extents, x.columns, y.columns};
+}
+
 Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_ptr<const Recording>& y,
                  const Pairing& pairing) {
   Pairs pairs{whole(x), whole(y ? y : x)};

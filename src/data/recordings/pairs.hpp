@@ -60,6 +60,8 @@ struct Pairs {
   std::array<Side, 2> sides(Key key) const;
 };
 
+Geometry geometry_of(const Side& x, const Side& y);
+
 /// `y` may be null. Throws BadInput if the recordings do not go together, or with the views.
 Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_ptr<const Recording>& y,
                  const Pairing& pairing);

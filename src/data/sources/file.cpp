@@ -13,9 +13,9 @@
 #include "base/random.hpp"
 #include "data/recordings/copies.hpp"
 #include "data/recordings/levels.hpp"
+#include "data/recordings/timeline.hpp"
 #include "data/source.hpp"
 #include "data/standardise.hpp"
-#include "data/recordings/timeline.hpp"
 #include "lattice/ising/settings.hpp"
 
 namespace infodim {
@@ -176,12 +176,12 @@ Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
     random.shuffle(std::span(starts).last(held_out));
   }
   const auto [x, y] = pairs.sides(stream(origin, Purpose::map));
-  Dataset data{x.view(starts), y.view(starts), loaded.shape.rows - held_out, origin};
+  Dataset data{x.view(starts), y.view(starts), loaded.shape.rows - held_out, origin, {}, geometry_of(x, y)};
   if (loaded.shape.binary) {
     data.x = coded(data.x, *loaded.x_levels);
     data.y = coded(data.y, *loaded.y_levels);
   }
-  standardise(data, pairs.are_frames() ? Scales::shared : Scales::by_column);
+  standardise(data);
   return data;
 }
 
@@ -205,6 +205,10 @@ Source file_source() {
           .shape = [](const Values& task) { return summary_of(task).shape; },
           .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
           .draw = draw,
+          .criticality =
+              [](const Values&) {
+                return Criticality{"L", "T"};
+              },
           .caution = caution,
           .fingerprint = [](const Values& task) { return summary_of(task).content; }};
 }

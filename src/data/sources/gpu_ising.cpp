@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "data/sources/ising.hpp"
+#include "kernels/cuda/device.hpp"
 #include "lattice/ising/gpu_sampling.hpp"
 #include "lattice/ising/observables.hpp"
-#include "kernels/cuda/device.hpp"
 
 namespace infodim {
 namespace {

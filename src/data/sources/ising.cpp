@@ -86,7 +86,9 @@ Dataset draw(const Values& task, int held_out, const Device& device) {
     return settings.noise == 0 ? spins_at(samples, sites)
                                : noisy_spins_at(samples, sites, settings.noise, stream(origin, Purpose::noise));
   };
-  return {view(halves.x), view(halves.y), settings.N - held_out, origin, ising::observables(samples, settings.T)};
+  Dataset data{view(halves.x), view(halves.y), settings.N - held_out, origin, ising::observables(samples, settings.T)};
+  data.geometry = {{settings.L, settings.L}, halves.x, halves.y};
+  return data;
 }
 
 Values observe(const Values& task, const Device& device) {
@@ -111,6 +113,10 @@ Source ising_source() {
           .shape = shape,
           .seconds = [](const Values& task) { return ising::sampling_seconds(lattice_of(task)); },
           .draw = draw,
+          .criticality =
+              [](const Values&) {
+                return Criticality{"L", "T", ising::critical_temperature, 1};
+              },
           .caution = caution,
           .observe = observe,
           .draw_on_gpu = draw_ising_on_gpu};

@@ -4,8 +4,8 @@
 
 #include "base/interrupt.hpp"
 #include "base/random.hpp"
-#include "data/sources/pendulum_motion.hpp"
 #include "data/source.hpp"
+#include "data/sources/pendulum_motion.hpp"
 #include "data/standardise.hpp"
 
 namespace infodim {
@@ -72,9 +72,9 @@ Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
                   std::transform(from, from + 2 * area, to, [](uint8_t grey) { return grey * (1.0F / 255); });
                 }};
   };
-  Dataset data{view(0), view(2), size.rows - held_out, origin};
+  Dataset data{view(0), view(2), size.rows - held_out, origin, {}, {{films.pixels, films.pixels}}};
   data.observables["true_dimension"] = films.pendulum == pendulum::Kind::one_arm ? 2.0 : 4.0;
-  if (Standardisation::declared().read(task).standardise) standardise(data, Scales::shared);
+  if (Standardisation::declared().read(task).standardise) standardise(data);
   return data;
 }
 

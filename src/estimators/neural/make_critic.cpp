@@ -1,7 +1,7 @@
 #include "estimators/neural/make_critic.hpp"
 
-#include "estimators/neural/libtorch_module.hpp"
 #include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/libtorch_module.hpp"
 
 namespace infodim {
 

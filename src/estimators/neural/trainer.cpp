@@ -6,8 +6,8 @@
 
 #include "base/interrupt.hpp"
 #include "base/random.hpp"
-#include "estimators/neural/evaluation.hpp"
 #include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/evaluation.hpp"
 #include "estimators/neural/stopping.hpp"
 
 namespace infodim {

@@ -1,6 +1,6 @@
 // `method: circle_bound`: what a separable critic can reach with two dimensions for each normal pair.
-#include "base/error.hpp"
 #include "estimators/classical/circle_bound.hpp"
+#include "base/error.hpp"
 #include "experiment/method.hpp"
 
 namespace infodim {

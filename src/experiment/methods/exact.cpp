@@ -1,7 +1,7 @@
 // `method: exact`: the Ising model's true information.
+#include "lattice/ising/exact/exact.hpp"
 #include "base/error.hpp"
 #include "experiment/method.hpp"
-#include "lattice/ising/exact/exact.hpp"
 
 namespace infodim {
 namespace {
@@ -32,7 +32,7 @@ Method exact_method() {
           .help = "The Ising model's true information. With noise, only its upper bound mi_noiseless_bits.",
           .revision = 1,
           .ignores = {"reduce", "sampler"},
-          .results = {{"mi_bits", "bits", "The information."},
+          .results = {{.name = "mi_bits", .unit = "bits", .help = "The information.", .error = "mi_error_bits"},
                       {"mi_error_bits", "bits", "The error of mi_bits within one task."},
                       {"mi_noiseless_bits", "bits",
                        "Under `exact` with noise: the information without it, an upper bound."}},

@@ -37,9 +37,9 @@ Method neighbour_method(const std::string& name, const std::string& help, const 
           .help = help + " It measures each view alone, noise included, on at most 20,000 rows.",
           .revision = 1,
           .settings = settings,
-          .results = {{"d_eff", "", "The mean of d_x and d_y."},
-                      {"d_x", "", "The intrinsic dimension of X."},
-                      {"d_y", "", "That of Y."},
+          .results = {{"d_eff", "", "The mean of d_x and d_y.", 0, Quantity::Kind::dimension},
+                      {"d_x", "", "The intrinsic dimension of X.", 0, Quantity::Kind::dimension},
+                      {"d_y", "", "That of Y.", 0, Quantity::Kind::dimension},
                       {"copies", "rows", "Dropped from the two views, as copies or near-copies of another row."}},
           .needs = needs,
           .run = run};

@@ -9,9 +9,9 @@
 
 #include "base/error.hpp"
 #include "data/holdout.hpp"
-#include "estimators/neural/evaluation.hpp"
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/evaluation.hpp"
 
 namespace infodim {
 namespace {
@@ -129,11 +129,13 @@ std::vector<Quantity> neural_results() {
       {"mi_test_bits", "bits",
        "The critic's estimate on the held-out rows at the best epoch. On fresh data both are the mean over the last "
        "tenth of the steps."},
-      {"d_eff", "", "(Σσ)² / Σσ², over the spectrum σ. Meaningless where there is no information."},
-      {"d_eig", "", "(Σσ²)² / Σσ⁴."},
-      {"d_entropy", "", "exp of the entropy of σ / Σσ."},
-      {"d_alpha", "", "(Σσ^α)² / Σσ^2α, if `alpha` is given."},
-      {"d_count", "", "How many σ reach `threshold` times the largest, if that is given."},
+      {"d_eff", "", "(Σσ)² / Σσ², over the spectrum σ. Meaningless where there is no information.", 0,
+       Quantity::Kind::dimension},
+      {"d_eig", "", "(Σσ²)² / Σσ⁴.", 0, Quantity::Kind::dimension},
+      {"d_entropy", "", "exp of the entropy of σ / Σσ.", 0, Quantity::Kind::dimension},
+      {"d_alpha", "", "(Σσ^α)² / Σσ^2α, if `alpha` is given.", 0, Quantity::Kind::dimension},
+      {"d_count", "", "How many σ reach `threshold` times the largest, if that is given.", 0,
+       Quantity::Kind::dimension},
       {"mi_ceiling_bits", "bits", "The most that the critic's mi_bits can show; `mine` and `smile` have no ceiling."},
       {"mi_test_ceiling_bits", "bits", "The most that mi_test_bits can show."},
       {"best_epoch", "epochs",

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lattice/ising/gpu_chains.hpp"
 #include "kernels/cpu/sampler.hpp"
 #include "kernels/cuda/device.hpp"
+#include "lattice/ising/gpu_chains.hpp"
 
 namespace infodim::ising {
 namespace {

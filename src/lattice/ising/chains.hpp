@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/device.hpp"
-#include "lattice/ising/sampling.hpp"
 #include "kernels/chain.hpp"
+#include "lattice/ising/sampling.hpp"
 
 namespace infodim::ising {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "lattice/ising/chains.hpp"
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/memory.hpp"
 #include "kernels/cuda/sampler.hpp"
+#include "lattice/ising/chains.hpp"
 
 namespace infodim::ising {
 namespace {
@@ -24,7 +24,7 @@ size_t spin_words(const Chain& chain) { return size_t{1} * chain.samples * ((cha
 template <class Item>
 class Output {
  public:
-  Output(std::span<Chain> chains, Item* Chain::* output, const auto& length_of) {
+  Output(std::span<Chain> chains, Item* Chain::*output, const auto& length_of) {
     for (const Chain& chain : chains) {
       homes_.emplace_back(chain.*output, chain.*output ? length_of(chain) : 0);
       length_ += homes_.back().size();
@@ -79,8 +79,11 @@ void check_gpu_sampler() {
         run();
         return both;
       };
-      if (outputs([&] { launch_for_host(sampler, {&chain, 1}); }) !=
-          outputs([&] { run_chains(sampler, {&chain, 1}, {}); })) {
+      if (outputs([&] {
+            launch_for_host(sampler, {&chain, 1});
+          }) != outputs([&] {
+            run_chains(sampler, {&chain, 1}, {});
+          })) {
         throw cuda::self_check_failure("its spins at L = " + std::to_string(L) + " differ from the CPU's");
       }
     }

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "lattice/ising/settings.hpp"
 #include "kernels/chain.hpp"
+#include "lattice/ising/settings.hpp"
 
 namespace infodim::ising {
 

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "kernels/cuda/device.hpp"
 #include "lattice/ising/chains.hpp"
 #include "lattice/ising/gpu_chains.hpp"
-#include "kernels/cuda/device.hpp"
 
 namespace infodim::ising {
 

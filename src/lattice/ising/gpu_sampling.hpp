@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "lattice/ising/pilot.hpp"
 #include "kernels/cuda/memory.hpp"
+#include "lattice/ising/pilot.hpp"
 
 namespace infodim::ising {
 

@@ -26,7 +26,7 @@ const std::vector<Quantity>& observable_columns() {
       {"specific_heat", "k_B per site", "Var(E) / (L² T²)."},
       {"abs_m", "", "The mean of the absolute magnetisation per site, m."},
       {"susceptibility", "1/J per site", "L² Var(abs m) / T."},
-      {"binder", "", "The Binder cumulant, 1 − ⟨m⁴⟩ / (3 ⟨m²⟩²)."},
+      {"binder", "", "The Binder cumulant, 1 − ⟨m⁴⟩ / (3 ⟨m²⟩²).", 0, Quantity::Kind::invariant},
       {"autocorrelation_time", "sweeps", "The pilot's integrated time, of E or of abs m, whichever is longer."},
       {"spacing", "sweeps", "Between two samples of a chain."},
   };

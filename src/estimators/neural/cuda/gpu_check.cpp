@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "base/random.hpp"
-#include "estimators/neural/evaluation.hpp"
-#include "estimators/neural/cuda/gpu_critics.hpp"
 #include "estimators/dimension/spectrum.hpp"
-#include "estimators/neural/trainer.hpp"
 #include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/cuda/gpu_critics.hpp"
+#include "estimators/neural/evaluation.hpp"
+#include "estimators/neural/trainer.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace infodim {

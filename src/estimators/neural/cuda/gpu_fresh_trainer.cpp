@@ -4,8 +4,8 @@
 #include <future>
 #include <numeric>
 
-#include "estimators/neural/fresh_trainer.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
+#include "estimators/neural/fresh_trainer.hpp"
 
 namespace infodim {
 

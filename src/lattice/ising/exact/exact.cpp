@@ -9,9 +9,9 @@
 #include "base/error.hpp"
 #include "lattice/ising/chains.hpp"
 #include "lattice/ising/exact/enumeration.hpp"
+#include "lattice/ising/exact/pointwise_mean.hpp"
 #include "lattice/ising/observables.hpp"
 #include "lattice/ising/pilot.hpp"
-#include "lattice/ising/exact/pointwise_mean.hpp"
 
 namespace infodim::ising {
 namespace {

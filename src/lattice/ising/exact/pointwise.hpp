@@ -1,8 +1,8 @@
 // The exact log of p(x, y) / (p(x) p(y)) for one configuration. Its equilibrium mean is the mutual information.
 #pragma once
 
-#include "lattice/splits.hpp"
 #include "lattice/ising/exact/region.hpp"
+#include "lattice/splits.hpp"
 
 namespace infodim::ising {
 

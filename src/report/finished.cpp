@@ -1,0 +1,63 @@
+#include "report/finished.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "estimators/neural/evaluation.hpp"
+#include "experiment/catalogue.hpp"
+#include "store/contents.hpp"
+
+namespace infodim::report {
+
+FinishedStore::FinishedStore(const Table& table) {
+  const std::vector<bool> is_outdated = outdated_rows(table);
+  for (size_t row = 0; row < table.rows(); ++row) {
+    if (is_outdated[row] || table.status[row] != Status::done) continue;
+    scaling::FinishedTask& task = trials.emplace_back(table.values(row, Role::setting), table.record(row));
+    if (const TaskKind* kind = find_kind(task.settings)) {
+      if (kind->source->criticality) task.criticality = kind->source->criticality(task.settings);
+      task.columns = kind->results;
+    }
+    task.settings.erase("content");
+  }
+  if (const auto outdated = std::ranges::count(is_outdated, true); outdated > 0)
+    notes.push_back(fmt::format("{} tasks read earlier contents of their files, and are left out", outdated));
+  if (!table.experiments.empty() && !table.experiments.back().analysis.empty()) {
+    const auto section = nlohmann::json::parse(table.experiments.back().analysis);
+    for (const auto& [key, value] : section.items()) scaling::set_option(defaults, key, value);
+  }
+  const auto note = [&](Status status, const char* what) {
+    if (const size_t count = table.count(status); count > 0) {
+      notes.push_back(fmt::format("{} of the {} tasks {}", count, table.rows(), what));
+    }
+  };
+  note(Status::pending, "have not finished; the same infodim run command resumes them");
+  note(Status::failed, "failed and are left out; infodim status gives the reasons");
+  note(Status::damaged, "have damaged rows and are left out; the same infodim run command computes them again");
+  const auto cautions = std::ranges::count_if(
+      trials, [](const scaling::FinishedTask& trial) { return trial.results.values.contains("mi_caution"); });
+  if (cautions > 0) {
+    notes.push_back(fmt::format("the information of {} tasks is in doubt; see mi_caution in infodim export", cautions));
+  }
+  const auto near_ceiling = std::ranges::count_if(trials, [](const scaling::FinishedTask& trial) {
+    const Values& values = trial.results.values;
+    return scaling::lookup(values, "mi_test_bits") >
+           scaling::lookup(values, "mi_test_ceiling_bits") - ceiling_margin_bits;
+  });
+  if (near_ceiling > 0) {
+    notes.push_back(
+        fmt::format("{} tasks come within {} bits of the critic's ceiling, where the information reads low and the "
+                    "dimension may be wrong either way",
+                    near_ceiling, ceiling_margin_bits));
+  }
+}
+
+scaling::FinishedTasks FinishedStore::all() const {
+  scaling::FinishedTasks pointers;
+  pointers.reserve(trials.size());
+  for (const scaling::FinishedTask& trial : trials) pointers.push_back(&trial);
+  return pointers;
+}
+
+}  // namespace infodim::report
