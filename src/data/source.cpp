@@ -3,19 +3,9 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "data/sources/ising.hpp"
-#include "data/sources/worked_example.hpp"
+#include "base/table_entry.hpp"
 
 namespace infodim {
-
-// Each is defined in the file of its name.
-Source beyond_normal_source();
-Source file_source();
-Source gaussian_source();
-Source mixture_source();
-Source pendulum_source();
-Source shell_source();
-Source swiss_roll_source();
 
 Shape Source::finite_shape(const Values& task) const {
   const Shape found = shape(task);
@@ -26,8 +16,11 @@ Shape Source::finite_shape(const Values& task) const {
 
 const std::vector<Source>& sources() {
   static const std::vector<Source> table = {
-      ising_source(),    gaussian_source(),      mixture_source(), shell_source(),          swiss_roll_source(),
-      pendulum_source(), beyond_normal_source(), file_source(),    worked_example_source(),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, ising_source),          INFODIM_DEFINED_IN_ITS_FILE(Source, gaussian_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, mixture_source),        INFODIM_DEFINED_IN_ITS_FILE(Source, shell_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, swiss_roll_source),     INFODIM_DEFINED_IN_ITS_FILE(Source, pendulum_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, beyond_normal_source),  INFODIM_DEFINED_IN_ITS_FILE(Source, file_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, worked_example_source),
   };
   return table;
 }

@@ -31,9 +31,19 @@ std::vector<Setting> list_applicable(const Source& source, const Method& method)
     if (!own) continue;
     settings.push_back(*own);
     for (const Values* defaults : {&source.defaults, &method.defaults}) {
-      if (const auto found = defaults->find(own->name); found != defaults->end())
-        settings.back().fallback = found->second;
+      for (const std::string& name : {own->name, source.name + "." + own->name}) {
+        if (const auto found = defaults->find(name); found != defaults->end()) settings.back().fallback = found->second;
+      }
     }
+  }
+  // Whether a setting applies is decided from those before it.
+  for (size_t place = settings.size(); place-- > 0;) {
+    const auto setting = settings.begin() + place;
+    const auto decides = [&](const Setting& other) {
+      return std::ranges::count(setting->conditions, other.name, &Condition::setting) > 0;
+    };
+    const auto last = std::find_if(settings.rbegin(), std::reverse_iterator(setting + 1), decides);
+    std::rotate(setting, setting + 1, last.base());
   }
   return settings;
 }

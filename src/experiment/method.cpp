@@ -2,24 +2,17 @@
 
 #include <algorithm>
 
-namespace infodim {
+#include "base/table_entry.hpp"
 
-// Each is defined in the file of its name.
-Method bottleneck_method();
-Method cca_method();
-Method chain_rule_method();
-Method circle_bound_method();
-Method exact_method();
-Method levina_bickel_method();  // In neighbour_methods.cpp,
-Method two_nn_method();         // as is this.
-Method neural_method();
-Method none_method();
-Method variational_method();
+namespace infodim {
 
 const std::vector<Method>& methods() {
   static const std::vector<Method> table = {
-      neural_method(), chain_rule_method(),   exact_method(),      cca_method(),         levina_bickel_method(),
-      two_nn_method(), circle_bound_method(), bottleneck_method(), variational_method(), none_method(),
+      INFODIM_DEFINED_IN_ITS_FILE(Method, neural_method),        INFODIM_DEFINED_IN_ITS_FILE(Method, chain_rule_method),
+      INFODIM_DEFINED_IN_ITS_FILE(Method, exact_method),         INFODIM_DEFINED_IN_ITS_FILE(Method, cca_method),
+      INFODIM_DEFINED_IN_ITS_FILE(Method, levina_bickel_method), INFODIM_DEFINED_IN_ITS_FILE(Method, two_nn_method),
+      INFODIM_DEFINED_IN_ITS_FILE(Method, circle_bound_method),  INFODIM_DEFINED_IN_ITS_FILE(Method, bottleneck_method),
+      INFODIM_DEFINED_IN_ITS_FILE(Method, variational_method),   INFODIM_DEFINED_IN_ITS_FILE(Method, none_method),
   };
   return table;
 }

@@ -1,4 +1,4 @@
-// What a way of estimating provides, and the table of methods. Each method is one file, named *_method.cpp.
+// What a way of estimating provides, and the table of methods. Each method is one file in methods/.
 #pragma once
 
 #include <exception>
@@ -33,7 +33,7 @@ struct Method {
   std::vector<Setting> settings;
   std::vector<std::string> ignores;  ///< The source's settings that do not apply: NAME, or SOURCE.NAME.
   bool uses_views = true;            ///< If not, the source's view settings do not apply either.
-  Values defaults;                   ///< Its own, for settings of the sources.
+  Values defaults;                   ///< Its own, for settings of the sources, named likewise.
   std::vector<Quantity> results;
   std::vector<Quantity> series;
 
