@@ -42,15 +42,8 @@ include(src/kernels/cuda/find_torch_and_cuda.cmake)
 find_package(Python REQUIRED COMPONENTS Interpreter)
 set(site_dir lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
 
-# One library for each folder of src/, made of the .cpp files below it. Each names the folders it uses.
-function(infodim_folder name)
-  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX /torch/)
-  add_library(infodim_${name} STATIC ${sources})
-  target_link_libraries(infodim_${name} PUBLIC ${ARGN})
-endfunction()
-
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-sign-compare;-Wno-missing-field-initializers>")
+include(cmake/folders.cmake)
 foreach(folder base kernels lattice files data estimators verdict bottleneck scaling experiment store report campaign cli)
   add_subdirectory(src/${folder})
 endforeach()

@@ -2,6 +2,8 @@ find_package(Catch2 3 REQUIRED)
 include(Catch)
 
 add_custom_target(cpp_tests)
+infodim_headers(test -O1 <catch2/catch_test_macros.hpp> <catch2/generators/catch_generators.hpp>)
+target_link_libraries(test_headers PUBLIC Catch2::Catch2)
 
 # One program for each folder here that mirrors a folder of src/.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
@@ -14,7 +16,7 @@ foreach(folder ${folders})
   target_link_libraries(test_${folder} PRIVATE infodim_${folder} Catch2::Catch2WithMain)
   target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(test_${folder} PRIVATE INFODIM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-  target_compile_options(test_${folder} PRIVATE -O1)
+  infodim_compile_as(test_${folder} test)
   add_dependencies(cpp_tests test_${folder})
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " DISCOVERY_MODE PRE_TEST)
 endforeach()

@@ -1,1 +1,1 @@
-infodim_folder(bottleneck infodim_data)
+infodim_folder(bottleneck numeric infodim_data)

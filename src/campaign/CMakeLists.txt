@@ -1,4 +1,4 @@
-infodim_folder(campaign infodim_experiment infodim_store indicators::indicators)
+infodim_folder(campaign clerical infodim_experiment infodim_store indicators::indicators)
 
 set(version_file ${CMAKE_CURRENT_BINARY_DIR}/version.cc)
 add_custom_target(infodim_version BYPRODUCTS ${version_file} COMMENT "Checking the commit"

@@ -1,1 +1,1 @@
-infodim_folder(report infodim_store)
+infodim_folder(report clerical infodim_store)

@@ -1,1 +1,1 @@
-infodim_folder(verdict infodim_estimators)
+infodim_folder(verdict clerical infodim_estimators)

@@ -4,7 +4,7 @@ list(FILTER sources EXCLUDE REGEX "/card\\.cpp$")
 add_library(gpu_tests OBJECT ${sources})
 target_link_libraries(gpu_tests PUBLIC infodim_experiment infodim_verdict Catch2::Catch2WithMain)
 target_include_directories(gpu_tests PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_compile_options(gpu_tests PRIVATE -O1)
+infodim_compile_as(gpu_tests test)
 
 if(INFODIM_CUDA)
   add_executable(test_gpu card.cpp)
