@@ -15,7 +15,7 @@ constexpr size_t longest_text = 4096;
 bool applies(const Setting& setting, const Values& task) {
   return std::ranges::all_of(setting.conditions, [&](const Condition& condition) {
     const auto found = task.find(condition.setting);
-    return (found != task.end() && std::ranges::count(condition.values, found->second) > 0) == condition.among;
+    return condition.holds(found == task.end() ? std::nullopt : std::optional(found->second));
   });
 }
 

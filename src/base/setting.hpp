@@ -16,6 +16,11 @@ struct Condition {
   std::string setting;
   std::vector<Value> values;
   bool among = true;
+
+  /// `found` is the task's value of that setting, if it has one.
+  bool holds(const std::optional<Value>& found) const {
+    return (found && std::ranges::count(values, *found) > 0) == among;
+  }
 };
 
 struct Setting {
@@ -57,7 +62,7 @@ class Declarations {
   explicit Declarations(std::string section) : section_(std::move(section)) {}
 
   template <class Number>
-  Declarations& number(const std::string& name, Number S::*member, double low, double high, const std::string& help) {
+  Declarations& number(const std::string& name, Number S::* member, double low, double high, const std::string& help) {
     const auto type = std::is_integral_v<Number> ? Setting::Type::integer : Setting::Type::real;
     settings_.push_back({name, section_, type, static_cast<double>(S().*member), low, high, {}, help});
     readers_.emplace_back([=](S& s, const Value& value) { s.*member = static_cast<Number>(std::get<double>(value)); });
@@ -66,7 +71,7 @@ class Declarations {
 
   /// `choices` names the enumerators in order.
   template <class Enum>
-  Declarations& choice(const std::string& name, Enum S::*member, const std::vector<std::string>& choices,
+  Declarations& choice(const std::string& name, Enum S::* member, const std::vector<std::string>& choices,
                        const std::string& help) {
     const std::string& fallback = choices.at(static_cast<size_t>(S().*member));
     settings_.push_back({name, section_, Setting::Type::choice, fallback, 0, 0, choices, help});
@@ -78,11 +83,11 @@ class Declarations {
     return *this;
   }
 
-  Declarations& flag(const std::string& name, bool S::*member, const std::string& help) {
+  Declarations& flag(const std::string& name, bool S::* member, const std::string& help) {
     return choice(name, member, {"false", "true"}, help);
   }
 
-  Declarations& text(const std::string& name, std::string S::*member, const std::string& help) {
+  Declarations& text(const std::string& name, std::string S::* member, const std::string& help) {
     settings_.push_back({name, section_, Setting::Type::text, S().*member, 0, 0, {}, help});
     readers_.emplace_back([=](S& s, const Value& value) { s.*member = std::get<std::string>(value); });
     return *this;

@@ -61,7 +61,7 @@ void work(const LinkToMaster& master, const Resources& resources, RowWriter* wri
 
     pause = !asking ? 50ms : just_asked ? 1ms : std::min(pause + 1ms, 50ms);
     while (std::optional<Order> order = master.poll()) {
-      if (order->kind == Order::Kind::work) runner.add(std::move(order->jobs));
+      if (order->kind == Order::Kind::work) runner.add(order->jobs);
       if (order->kind == Order::Kind::stop) request_interrupt();
       more_work = more_work && order->kind == Order::Kind::work;
       asking = false;

@@ -6,11 +6,8 @@
 #include "base/clock.hpp"
 #include "base/random.hpp"
 #include "data/source.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
-#include "estimators/neural/evaluation.hpp"
-#include "estimators/neural/fresh_trainer.hpp"
-#include "estimators/neural/libtorch_module.hpp"
-#include "estimators/neural/trainer.hpp"
+#include "estimators/neural/backends.hpp"
+#include "estimators/neural/finite_loop.hpp"
 #include "kernels/cpu/ceiling.hpp"
 #include "kernels/cpu/sampler.hpp"
 #include "lattice/ising/chains.hpp"
@@ -43,12 +40,16 @@ View random_spins(int width, Random& random) {
   return view;
 }
 
-double trial_seconds(Critic& critic, const Dataset& data, int epochs) {
+double trial_seconds(const Dataset& data, int epochs, bool plain) {
+  const GroupSettings settings{{all_rows, data.x.width, data.y.width, true}, train_rows, {.plain = plain}, training};
+  HostCritics critics(settings, 1, host_team({}));
+  critics.load({1, [&](size_t) { return data; }}, 0, {0});
   int epoch = 0;
   const auto one_epoch = [&] {
-    train_epoch(critic, data, training, ++epoch);
-    information_bits(critic, data.held_out(), training.eval_batch);
-    critic.weights();
+    critics.set_order(0, epoch_order(train_rows, data.origin, ++epoch));
+    critics.train_epoch({0});
+    critics.measure({0}, data.held_out(), Measure::bits);
+    critics.save(0, 0);
   };
   one_epoch();
   return training.epochs * median_seconds(epochs, 2, one_epoch);
@@ -76,17 +77,10 @@ double fresh_seconds(int together, bool tuned, int steps) {
   const auto seconds = [&](int count) {
     const Values task = {{"source", "gaussian"}, {"N", 0.0}, {"seed", 0.0}};
     const Stopwatch watch;
-    Stream stream = source_of(task).stream(task);
-    const Dataset& data = stream.data;
-    std::vector<FreshTeam> teams(together);
-    for (int i = 0; i < together; ++i) {
-      const Architecture sizes{.kz = architecture.kz - i * architecture.kz / together};
-      const Weights initial = initial_weights(sizes, data.x.width, data.y.width, data.origin);
-      teams[i].critics.push_back(tuned ? make_tuned_critic(data, sizes, training, initial)
-                                       : make_plain_critic(data, sizes, training, initial, {}, Precision::float32));
-      teams[i].conclude = [](size_t, const Estimate&, const std::exception_ptr&) {};
-    }
-    train_on_streams({&stream, 1}, teams, training.batch, count);
+    const FreshSamples samples{[&] { return source_of(task).stream(task); }};
+    std::vector<FreshTrial> trials(together, {0, {.plain = !tuned}, {.steps = count}});
+    for (int i = 0; i < together; ++i) trials[i].architecture.kz -= i * architecture.kz / together;
+    estimate_each({&samples, 1}, trials, {}, [](auto&&...) {});
     return watch.seconds();
   };
   seconds(1);
@@ -103,14 +97,8 @@ TrialBench bench_fresh(int together, bool with_plain) {
 TrialBench bench_trial(int L, int epochs, bool with_plain) {
   Random random({1, 1});
   const Dataset data{random_spins(L * (L + 1) / 2, random), random_spins(L * (L - 1) / 2, random), train_rows};
-  const Weights initial = initial_weights(architecture, data.x.width, data.y.width, data.origin);
-  TrialBench bench{trial_seconds(*make_tuned_critic(data, architecture, training, initial), data, epochs), NAN,
-                   floor_seconds(data)};
-  if (with_plain) {
-    const auto plain = make_plain_critic(data, architecture, training, initial, {}, Precision::float32);
-    bench.plain_seconds = trial_seconds(*plain, data, epochs);
-  }
-  return bench;
+  return {trial_seconds(data, epochs, false), with_plain ? trial_seconds(data, epochs, true) : NAN,
+          floor_seconds(data)};
 }
 
 SamplerBench bench_sampler(int L) {

@@ -5,10 +5,11 @@
 
 #include "base/clock.hpp"
 #include "data/holdout.hpp"
+#include "data/source.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
-#include "estimators/neural/cuda/gpu_trainer.hpp"
-#include "experiment/fresh_tasks.hpp"
-#include "experiment/gpu_group.hpp"
+#include "estimators/neural/cuda/gpu_critics.hpp"
+#include "estimators/neural/finite_loop.hpp"
+#include "experiment/method.hpp"
 #include "kernels/cuda/ceilings.hpp"
 #include "kernels/cuda/device.hpp"
 #include "lattice/ising/chains.hpp"
@@ -18,6 +19,10 @@ namespace infodim {
 namespace {
 
 namespace cuda = kernels::cuda;
+
+constexpr auto throw_failure = [](size_t /*trial*/, const auto& /*result*/, const std::exception_ptr& failure) {
+  if (failure) std::rethrow_exception(failure);
+};
 
 double spin_updates_per_ns(const ising::Settings& settings) {
   constexpr int sweeps = 200;
@@ -47,10 +52,7 @@ double group_seconds(GroupSettings settings, int epochs, int slots, const Datase
     drawn.back().origin.low += slot;
   }
   const Stopwatch watch;
-  train_group(critics, {drawn.size(), [&](size_t /*first*/, std::span<const GpuViews> /*views*/) { return drawn; },
-                        [](const TrialOutcome& outcome) {
-                          if (outcome.failure) std::rethrow_exception(outcome.failure);
-                        }});
+  train_on_finite_data(critics, {drawn.size(), {}, [&](auto&&...) { return drawn; }}, throw_failure);
   return watch.seconds();
 }
 
@@ -70,12 +72,10 @@ double floor_seconds(const GroupSettings& settings) {
 double bench_gpu_fresh(int gpu) {
   constexpr int steps = 2000, count = 64;
   const auto seconds = [&](double length) {
-    std::vector<Values> tasks(count, {{"source", "gaussian"}, {"N", 0.0}, {"steps", length}});
+    std::vector<Values> tasks(count, {{"source", "gaussian"}, {"method", "neural"}, {"N", 0.0}, {"steps", length}});
     for (int i = 0; i < count; ++i) tasks[i].insert({{"kz", 8.0 + i - i % 8}, {"seed", i % 8 * 1.0}});
     const Stopwatch watch;
-    run_fresh(tasks, {gpu}, [](size_t, const Record&, const std::exception_ptr& failure) {
-      if (failure) std::rethrow_exception(failure);
-    });
+    method_of(tasks[0]).run_together(tasks, {gpu}, throw_failure);
     return watch.seconds();
   };
   seconds(1);
@@ -90,7 +90,7 @@ GpuBench bench_gpu(int L, int epochs, int gpu) {
   const Source& source = source_of(task);
   const Dataset data = source.draw(task, Holdout().rows_of(source.shape(task)), {gpu});
   const GroupSettings settings{source.shape(task), data.train_rows, {}, {.patience = 0}};
-  const int slots = slots_for(settings, std::numeric_limits<int>::max(), group_memory_share);
+  const int slots = slots_for(settings, std::numeric_limits<int>::max());
 
   // A trial's start and its final measurement come once, however many epochs lie between.
   const double one_epoch = group_seconds(settings, 1, slots, data);

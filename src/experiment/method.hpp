@@ -40,9 +40,9 @@ struct Method {
   /// Throws BadSetting if the settings do not go together.
   Needs (*needs)(const Values& task);
   /// Computes one task on the calling thread. The results include the source's observables.
-  Record (*run)(const Values& task, const Device& device);
-  /// Optional: computes tasks of one GridPoint::shape together, on a GPU or if they share samples. Throws
-  /// std::bad_alloc if they do not fit; the rest are then tried in halves.
+  Record (*run)(const Values& task, const Device& device) = nullptr;
+  /// Instead of that: computes tasks of one GridPoint::shape, which come in groups on a GPU or if they share samples.
+  /// Throws std::bad_alloc if they do not fit; the rest are then tried in halves.
   void (*run_together)(std::span<const Values> tasks, const Device& device, const Deliver& deliver) = nullptr;
 };
 

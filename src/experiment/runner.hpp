@@ -2,13 +2,7 @@
 // at a time.
 #pragma once
 
-#include <chrono>
-#include <condition_variable>
-#include <deque>
-#include <mutex>
-#include <thread>
-#include <vector>
-
+#include "base/thread_pool.hpp"
 #include "experiment/method.hpp"
 
 namespace infodim {
@@ -31,15 +25,13 @@ struct Resources {
 
 class Runner {
  public:
-  explicit Runner(const Resources& resources);
-  ~Runner();
+  explicit Runner(const Resources& resources)
+      : resources_(resources), pool_(resources.threads, resources.memory_bytes) {}
 
-  void add(std::vector<Job> group);
+  void add(const std::vector<Job>& group);
 
-  struct State {
+  struct State : ThreadPool::Load {
     std::vector<Outcome> outcomes;  ///< Since the last call.
-    bool hungry = false;            ///< A thread has nothing to do.
-    bool idle = false;              ///< None has.
   };
 
   /// Returns after `longest`, or as soon as a thread runs out of work. After an interrupt, tasks are dropped without
@@ -47,29 +39,15 @@ class Runner {
   State wait(std::chrono::milliseconds longest);
 
  private:
-  struct Batch {
-    std::vector<Job> jobs;
-    double bytes = 0;
-    bool together = false, shares_samples = false;
-  };
-
-  void work();
-  bool can_start() const;
-  /// These return the jobs that found too little memory, but might yet succeed in less company.
-  std::vector<Job> run_alone(const Job& job, bool in_company);
-  std::vector<Job> run_together(const std::vector<Job>& jobs, bool end_together);
+  void queue(std::span<const Job> jobs);
+  void queue_in_halves(std::span<const Job> jobs);
+  void run(const std::vector<Job>& jobs, bool end_together, bool alone);
   void finish(const Job& job, Record results, const std::exception_ptr& failure, double seconds);
 
   Resources resources_;
   std::mutex mutex_;
-  std::condition_variable work_arrived_, work_ran_out_;
-  std::deque<Batch> queue_;
   std::vector<Outcome> outcomes_;
-  int running_ = 0;
-  double bytes_in_use_ = 0;
-  bool ran_out_ = false, closing_ = false;
-  std::exception_ptr fault_;
-  std::vector<std::jthread> threads_;
+  ThreadPool pool_;
 };
 
 }  // namespace infodim

@@ -48,7 +48,7 @@ void add_dimensions(const Study& study, std::span<const Estimate> estimates, Jud
 }
 
 std::string without_dependence(const Study& study, const Judgement& found) {
-  if (study.looks_sorted) {
+  if (study.timeline.looks_sorted()) {
     return "No dependence shows beyond the null, but the rows look sorted, which hides it. If they are independent "
            "samples, run again with --independent-rows.";
   }
@@ -88,8 +88,7 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
   found.quarter_bits = held_out(Kind::quarter);
   found.error_bits = real.deviation / std::sqrt(independent_folds);
   found.p_value = p_value(real, found.null_bits);
-  const Training training = study.training(Kind::real);
-  if (!study.choices.chain_rule) found.ceiling_bits = ceiling_bits({0, study.held_out}, training.eval_batch);
+  found.ceiling_bits = estimates[0].test_ceiling_bits;
 
   if (!(found.p_value < level) && !are_linked) return conclude("no_dependence", without_dependence(study, found));
   const bool at_ceiling = are_linked || real.mean > found.ceiling_bits - ceiling_margin_bits;

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "estimators/neural/trainer.hpp"
+#include "estimators/neural/estimate.hpp"
 #include "verdict/study.hpp"
 
 namespace infodim::verdict {

@@ -1,21 +1,16 @@
 #include "verdict/shared_axes.hpp"
 
-#include "estimators/dimension/spectrum.hpp"
-#include "estimators/neural/make_critic.hpp"
-#include "estimators/neural/trainer.hpp"
+#include "estimators/neural/backends.hpp"
+#include "estimators/neural/evaluation.hpp"
 
 namespace infodim::verdict {
 
-void embed_on_shared_axes(const Study& study, const std::vector<int>& starts,
+void embed_on_shared_axes(const Study& study, const Weights& weights, const std::vector<int>& starts,
                           const std::function<void(const RowMajor<float>& x, const RowMajor<float>& y)>& take) {
   constexpr int chunk = 4096;
   const Trial& trial = study.trials.front();
-  const Training training = study.training(trial.kind);
-  const Dataset data = study.dataset(trial), with_all = study.dataset(trial, starts);
-  const auto trained = make_critic(data, study.architecture, training),
-             critic = make_critic(with_all, study.architecture, training);
-  train(*trained, data, training);
-  critic->set_weights(trained->weights());
+  const Dataset data = study.dataset(trial, starts);
+  const auto critic = make_critic({&data, weights}, study.architecture, study.training(trial.kind));
 
   const int kz = study.architecture.kz;
   const auto in_parts = [&](Rows rows, const auto& visit) {
@@ -34,7 +29,7 @@ void embed_on_shared_axes(const Study& study, const std::vector<int>& starts,
   const std::vector<double> covariance = cross_covariance(*critic, data.training());
   const Svd axes = svd(Eigen::Map<const RowMajor<double>>(covariance.data(), kz, kz));
   const RowMajor<float> left = axes.left.cast<float>(), right = axes.right.cast<float>();
-  in_parts({data.x.rows, static_cast<int>(starts.size())}, [&](const auto& x, const auto& y) {
+  in_parts({data.train_rows + study.held_out, static_cast<int>(starts.size())}, [&](const auto& x, const auto& y) {
     take(RowMajor<float>(x.rowwise() - x_mean) * left, RowMajor<float>(y.rowwise() - y_mean) * right);
   });
 }

@@ -9,13 +9,16 @@
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/evaluation.hpp"
+#include "estimators/neural/finite_loop.hpp"
+#include "estimators/neural/host_critics.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "estimators/neural/stopping.hpp"
-#include "estimators/neural/trainer.hpp"
 #include "support/datasets.hpp"
+#include "support/one_trial.hpp"
 
 using namespace infodim;
 using Catch::Matchers::WithinAbs;
+using testing::estimate_on_cpu;
 
 namespace {
 
@@ -33,10 +36,6 @@ int first_smoothed_maximum(const std::vector<double>& curve, int smooth) {
 
 const Architecture small{.kz = 4, .width = 32, .head_width = 32};
 
-std::unique_ptr<Critic> tuned(const Dataset& data, const Training& training) {
-  return make_tuned_critic(data, small, training, initial_weights(small, data.x.width, data.y.width, data.origin));
-}
-
 }  // namespace
 
 TEST_CASE("the best epoch is the smoothed curve's first maximum, and its snapshot was kept") {
@@ -48,7 +47,7 @@ TEST_CASE("the best epoch is the smoothed curve's first maximum, and its snapsho
     while (!stopping.finished()) {
       stopping.record(random.below(8) + stopping.epochs() / (1.0 + round) * (round % 2));  // Ties are common.
       kept.insert(stopping.epochs());
-      std::erase_if(kept, [&](int epoch) { return !stopping.may_be_best(epoch); });
+      std::erase_if(kept, [&](int epoch) { return !stopping.may_be_chosen(epoch); });
       REQUIRE(stopping.best_epoch() == first_smoothed_maximum(stopping.curve(), smooth));
       REQUIRE(kept.contains(stopping.best_epoch()));
       REQUIRE(kept.size() <= stopping.most_snapshots());
@@ -81,7 +80,7 @@ TEST_CASE("dimensions follow their formulas") {
 
 TEST_CASE("the cross-covariance is centred") {
   const Dataset data = testing::dependent_views({2600, 5, 7, false}, 2500);
-  const auto critic = tuned(data, {});
+  const auto critic = make_tuned_critic(data, small, {}, initial_weights(small, data));
   const Embeddings z = critic->embed(data.training());
   std::vector<double> x_mean(4), y_mean(4), truth(16);
   for (int i = 0; i < 4 * 2500; ++i) {
@@ -101,10 +100,9 @@ TEST_CASE("both paths find the information of a Gaussian pair, in one dimension"
   const double correlation = 0.36 / (0.36 + 0.64 / 6), truth = -0.5 * std::log2(1 - correlation * correlation);
   const Dataset data = testing::dependent_views({6000, 6, 6, false}, 4000);
   const Training training{.learning_rate = 2e-3, .batch = 64, .epochs = 6, .eval_batch = 200};
-  const Weights initial = initial_weights(small, 6, 6, data.origin);
-  const auto critic = GENERATE(true, false) ? tuned(data, training)
-                                            : make_plain_critic(data, small, training, initial, {}, Precision::float32);
-  const Estimate estimate = train(*critic, data, training);
+  Architecture sizes = small;
+  sizes.plain = GENERATE(false, true);
+  const Estimate estimate = estimate_on_cpu(data, sizes, training);
   // The pointwise information has a standard deviation of 1.1 bits, so 2,000 rows leave an error of 0.025.
   CHECK_THAT(estimate.mi_test_bits, WithinAbs(truth, 0.08));
   CHECK_THAT(estimate.mi_bits, WithinAbs(truth, 0.08));
@@ -114,7 +112,7 @@ TEST_CASE("both paths find the information of a Gaussian pair, in one dimension"
 TEST_CASE("the estimate is that of the best epoch, not the last") {
   const Dataset data = testing::dependent_views({300, 60, 60, true}, 200);
   const Training training{.learning_rate = 3e-3, .batch = 50, .epochs = 40, .patience = 0, .trace = true};
-  const Estimate estimate = train(*tuned(data, training), data, training);
+  const Estimate estimate = estimate_on_cpu(data, small, training);
   REQUIRE(estimate.best_epoch < 35);
   CHECK(estimate.mi_bits == estimate.train_curve_bits[estimate.best_epoch - 1]);
   CHECK(participation_ratio(estimate.spectrum) == estimate.dimension_curve[estimate.best_epoch - 1]);
@@ -123,7 +121,7 @@ TEST_CASE("the estimate is that of the best epoch, not the last") {
 TEST_CASE("a diverging trial says so") {
   const Dataset data = testing::dependent_views({300, 20, 20, true}, 200);
   const Training training{.learning_rate = 1e20, .epochs = 5};
-  CHECK_THROWS_WITH(train(*tuned(data, training), data, training), Catch::Matchers::ContainsSubstring("diverged"));
+  CHECK_THROWS_WITH(estimate_on_cpu(data, small, training), Catch::Matchers::ContainsSubstring("diverged"));
 }
 
 TEST_CASE("every critic finds that information too") {
@@ -134,10 +132,7 @@ TEST_CASE("every critic finds that information too") {
   sizes.critic = GENERATE(CriticKind::separable, CriticKind::augmented, CriticKind::concatenated, CriticKind::hybrid);
   if (sizes.critic == CriticKind::hybrid)
     sizes = {.kz = 4, .width = 32, .head_depth = 2, .head_width = 16, .siamese = true, .layer_norm = true};
-  const Weights initial = initial_weights(sizes, 6, 6, data.origin);
-  const auto critic = has_tuned_path(sizes) ? make_tuned_critic(data, sizes, training, initial)
-                                            : make_plain_critic(data, sizes, training, initial, {}, Precision::float32);
-  const Estimate estimate = train(*critic, data, training);
+  const Estimate estimate = estimate_on_cpu(data, sizes, training);
   CHECK_THAT(estimate.mi_test_bits, WithinAbs(truth, 0.08));
   CHECK(estimate.spectrum.empty() == (sizes.critic == CriticKind::concatenated));
 }
@@ -151,7 +146,7 @@ TEST_CASE("stop_fraction measures at the first epoch that reaches its share of t
                           .smooth = 1,
                           .stop_fraction = GENERATE(0.3, 0.9),
                           .trace = true};
-  const Estimate estimate = train(*tuned(data, training), data, training);
+  const Estimate estimate = estimate_on_cpu(data, small, training);
   const std::vector<double>& curve = estimate.test_curve_bits;
   const auto first = std::ranges::find_if(
       curve, [&](double bits) { return bits >= training.stop_fraction * std::ranges::max(curve); });
@@ -172,16 +167,35 @@ TEST_CASE("the members of a batched team learn as they would alone, also after o
                           .smooth = 1};
   std::vector<Dataset> data(3);
   for (uint32_t seed = 0; seed < 3; ++seed) data[seed] = testing::dependent_views({100, 9, 7, false}, 60, seed);
-  std::vector<Recruit> recruits;
-  recruits.reserve(data.size());
-  for (const Dataset& own : data) recruits.push_back({&own, initial_weights(sizes, 9, 7, own.origin)});
-  Team team = libtorch().make_plain_team(recruits, sizes, training, {}, Precision::float64);
+  const auto train = [&](std::span<const Dataset> own) {
+    HostCritics critics(testing::settings_for(own[0], sizes, training), own.size(), [](const auto&... arguments) {
+      return libtorch().make_plain_team(arguments..., {}, Precision::float64);
+    });
+    std::vector<Estimate> estimates(own.size());
+    train_on_finite_data(critics, {own.size(), [&](size_t i) { return own[i]; }},
+                         [&](size_t i, const auto&... outcome) { testing::keep_in(estimates[i])(i, outcome...); });
+    return estimates;
+  };
+  const std::vector<Estimate> together = train(data);
   std::set<size_t> lengths;
-  train(team, data, training, [&](size_t i, const Estimate& estimate, const std::exception_ptr& failure) {
-    REQUIRE(!failure);
-    const auto alone = make_plain_critic(data[i], sizes, training, recruits[i].initial, {}, Precision::float64);
-    CHECK(testing::relative_error(estimate.test_curve_bits, train(*alone, data[i], training).test_curve_bits) < 1e-5);
-    lengths.insert(estimate.test_curve_bits.size());
-  });
+  for (size_t i = 0; i < data.size(); ++i) {
+    CHECK(testing::relative_error(together[i].test_curve_bits, train({&data[i], 1})[0].test_curve_bits) < 1e-5);
+    lengths.insert(together[i].test_curve_bits.size());
+  }
   CHECK(lengths.size() > 1);
+}
+
+TEST_CASE("three equal Gaussian directions read as three") {
+  constexpr int rows = 5000, width = 6, shared = 3;
+  Dataset data{{rows, width}, {rows, width}, 4000, {5, 5}};
+  Random random({6, 6});
+  for (int i = 0; i < rows * width; ++i) {
+    const double correlation = i % width < shared ? 0.8 : 0;
+    data.x.reals.push_back(random.normal());
+    data.y.reals.push_back(correlation * data.x.reals[i] + std::sqrt(1 - correlation * correlation) * random.normal());
+  }
+  const Estimate estimate = estimate_on_cpu(data, {.kz = 16, .width = 32, .head_width = 32},
+                                            {.learning_rate = 2e-3, .epochs = 20, .eval_batch = 500});
+  CHECK_THAT(estimate.mi_test_bits, WithinAbs(-shared * std::log2(1 - 0.8 * 0.8) / 2, 0.25));
+  CHECK_THAT(participation_ratio(estimate.spectrum), WithinAbs(shared, 0.4));
 }

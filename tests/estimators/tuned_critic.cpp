@@ -3,8 +3,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "estimators/neural/finite_loop.hpp"
 #include "estimators/neural/libtorch_module.hpp"
-#include "estimators/neural/trainer.hpp"
 #include "support/datasets.hpp"
 #include "support/instruction_sets.hpp"
 
@@ -111,7 +111,9 @@ TEST_CASE("twenty tuned Adam steps follow LibTorch's") {
   const Weights initial = initial_weights(architecture, 70, 45, data.origin);
   const auto moved = [&](Critic& critic) {
     for (int epoch = 1; epoch <= 4; ++epoch) {
-      train_epoch(critic, data, training, epoch);
+      const std::vector<int> order = epoch_order(data.train_rows, data.origin, epoch);
+      for (int first = 0; first < data.train_rows; first += training.batch)
+        critic.step(std::span(order).subspan(first, training.batch));
       critic.information_nats(data.held_out());  // It shares buffers with the steps, and must not disturb them.
     }
     std::vector<float> changes;

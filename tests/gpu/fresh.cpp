@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "data/source.hpp"
-#include "experiment/fresh_tasks.hpp"
 #include "gpu/fixture.hpp"
+#include "support/one_trial.hpp"
 
 using namespace infodim;
 using namespace infodim::testing;
@@ -78,19 +78,20 @@ TEST_CASE("fresh tasks that share their streams give the CPU's rows") {
     // Training enlarges rounding step by step. A step on the wrong batch would be off by a tenth of a bit.
     const double at_first = products == Products::tf32 ? 1e-3 : 1e-5, most = 0.02;
     size_t delivered = 0;
-    run_fresh(tasks, first_gpu, [&](size_t i, const Record& row, const std::exception_ptr& failure) {
-      REQUIRE(!failure);
-      const Record truth = method_of(tasks[i]).run(tasks[i], {});
-      CHECK(number(truth.values, "mi_bits") > 10 * most);
-      for (const char* name : {"mi_bits", "d_eff", "mi_true_bits"}) {
-        CAPTURE(i, name);
-        CHECK(std::abs(number(row.values, name) - number(truth.values, name)) < most);
-      }
-      const std::vector<double>&curve = row.series.at("test_curve"), &true_curve = truth.series.at("test_curve");
-      CHECK(std::abs(curve.at(1) - true_curve.at(1)) < at_first);
-      CHECK(largest_difference(curve, true_curve) < most);
-      ++delivered;
-    });
+    method_of(tasks[0]).run_together(
+        tasks, first_gpu, [&](size_t i, const Record& row, const std::exception_ptr& failure) {
+          REQUIRE(!failure);
+          const Record truth = testing::run_task(tasks[i]);
+          CHECK(number(truth.values, "mi_bits") > 10 * most);
+          for (const char* name : {"mi_bits", "d_eff", "mi_true_bits"}) {
+            CAPTURE(i, name);
+            CHECK(std::abs(number(row.values, name) - number(truth.values, name)) < most);
+          }
+          const std::vector<double>&curve = row.series.at("test_curve"), &true_curve = truth.series.at("test_curve");
+          CHECK(std::abs(curve.at(1) - true_curve.at(1)) < at_first);
+          CHECK(largest_difference(curve, true_curve) < most);
+          ++delivered;
+        });
     CHECK(delivered == tasks.size());
   });
 }

@@ -4,13 +4,14 @@
 #include <map>
 
 #include "base/random.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/backends.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
-#include "estimators/neural/cuda/gpu_trainer.hpp"
+#include "estimators/neural/cuda/gpu_critics.hpp"
+#include "estimators/neural/finite_loop.hpp"
 #include "estimators/neural/libtorch_module.hpp"
-#include "experiment/method.hpp"
 #include "gpu/fixture.hpp"
 #include "support/datasets.hpp"
+#include "support/one_trial.hpp"
 
 using namespace infodim;
 using testing::first_gpu;
@@ -23,6 +24,11 @@ namespace {
 struct Sizes {
   int x_width, y_width, batch, held_out, eval_batch, kz, depth, width, head_width;
   int steps = 1;
+};
+
+struct Ended {
+  Estimate estimate;
+  std::exception_ptr failure;
 };
 
 void check_against_plain(const Sizes& s, bool binary) {
@@ -103,14 +109,15 @@ TEST_CASE("slots are refilled as trials stop, a failed trial fails alone, and th
       }
       return drawn;
     };
-    std::map<size_t, TrialOutcome> outcomes;
+    std::map<size_t, Ended> outcomes;
     GpuCritics critics(settings, slots);
-    train_group(critics,
-                {count, draw, [&](const TrialOutcome& one) { CHECK(outcomes.emplace(one.trial, one).second); }});
+    train_on_finite_data(critics, {.count = count, .draw_on_gpu = draw}, [&](size_t trial, const auto&... outcome) {
+      CHECK(outcomes.emplace(trial, Ended{outcome...}).second);
+    });
     return outcomes;
   };
   on_gpu([&](Products products) {
-    const std::map<size_t, TrialOutcome> outcomes = train_on_gpu(3, 0, trials);
+    const std::map<size_t, Ended> outcomes = train_on_gpu(3, 0, trials);
     REQUIRE(outcomes.size() == trials);
     std::map<size_t, int> lengths;
     for (const auto& [trial, outcome] : outcomes) {
@@ -124,9 +131,7 @@ TEST_CASE("slots are refilled as trials stop, a failed trial fails alone, and th
       if (products == Products::tf32) continue;  // Its rounding may well change which epoch is best.
 
       const Dataset data = probe_dataset(settings.shape, settings.train_rows, trial);
-      const Weights initial = initial_weights(settings.architecture, data.x.width, data.y.width, data.origin);
-      const Estimate truth =
-          train(*make_tuned_critic(data, settings.architecture, settings.training, initial), data, settings.training);
+      const Estimate truth = testing::estimate_on_cpu(data, settings.architecture, settings.training);
       CHECK(found.best_epoch == truth.best_epoch);
       CHECK(std::abs(found.mi_bits - truth.mi_bits) < 1e-3);
       CHECK(relative_error(found.test_curve_bits, truth.test_curve_bits) < 1e-3);
@@ -149,7 +154,7 @@ TEST_CASE("whole Ising tasks give the CPU's rows") {
     const std::map<size_t, Record> rows = run_together(tasks);
     REQUIRE(rows.size() == tasks.size());
     for (const auto& [position, row] : rows) {
-      const Record truth = method_of(tasks[0]).run(tasks[position], {});
+      const Record truth = testing::run_task(tasks[position]);
       CHECK(row.values.size() == truth.values.size());
       CHECK(number(row.values, "energy") == number(truth.values, "energy"));
       CHECK(std::abs(number(row.values, "mi_bits") - number(truth.values, "mi_bits")) < tolerance);
@@ -165,6 +170,35 @@ TEST_CASE("a task that diverges on its own throws, as on the CPU") {
   Values task = small_task(2.3, 0);
   task["learning_rate"] = 1e30;
   on_gpu([&](auto) {
-    CHECK_THROWS_WITH(method_of(task).run(task, first_gpu), "training diverged in epoch 1; lower learning_rate");
+    CHECK_THROWS_WITH(testing::run_task(task, first_gpu), "training diverged in epoch 1; lower learning_rate");
+  });
+}
+
+TEST_CASE("each task of a group has its own alpha and threshold") {
+  std::vector<Values> tasks(2, small_task(2.3, 0));
+  tasks[0].insert({{"alpha", 0.5}, {"threshold", 1e-9}});
+  tasks[1].insert({{"alpha", 2.0}, {"threshold", 1.0}});
+  on_gpu([&](auto) {
+    const std::map<size_t, Record> rows = run_together(tasks);
+    CHECK(number(rows.at(0).values, "d_alpha") > number(rows.at(0).values, "d_eff"));
+    CHECK(number(rows.at(1).values, "d_alpha") == number(rows.at(1).values, "d_eig"));
+    CHECK(number(rows.at(0).values, "d_count") == 5);
+    CHECK(number(rows.at(1).values, "d_count") <= 1);
+  });
+}
+
+TEST_CASE("the card embeds rows as the CPU does") {
+  const Dataset data = testing::dependent_views({300, 70, 9, GENERATE(true, false)}, 200);
+  const GroupSettings settings = testing::settings_for(data, {.kz = 5, .width = 12}, {.batch = 40, .eval_batch = 64});
+  const Rows rows{30, 250};
+  const Embeddings truth =
+      make_critic({&data, initial_weights(settings.architecture, data)}, settings.architecture, settings.training)
+          ->embed(rows);
+  on_gpu([&](Products products) {
+    GpuCritics critics(settings, 2);
+    critics.load({.draw = [&](size_t) { return data; }}, 0, {1});
+    const Embeddings found = critics.embed(1, rows);
+    CHECK(relative_error(found.x, truth.x) < (products == Products::tf32 ? 5e-3 : 1e-5));
+    CHECK(relative_error(found.y, truth.y) < (products == Products::tf32 ? 5e-3 : 1e-5));
   });
 }

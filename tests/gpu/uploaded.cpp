@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/random.hpp"
-#include "experiment/method.hpp"
 #include "gpu/fixture.hpp"
+#include "support/one_trial.hpp"
 #include "verdict/run_trials.hpp"
 
 using namespace infodim;
@@ -21,9 +21,9 @@ TEST_CASE("a source without a sampler on the card gives the CPU's estimate") {
   Values task = {{"source", "pendulum"}, {"pixels", 4.0},      {"trajectories", 3.0},
                  {"test", 57.0},         {"method", "neural"}, {"seed", 0.0}};
   task.insert(tiny.begin(), tiny.end());
-  const double truth = number(method_of(task).run(task, {}).values, "mi_bits");
+  const double truth = number(testing::run_task(task).values, "mi_bits");
   on_gpu([&](Products products) {
-    CHECK(std::abs(number(method_of(task).run(task, first_gpu).values, "mi_bits") - truth) <
+    CHECK(std::abs(number(testing::run_task(task, first_gpu).values, "mi_bits") - truth) <
           (products == Products::tf32 ? 3e-3 : 1e-4));
   });
 }
@@ -32,8 +32,8 @@ TEST_CASE("a verdict's trials give the CPU's estimates") {
   Recording recording{.rows = 100, .width = 4, .whole_numbers = false, .incomplete = std::vector<bool>(100)};
   Random random({2, 2});
   for (int i = 0; i < 400; ++i) recording.values.push_back(random.normal());
-  verdict::Study study(make_pairs(std::make_shared<Recording>(recording), nullptr, {.views = Views::halves}),
-                       {.settings = tiny});
+  const auto read = [&](const auto&...) { return std::make_shared<const Recording>(recording); };
+  verdict::Study study(prepare_recordings({}, {.views = Views::halves}, {}, read), {.settings = tiny});
   std::erase_if(study.trials, [](const verdict::Trial& trial) { return trial.fold > 0 || trial.repeat > 0; });
   const auto run_on = [&](const Device& device) { return run_trials(study, device, 1, [](const verdict::Trial&) {}); };
   const std::vector<Estimate> truth = run_on({});

@@ -4,12 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "estimators/neural/critic.hpp"
-
 namespace infodim {
-
-/// The centred cross-covariance of the two embeddings of these rows, [kz][kz], summed in double precision.
-std::vector<double> cross_covariance(Critic& critic, Rows rows);
 
 /// Of a square matrix, descending.
 std::vector<double> singular_values(std::span<const double> matrix);

@@ -40,6 +40,12 @@ class Critic {
   virtual Weights momentum() const = 0;
 };
 
+/// What a critic starts from. Its data must outlive it.
+struct TeamMember {
+  const Dataset* data;
+  Weights initial;
+};
+
 /// Critics of one shape that step in turn, so that they can be one batched model. A member leaves by being reset.
 using Team = std::vector<std::unique_ptr<Critic>>;
 

@@ -1,4 +1,4 @@
-// The information on many rows, as an average over blocks.
+// What a critic shows on many rows: the information, as an average over blocks, and the covariance of its embeddings.
 #pragma once
 
 #include <vector>
@@ -18,5 +18,8 @@ double information_bits(Critic& critic, Rows rows, int eval_batch);
 
 /// The most that information_bits() can give.
 double ceiling_bits(Rows rows, int eval_batch);
+
+/// The centred cross-covariance of the two embeddings of these rows, [kz][kz], summed in double precision.
+std::vector<double> cross_covariance(Critic& critic, Rows rows);
 
 }  // namespace infodim

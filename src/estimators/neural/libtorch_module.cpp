@@ -22,8 +22,8 @@ const LibTorchModule& libtorch() {
 std::unique_ptr<Critic> make_plain_critic(const Dataset& data, const Architecture& architecture,
                                           const Training& training, const Weights& initial, const Device& device,
                                           Precision precision) {
-  const Recruit recruit{&data, initial};
-  return std::move(libtorch().make_plain_team({&recruit, 1}, architecture, training, device, precision).front());
+  const TeamMember member{&data, initial};
+  return std::move(libtorch().make_plain_team({&member, 1}, architecture, training, device, precision).front());
 }
 
 }  // namespace infodim

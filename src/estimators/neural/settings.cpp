@@ -1,12 +1,22 @@
 #include "estimators/neural/settings.hpp"
 
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "estimators/neural/critics.hpp"
+
 namespace infodim {
 
 const Declarations<Architecture>& Architecture::declared() {
   using A = Architecture;
+  static const auto critics = [] {
+    std::vector<std::string> names;
+    for_each_critic({}, [&](const char* name, const auto&...) { names.emplace_back(name); });
+    return names;
+  }();
   static const auto declared =
       Declarations<A>("estimator")
-          .choice("critic", &A::critic, {"hybrid", "separable", "augmented", "concatenated"},
+          .choice("critic", &A::critic, critics,
                   "A pair's score: an MLP on both embeddings, their product, that plus a quadratic form of each, or "
                   "an MLP on both views.")
           .number("kz", &A::kz, 1, 1024, "The size of each embedding.")
@@ -23,6 +33,13 @@ const Declarations<Architecture>& Architecture::declared() {
           .flag("layer_norm", &A::layer_norm, "Normalise each hidden layer of the head before its activation.")
           .only_if("critic", {"hybrid"});
   return declared;
+}
+
+void Architecture::check(int x_width, int y_width) const {
+  if (!siamese || x_width == y_width) return;
+  throw BadSetting("siamese",
+                   fmt::format("siamese needs views of one width, and these have {} and {} columns; set it to false",
+                               x_width, y_width));
 }
 
 const Declarations<Training>& Training::declared() {

@@ -15,8 +15,14 @@ struct Architecture {
   int depth = 2, width = 128;
   int head_depth = 1, head_width = 64;
   bool siamese = false, layer_norm = false;
+  bool plain = false;  ///< Takes the definition in LibTorch even where a tuned path exists. Not a setting.
 
   static const Declarations<Architecture>& declared();
+
+  bool operator==(const Architecture&) const = default;
+
+  /// Throws BadSetting if it cannot take such views.
+  void check(int x_width, int y_width) const;
 
   int encoders() const { return critic == CriticKind::concatenated ? 0 : siamese ? 1 : 2; }
 };
@@ -35,6 +41,8 @@ struct Training {
   bool trace = false;
 
   static const Declarations<Training>& declared();
+
+  bool operator==(const Training&) const = default;
 
   /// A batch is never larger than the training rows, unless these are yet to come from a stream.
   int batch_rows(int train_rows) const { return train_rows == 0 || batch < train_rows ? batch : train_rows; }

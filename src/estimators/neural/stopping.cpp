@@ -31,7 +31,8 @@ int Stopping::chosen_epoch() const {
 }
 
 bool Stopping::may_be_chosen(int epoch) const {
-  if (epoch >= settled_best_ || !reaches_fraction(epoch, settled_best_)) return false;
+  if (epoch == settled_best_ || epoch > epochs() - reach()) return true;
+  if (epoch > settled_best_ || !reaches_fraction(epoch, settled_best_)) return false;
   for (int earlier = 1; earlier < epoch; ++earlier) {
     if (smoothed(earlier) >= smoothed(epoch)) return false;
   }

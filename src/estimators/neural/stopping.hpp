@@ -23,13 +23,10 @@ class Stopping {
   /// The first epoch that reaches stop_fraction of that maximum, which is where a trial is measured.
   int chosen_epoch() const;
 
-  /// Whether an epoch that can no longer be the best may yet be the chosen one.
-  bool may_be_chosen(int epoch) const;
-
   bool finished() const;
 
-  /// Whether that epoch's weights may yet turn out the best. True of at most most_snapshots() epochs at a time.
-  bool may_be_best(int epoch) const { return epoch == settled_best_ || epoch > epochs() - reach(); }
+  /// Whether that epoch may yet be the chosen one. If stop_fraction is 1, at most most_snapshots() may at a time.
+  bool may_be_chosen(int epoch) const;
   int most_snapshots() const { return reach() + 1; }
 
  private:

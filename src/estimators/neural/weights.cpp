@@ -3,15 +3,10 @@
 #include <cmath>
 
 #include "base/random.hpp"
+#include "estimators/neural/critics.hpp"
 
 namespace infodim {
 namespace {
-
-void add_mlp(Weights& layers, int inputs, int depth, int width, int outputs) {
-  for (int layer = 0; layer <= depth; ++layer) {
-    layers.push_back({layer == 0 ? inputs : width, layer == depth ? outputs : width});
-  }
-}
 
 std::vector<float> uniform_within(float bound, size_t count, Random random) {
   std::vector<float> values(count);
@@ -21,19 +16,20 @@ std::vector<float> uniform_within(float bound, size_t count, Random random) {
 
 }  // namespace
 
+Weights mlp_shapes(int inputs, int depth, int width, int outputs) {
+  Weights layers(depth + 1, {width, width});
+  layers.front().inputs = inputs;
+  layers.back().outputs = outputs;
+  return layers;
+}
+
 Weights layer_shapes(const Architecture& architecture, int x_width, int y_width) {
   Weights layers;
-  const int kz = architecture.kz;
+  const auto add = [&](const Weights& more) { layers.insert(layers.end(), more.begin(), more.end()); };
   for (int side = 0; side < architecture.encoders(); ++side) {
-    add_mlp(layers, side == 0 ? x_width : y_width, architecture.depth, architecture.width, kz);
+    add(mlp_shapes(side == 0 ? x_width : y_width, architecture.depth, architecture.width, architecture.kz));
   }
-  if (architecture.critic == CriticKind::hybrid) {
-    add_mlp(layers, 2 * kz, architecture.head_depth, architecture.head_width, 1);
-  } else if (architecture.critic == CriticKind::augmented) {
-    layers.insert(layers.end(), 2, {.inputs = kz, .outputs = kz, .is_form = true});
-  } else if (architecture.critic == CriticKind::concatenated) {
-    add_mlp(layers, x_width + y_width, architecture.depth, architecture.width, 1);
-  }
+  with_critic(architecture, [&](const auto& own_layers, const auto&) { add(own_layers(x_width + y_width)); });
   return layers;
 }
 

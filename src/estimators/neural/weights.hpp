@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "base/philox.hpp"
+#include "data/dataset.hpp"
 #include "estimators/neural/settings.hpp"
 
 namespace infodim {
@@ -20,6 +20,7 @@ struct LayerWeights {
 using Weights = std::vector<LayerWeights>;
 
 /// The layers' sizes, with no values yet.
+Weights mlp_shapes(int inputs, int depth, int width, int outputs);
 Weights layer_shapes(const Architecture& architecture, int x_width, int y_width);
 
 double count_weights(const Weights& shapes);
@@ -27,5 +28,9 @@ double count_weights(const Weights& shapes);
 /// Xavier-uniform weights, and biases uniform within 1 / sqrt(inputs). Layer l reads the parts 2l and 2l + 1 of its
 /// stream.
 Weights initial_weights(const Architecture& architecture, int x_width, int y_width, Key origin);
+
+inline Weights initial_weights(const Architecture& architecture, const Dataset& data) {
+  return initial_weights(architecture, data.x.width, data.y.width, data.origin);
+}
 
 }  // namespace infodim

@@ -4,7 +4,7 @@
 #include "base/error.hpp"
 #include "bottleneck/solver.hpp"
 #include "bottleneck/tables.hpp"
-#include "experiment/gpu_group.hpp"
+#include "experiment/method.hpp"
 #include "lattice/ising/settings.hpp"
 
 namespace infodim {
@@ -88,32 +88,36 @@ void run_together(std::span<const Values> tasks, const Device& /*device*/, const
   for (size_t i = 0; i < tasks.size(); ++i) {
     const Values settings = table_settings(tasks[i]);
     if (!tables.contains(settings)) tables = {{settings, table_of(tasks[i])}};
-    deliver_outcome(deliver, i, [&] { return solve(tasks[i], tables.at(settings)); });
+    try {
+      deliver(i, solve(tasks[i], tables.at(settings)), nullptr);
+    } catch (const std::runtime_error&) {
+      deliver(i, {}, std::current_exception());
+    }
   }
 }
 
 }  // namespace
 
 Method bottleneck_method() {
-  return {.name = "bottleneck",
-          .help = "The information bottleneck, on the enumerated Ising halves or on the worked example's nearest mean.",
-          .revision = 1,
-          .settings = settings_of<Bottleneck>(),
-          .ignores = {"ising.N", "sampler", "noise"},
-          .results = {{"rate", "nats", "I(X;T), between the code and the source."},
-                      {"relevance", "nats", "I(X;C), between the code and the target."},
-                      {"lagrangian", "nats", "rate − β relevance."},
-                      {"information", "nats", "I(T;C); for the worked example, estimated from the posterior."},
-                      {"delta", "nats",
-                       "How much of that the solved table lacks. Unless it is 0, the curve is a lower bound."},
-                      {"classes", "", "The rows of the solved table."},
-                      {"clusters", "", "The values that the code takes."},
-                      {"iterations", "", "Of Blahut and Arimoto's algorithm."},
-                      {"dual_gap", "nats", "The most that any further decoder was found to promise."},
-                      {"mi_caution", "", "`not_converged` if the solver reached its limit.", 16}},
-          .needs = needs,
-          .run = [](const Values& task, const Device&) { return solve(task, table_of(task)); },
-          .run_together = run_together};
+  return {
+      .name = "bottleneck",
+      .help = "The information bottleneck, on the enumerated Ising halves or on the worked example's nearest mean.",
+      .revision = 1,
+      .settings = settings_of<Bottleneck>(),
+      .ignores = {"ising.N", "sampler", "noise"},
+      .results = {{"rate", "nats", "I(X;T), between the code and the source."},
+                  {"relevance", "nats", "I(X;C), between the code and the target."},
+                  {"lagrangian", "nats", "rate − β relevance."},
+                  {"information", "nats", "I(T;C); for the worked example, estimated from the posterior."},
+                  {"delta", "nats",
+                   "How much of that the solved table lacks. Unless it is 0, the curve is a lower bound."},
+                  {"classes", "", "The rows of the solved table."},
+                  {"clusters", "", "The values that the code takes."},
+                  {"iterations", "", "Of Blahut and Arimoto's algorithm."},
+                  {"dual_gap", "nats", "The most that any further decoder was found to promise."},
+                  {"mi_caution", "", "`not_converged` if the solver reached its limit.", 16, Quantity::Kind::caution}},
+      .needs = needs,
+      .run_together = run_together};
 }
 
 }  // namespace infodim

@@ -52,7 +52,7 @@ Method cca_method() {
       .results = {{"mi_bits", "bits", "−½ Σ log₂(1 − ρ²) on the training rows, which reads high if they are few."},
                   {"mi_test_bits", "bits", "The fitted normal model's mean log density ratio on the held-out rows."},
                   {"mi_caution", "", "`saturated` if a correlation is 1 within rounding, so that the sum is arbitrary.",
-                   16}},
+                   16, Quantity::Kind::caution}},
       .series = {{"spectrum", "", "The canonical correlations, descending."}},
       .needs = needs,
       .run = run};

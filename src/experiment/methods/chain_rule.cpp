@@ -65,7 +65,8 @@ Method chain_rule_method() {
                       {"mi_error_bits", "bits", "The error of mi_bits within one task."},
                       {"mi_test_bits", "bits", "The estimate on held-out rows."},
                       {"mi_caution", "",
-                       "Why the chain rule may fall short by more than its error: rare_flips or unresolved.", 16}},
+                       "Why the chain rule may fall short by more than its error: rare_flips or unresolved.", 16,
+                       Quantity::Kind::caution}},
           .needs = needs,
           .run = run};
 }

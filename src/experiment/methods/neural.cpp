@@ -1,33 +1,41 @@
 // `method: neural`: draw the samples, train a critic, and read the information and the spectrum.
 #include "data/holdout.hpp"
-#include "estimators/neural/make_critic.hpp"
-#include "experiment/fresh_tasks.hpp"
-#include "experiment/gpu_group.hpp"
 #include "experiment/methods/neural_task.hpp"
-#include "experiment/neural_teams.hpp"
 
 namespace infodim {
 namespace {
 
-void run_together(std::span<const Values> tasks, const Device& device, const Deliver& deliver) {
-  if (tasks.empty()) return;
-  const NeuralTask task(tasks[0]);
-  (task.is_fresh()                       ? run_fresh
-   : has_cuda_path(group_settings(task)) ? run_neural_group
-                                         : run_in_teams)(tasks, device, deliver);
+/// They differ in their samples by the seed alone.
+void run_fresh(std::span<const Values> tasks, const Device& device, const Receiver& receive) {
+  std::map<double, size_t> samples_of_seed;
+  std::vector<FreshSamples> samples;
+  std::vector<FreshTrial> trials;
+  for (const Values& task : tasks) {
+    const auto [own, is_new] = samples_of_seed.try_emplace(number(task, "seed"), samples.size());
+    if (is_new) {
+      samples.push_back(
+          {[&] { return source_of(task).stream(task); }, [&] { return source_of(task).stream_on_gpu(task); }});
+    }
+    trials.push_back({own->second, Architecture::declared().read(task), Training::declared().read(task)});
+  }
+  estimate_each(samples, trials, device, receive);
 }
 
-Record run(const Values& values, const Device& device) {
-  if (const NeuralTask task(values); !device.gpu && !task.is_fresh()) {
-    const Dataset data = task.source.draw(values, task.held_out, device);
-    return task.row(train(*make_critic(data, task.architecture, task.training), data, task.training), data.observables);
+void run_together(std::span<const Values> tasks, const Device& device, const Deliver& deliver) {
+  const Receiver receive = [&](size_t i, const Estimate& estimate, const std::exception_ptr& failure) {
+    deliver(i, failure ? Record() : neural_row(tasks[i], estimate), failure);
+  };
+  const GroupSettings settings = neural_settings(tasks[0]);
+  if (settings.is_fresh()) return run_fresh(tasks, device, receive);
+  const Source& source = source_of(tasks[0]);
+  const int held_out = settings.held_out().count;
+  FiniteTrials trials{tasks.size(), [&](size_t i) { return source.draw(tasks[i], held_out, device); }};
+  if (source.draw_on_gpu) {
+    trials.draw_on_gpu = [&](size_t first, std::span<const GpuViews> views) {
+      return source.draw_on_gpu(tasks.subspan(first, views.size()), held_out, views, device);
+    };
   }
-  Record row;
-  run_together({&values, 1}, device, [&](size_t /*position*/, Record results, const std::exception_ptr& failure) {
-    if (failure) std::rethrow_exception(failure);
-    row = std::move(results);
-  });
-  return row;
+  estimate_each(settings, trials, device, receive);
 }
 
 }  // namespace
@@ -39,8 +47,7 @@ Method neural_method() {
           .settings = settings_of<Architecture, Readings, Training, Holdout>(),
           .results = neural_results(),
           .series = neural_series(),
-          .needs = [](const Values& task) { return NeuralTask(task).needs(task); },
-          .run = run,
+          .needs = neural_needs,
           .run_together = run_together};
 }
 

@@ -1,17 +1,12 @@
 #include "experiment/methods/neural_task.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <stdexcept>
 
-#include "base/error.hpp"
 #include "data/holdout.hpp"
 #include "estimators/dimension/spectrum.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
-#include "estimators/neural/evaluation.hpp"
+#include "estimators/neural/backends.hpp"
 
 namespace infodim {
 namespace {
@@ -34,10 +29,10 @@ std::vector<double> averaged(const std::vector<double>& curve, size_t stride) {
 }
 
 /// Multiply-adds for one pair's score.
-double pair_cost(const Architecture& sizes) {
+double pair_cost(const Architecture& sizes, bool is_tuned) {
   if (sizes.critic == CriticKind::concatenated) return sizes.width * (50.0 + (sizes.depth - 1) * sizes.width);
   if (sizes.critic != CriticKind::hybrid) return 20 + sizes.kz / 2.0;
-  return has_tuned_path(sizes) ? sizes.head_width : 100.0 * sizes.head_width * sizes.head_depth;
+  return is_tuned ? sizes.head_width : 100.0 * sizes.head_width * sizes.head_depth;
 }
 
 void add_dimensions(const std::vector<double>& spectrum, const Readings& readings, Record& row) {
@@ -52,34 +47,33 @@ void add_dimensions(const std::vector<double>& spectrum, const Readings& reading
 
 }  // namespace
 
-NeuralTask::NeuralTask(const Values& task)
-    : source(source_of(task)),
-      shape(source.shape(task)),
-      held_out(Holdout::declared().read(task).rows_of(shape)),
-      architecture(Architecture::declared().read(task)),
-      training(Training::declared().read(task)),
-      readings(Readings::declared().read(task)) {
-  if (architecture.siamese && shape.x_width != shape.y_width) {
-    throw BadSetting("siamese", fmt::format("siamese needs views of one width, and these have {} and {} columns; use "
-                                            "siamese: false",
-                                            shape.x_width, shape.y_width));
-  }
+GroupSettings neural_settings(const Values& task) {
+  const Shape shape = source_of(task).shape(task);
+  const GroupSettings settings{shape, shape.rows - Holdout::declared().read(task).rows_of(shape),
+                               Architecture::declared().read(task), Training::declared().read(task)};
+  settings.architecture.check(shape.x_width, shape.y_width);
+  return settings;
 }
 
-Needs NeuralTask::needs(const Values& task) const {
+Needs neural_needs(const Values& task) {
+  const Source& source = source_of(task);
+  const auto [shape, train_rows, architecture, training] = neural_settings(task);
+  const int held_out = shape.rows - train_rows;
+  const bool is_fresh = shape.rows == 0, is_tuned = backend_for(architecture, training, {}) == Backend::cpu;
   const double weights = count_weights(layer_shapes(architecture, shape.x_width, shape.y_width));
-  const double batch = training.batch_rows(train_rows()), block = std::min(training.eval_batch, held_out);
-  const double inputs = shape.x_width + shape.y_width, per_pair = pair_cost(architecture);
+  const double batch = training.batch_rows(train_rows), block = std::min(training.eval_batch, held_out);
+  const double inputs = shape.x_width + shape.y_width, per_pair = pair_cost(architecture, is_tuned);
   const double per_row = (architecture.siamese ? 2 : 1) * weights;
   const double to_learn = (shape.binary ? 4 : 6) * per_row + 6 * batch * per_pair;
   const int units = std::max({2 * architecture.kz, architecture.width, architecture.head_width});
-  const double pair_bytes = has_tuned_path(architecture) ? 0 : 16 * std::max(batch * batch * units, 0x1p24);
-  Needs needs{.bytes = 4 * weights * (6 + training.smooth / 2.0) + 4 * batch * (batch + inputs) + pair_bytes};
-  const int points = is_fresh() ? most_step_means : std::min(training.epochs, most_epochs_kept);
+  const double pair_bytes = is_tuned ? 0 : 16 * std::max(batch * batch * units, 0x1p24);
+  const double snapshots = training.smooth / 2.0 + (training.stop_fraction < 1 ? std::min(training.epochs, 50) : 0);
+  Needs needs{.bytes = 4 * weights * (6 + snapshots) + 4 * batch * (batch + inputs) + pair_bytes};
+  const int points = is_fresh ? most_step_means : std::min(training.epochs, most_epochs_kept);
   needs.series_lengths = {{"spectrum", architecture.kz}, {"test_curve", points}};
   if (training.trace) needs.series_lengths.insert({{"train_curve", points}, {"dimension_curve", points}});
 
-  if (is_fresh()) {
+  if (is_fresh) {
     needs.seconds = training.steps * batch * (to_learn / 1e11 + source.seconds(task) / 4);
     needs.bytes += 4e4 * inputs;
     Values samples = {{"source", source.name}, {"batch", batch}, {"steps", 1.0 * training.steps}};
@@ -91,32 +85,27 @@ Needs NeuralTask::needs(const Values& task) const {
   }
   // Early stopping usually ends a trial soon after its patience could first run out.
   const double epochs = training.patience > 0 ? std::min(training.epochs, training.patience + 12) : training.epochs;
-  needs.seconds = source.seconds(task) +
-                  epochs * (train_rows() * to_learn + held_out * (2 * per_row + 3 * block * per_pair)) / 1e11;
+  needs.seconds =
+      source.seconds(task) + epochs * (train_rows * to_learn + held_out * (2 * per_row + 3 * block * per_pair)) / 1e11;
   needs.bytes += shape.bytes();
   return needs;
 }
 
-Record NeuralTask::row(const Estimate& estimate, Values observables) const {
-  const auto finite = [](double value) { return std::isfinite(value); };
-  if (!finite(estimate.mi_bits) || !std::ranges::all_of(estimate.spectrum, finite)) {
-    throw std::runtime_error("training diverged; lower learning_rate");
-  }
+Record neural_row(const Values& task, const Estimate& estimate) {
+  const bool is_fresh = estimate.best_epoch == 0;
   const size_t points = estimate.test_curve_bits.size(),
-               stride = 1 + (points - 1) / (is_fresh() ? most_step_means : most_epochs_kept);
-  Record row{std::move(observables)};
+               stride = 1 + (points - 1) / (is_fresh ? most_step_means : most_epochs_kept);
+  Record row{estimate.observables};
   row.values.insert(
       {{"mi_bits", estimate.mi_bits}, {"mi_test_bits", estimate.mi_test_bits}, {"curve_stride", 1.0 * stride}});
-  add_dimensions(estimate.spectrum, readings, row);
-  if (has_ceiling(training.objective)) {
-    const auto ceiling = [&](int rows) {
-      return is_fresh() ? std::log2(training.batch) : ceiling_bits({0, rows}, training.eval_batch);
-    };
-    row.values.insert({{"mi_ceiling_bits", ceiling(train_rows())}, {"mi_test_ceiling_bits", ceiling(held_out)}});
+  add_dimensions(estimate.spectrum, Readings::declared().read(task), row);
+  if (!std::isnan(estimate.ceiling_bits)) {
+    row.values.insert(
+        {{"mi_ceiling_bits", estimate.ceiling_bits}, {"mi_test_ceiling_bits", estimate.test_ceiling_bits}});
   }
-  if (!is_fresh()) row.values.insert({{"best_epoch", 1.0 * estimate.best_epoch}, {"epochs_run", 1.0 * points}});
-  row.series["test_curve"] = (is_fresh() ? averaged : thinned)(estimate.test_curve_bits, stride);
-  if (training.trace) {
+  if (!is_fresh) row.values.insert({{"best_epoch", 1.0 * estimate.best_epoch}, {"epochs_run", 1.0 * points}});
+  row.series["test_curve"] = (is_fresh ? averaged : thinned)(estimate.test_curve_bits, stride);
+  if (!estimate.train_curve_bits.empty()) {
     row.series["train_curve"] = thinned(estimate.train_curve_bits, stride);
     row.series["dimension_curve"] = thinned(estimate.dimension_curve, stride);
   }

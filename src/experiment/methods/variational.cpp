@@ -6,8 +6,8 @@
 #include "base/interrupt.hpp"
 #include "data/holdout.hpp"
 #include "data/sources/worked_example.hpp"
+#include "estimators/neural/finite_loop.hpp"
 #include "estimators/neural/libtorch_module.hpp"
-#include "estimators/neural/trainer.hpp"
 #include "experiment/method.hpp"
 
 namespace infodim {

@@ -7,12 +7,7 @@
 
 namespace infodim {
 
-/// It covers every architecture in which no matrix multiplies each pair.
-inline bool has_tuned_path(const Architecture& architecture) {
-  return architecture.critic != CriticKind::concatenated && architecture.head_depth == 1;
-}
-
-/// `data` must outlive the critic.
+/// It covers every architecture in which no matrix multiplies each pair. `data` must outlive the critic.
 std::unique_ptr<Critic> make_tuned_critic(const Dataset& data, const Architecture& architecture,
                                           const Training& training, const Weights& initial);
 

@@ -5,11 +5,10 @@
 #include <cmath>
 
 #include "base/random.hpp"
-#include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
 #include "estimators/neural/evaluation.hpp"
-#include "estimators/neural/trainer.hpp"
+#include "estimators/neural/finite_loop.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace infodim {
@@ -96,12 +95,15 @@ Discrepancy compare_with_gpu(const GroupSettings& settings, const MakeCritic& ma
   Discrepancy worst{};
   for (size_t i = 0; i < slots.size(); ++i) {
     const Dataset& data = datasets[i];
-    const Weights initial = initial_weights(architecture, shape.x_width, shape.y_width, data.origin);
+    const Weights initial = initial_weights(architecture, data);
     const std::unique_ptr<Critic> other = make_other(data, architecture, training, initial);
     compare_layers(worst.initial_weights, started[i], initial);
     keep_worst(worst.bits, std::abs(measured[i].bits - information_bits(*other, data.held_out(), training.eval_batch)));
     keep_worst(worst.covariance, relative_distance(measured[i].covariance, cross_covariance(*other, data.held_out())));
-    train_epoch(*other, data, training, 1);
+    const std::vector<int> order = epoch_order(train_rows, data.origin, 1);
+    for (int first = 0, batch = training.batch_rows(train_rows); first + batch <= train_rows; first += batch) {
+      other->step(std::span(order).subspan(first, batch));
+    }
     const Weights gradient = other->momentum();
     compare_layers(worst.gradient, critics.momentum(slots[i]), gradient);
     compare_layers(worst.update, gains(critics.weights(slots[i]), initial, gradient),

@@ -4,8 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "estimators/neural/critic.hpp"
-#include "estimators/neural/cuda/gpu_layout.hpp"
+#include "estimators/neural/group.hpp"
 
 namespace infodim {
 

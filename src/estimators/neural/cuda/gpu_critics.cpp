@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "estimators/neural/evaluation.hpp"
 #include "kernels/cuda/covariance.hpp"
@@ -16,7 +17,8 @@ namespace infodim {
 
 namespace cuda = kernels::cuda;
 
-int slots_for(const GroupSettings& settings, size_t trials, double memory_share) {
+int slots_for(const GroupSettings& settings, size_t trials) {
+  constexpr double memory_share = 0.75;  // The rest is for sampling.
   constexpr double most_host_orders = 1 << 28;
   const double fit = memory_share * cuda::free_bytes() / GpuLayout(settings).bytes_per_slot();
   const double slots =
@@ -25,8 +27,7 @@ int slots_for(const GroupSettings& settings, size_t trials, double memory_share)
 }
 
 GpuCritics::GpuCritics(const GroupSettings& settings, int slots, const GpuCritics* views_of)
-    : settings_(settings),
-      slots_(slots),
+    : CriticGroup(settings, slots),
       shapes_(layer_shapes(settings.architecture, settings.shape.x_width, settings.shape.y_width)),
       layout_(settings),
       memory_(layout_.allocate(slots, views_of ? &views_of->layout_ : nullptr)),
@@ -57,6 +58,21 @@ void GpuCritics::start(int slot, Key origin) {
   }
 }
 
+std::vector<Drawn> GpuCritics::load(const FiniteTrials& trials, size_t first, const std::vector<int>& free) {
+  std::vector<GpuViews> places(free.size());
+  std::ranges::transform(free, places.begin(), [&](int slot) { return views(slot); });
+  std::vector<Drawn> drawn = trials.draw_on_gpu ? trials.draw_on_gpu(first, places) : std::vector<Drawn>();
+  while (drawn.size() < free.size()) {
+    try {
+      drawn.push_back(upload(trials.draw(first + drawn.size()), places[drawn.size()]));
+    } catch (const BadInput&) {
+      drawn.push_back({.failure = std::current_exception()});
+    }
+  }
+  for (size_t i = 0; i < free.size(); ++i) start(free[i], drawn[i].origin);
+  return drawn;
+}
+
 void GpuCritics::set_order(int slot, const std::vector<int>& order) {
   std::ranges::copy(order, &orders_[slot * order.size()]);
   orders_changed_ = true;
@@ -75,9 +91,9 @@ void GpuCritics::queue_step() const {
   cuda::bias_learn(group);
 }
 
-void GpuCritics::train_steps(const std::vector<int>& slots, int steps) {
-  if (slots.empty()) return;
-  const cuda::Group& group = choose(slots);
+void GpuCritics::train_steps(const std::vector<int>& chosen, int steps) {
+  if (chosen.empty()) return;
+  const cuda::Group& group = choose(chosen);
   if (std::exchange(orders_changed_, false)) cuda::upload(group.order.items, orders_);
   if (step_slots_ != group.count) {
     step_ = cuda::capture([&] { queue_step(); });
@@ -93,12 +109,12 @@ std::vector<double> GpuCritics::step_nats(int slot) const {
   return cuda::download(of_slot(layout_.group.step_nats, slot), layout_.group.step_nats.count);
 }
 
-std::vector<Measurement> GpuCritics::measure(const std::vector<int>& slots, Rows rows, Measure what) {
-  if (slots.empty()) return {};
-  const cuda::Group& group = choose(slots);
+std::vector<Measurement> GpuCritics::measure(const std::vector<int>& chosen, Rows rows, Measure what) {
+  if (chosen.empty()) return {};
+  const cuda::Group& group = choose(chosen);
   const std::vector<cuda::LayerPair>& layers = layout_.layers;
-  cuda::clear_bytes(group.nats.items, slots_ * sizeof(double));
-  for (const Rows block : evaluation_blocks(rows, settings_.training.eval_batch)) {
+  cuda::clear_bytes(group.nats.items, slots * sizeof(double));
+  for (const Rows block : evaluation_blocks(rows, settings.training.eval_batch)) {
     pace(block.count);
     for (const cuda::LayerPair& pair : layers) cuda::forward(group, pair, {block.count, block.first});
     if (what != Measure::covariance) {
@@ -108,10 +124,10 @@ std::vector<Measurement> GpuCritics::measure(const std::vector<int>& slots, Rows
       cuda::add_moments(group, layers[layers.size() - 2], block.count, block.first == rows.first);
     }
   }
-  const std::vector<double> nats = cuda::download(group.nats.items, slots_);
+  const std::vector<double> nats = cuda::download(group.nats.items, slots);
   queued_operations_ = 0;
   std::vector<Measurement> measurements;
-  for (const int slot : slots) {
+  for (const int slot : chosen) {
     measurements.push_back({nats[slot] / std::numbers::ln2});
     if (what == Measure::bits) continue;
     for (const cuda::Moments& sums : cuda::download(of_slot(group.moments, slot), group.moments.count)) {
@@ -120,6 +136,24 @@ std::vector<Measurement> GpuCritics::measure(const std::vector<int>& slots, Rows
     }
   }
   return measurements;
+}
+
+Embeddings GpuCritics::embed(int slot, Rows rows) {
+  const cuda::Group& group = choose({slot});
+  const auto encoders = std::span(layout_.layers).first(layout_.layers.size() - 1);
+  const cuda::Layer &x = encoders.back().x, &y = encoders.back().y;
+  Embeddings found;
+  for (const Rows block : evaluation_blocks(rows, settings.training.eval_batch)) {
+    throw_if_interrupted();
+    for (const cuda::LayerPair& pair : encoders) cuda::forward(group, pair, {block.count, block.first});
+    const std::vector<float> units =
+        cuda::download(of_slot(group.outputs, slot), size_t{1} * block.count * group.columns);
+    for (auto row = units.begin(); row != units.end(); row += group.columns) {
+      found.x.insert(found.x.end(), row + x.column, row + x.column + x.outputs);
+      found.y.insert(found.y.end(), row + y.column, row + y.column + y.outputs);
+    }
+  }
+  return found;
 }
 
 void GpuCritics::save(int slot, int place) {
@@ -135,11 +169,11 @@ void GpuCritics::restore(int slot, int place) {
 }
 
 /// A new list waits for the work that uses the one before.
-const cuda::Group& GpuCritics::choose(const std::vector<int>& slots) {
-  if (slots != chosen_slots_) {
-    cuda::upload(chosen_.get(), slots);
-    chosen_slots_ = slots;
-    layout_.group.count = static_cast<int>(slots.size());
+const cuda::Group& GpuCritics::choose(const std::vector<int>& chosen) {
+  if (chosen != chosen_slots_) {
+    cuda::upload(chosen_.get(), chosen);
+    chosen_slots_ = chosen;
+    layout_.group.count = static_cast<int>(chosen.size());
     queued_operations_ = 0;
   }
   return layout_.group;

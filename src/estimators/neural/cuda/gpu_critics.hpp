@@ -4,31 +4,19 @@
 #include <functional>
 #include <vector>
 
-#include "data/gpu_dataset.hpp"
 #include "estimators/neural/cuda/gpu_layout.hpp"
-#include "estimators/neural/weights.hpp"
+#include "estimators/neural/group.hpp"
 #include "kernels/cuda/memory.hpp"
 
 namespace infodim {
 
-struct Measurement {
-  double bits = 0;                 ///< As information_bits() defines it.
-  std::vector<double> covariance;  ///< As cross_covariance() does.
-};
+/// How many of these trials to train at once: as many as keep the GPU busy and fit in its memory, but at least one.
+int slots_for(const GroupSettings& settings, size_t trials);
 
-enum class Measure { bits, covariance, both };
-
-/// How many of these trials to train at once: as many as keep the GPU busy and fit in that share of its free memory,
-/// but at least one.
-int slots_for(const GroupSettings& settings, size_t trials, double memory_share);
-
-class GpuCritics {
+class GpuCritics final : public CriticGroup {
  public:
   /// Throws std::bad_alloc if they do not fit. They may read the views of another group, with the same shape and slots.
   GpuCritics(const GroupSettings& settings, int slots, const GpuCritics* views_of = nullptr);
-
-  const GroupSettings& settings() const { return settings_; }
-  int slots() const { return slots_; }
 
   /// For the source to fill.
   GpuViews views(int slot) const;
@@ -36,34 +24,29 @@ class GpuCritics {
   /// Gives the slot initial_weights(), and a fresh optimiser.
   void start(int slot, Key origin);
 
-  /// For the slot's next epoch. Touches only the host, so it may be called while the GPU trains.
-  void set_order(int slot, const std::vector<int>& order);
+  /// A few chains cannot fill the card, and an empty slot costs nothing, so sampling waits for several.
+  bool takes_trials(size_t running) const override { return 4 * running <= 3 * slots; }
+  std::vector<Drawn> load(const FiniteTrials& trials, size_t first, const std::vector<int>& free) override;
+  void set_order(int slot, const std::vector<int>& order) override;
+  void train_steps(const std::vector<int>& chosen, int steps) override;
+  std::vector<double> step_nats(int slot) const override;
+  std::vector<Measurement> measure(const std::vector<int>& chosen, Rows rows, Measure what) override;
+  Embeddings embed(int slot, Rows rows) override;
 
-  /// Queues steps of these slots on their next batches, and may return before they end.
-  void train_steps(const std::vector<int>& slots, int steps);
-  void train_epoch(const std::vector<int>& slots) { train_steps(slots, layout_.group.batches_per_epoch); }
-
-  /// On fresh data, each step's estimate on its own batch.
-  std::vector<double> step_nats(int slot) const;
-
-  std::vector<Measurement> measure(const std::vector<int>& slots, Rows rows, Measure what);
-
-  /// Each slot has Stopping::most_snapshots() places for a copy of its weights.
-  void save(int slot, int place);
-  void restore(int slot, int place);
+  /// Each slot has Stopping::most_snapshots() places.
+  void save(int slot, int place) override;
+  void restore(int slot, int place) override;
 
   /// As in Critic, except that the head's output bias reads zero.
-  Weights weights(int slot) const { return collect(of_slot(layout_.group.value, slot)); }
+  Weights weights(int slot) const override { return collect(of_slot(layout_.group.value, slot)); }
   Weights momentum(int slot) const { return collect(of_slot(layout_.group.mean, slot)); }
 
  private:
-  const kernels::cuda::Group& choose(const std::vector<int>& slots);
+  const kernels::cuda::Group& choose(const std::vector<int>& chosen);
   void queue_step() const;
   void pace(int rows);
   Weights collect(const float* parameters) const;
 
-  GroupSettings settings_;
-  int slots_;
   Weights shapes_;
   GpuLayout layout_;
   std::vector<kernels::cuda::DeviceArray<void>> memory_;

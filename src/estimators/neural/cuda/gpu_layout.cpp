@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "estimators/neural/fresh_trainer.hpp"
+#include "estimators/neural/fresh_loop.hpp"
 #include "estimators/neural/stopping.hpp"
 
 namespace infodim {

@@ -3,20 +3,11 @@
 
 #include <vector>
 
-#include "data/dataset.hpp"
-#include "estimators/neural/settings.hpp"
+#include "estimators/neural/estimate.hpp"
 #include "kernels/cuda/group.hpp"
 #include "kernels/cuda/memory.hpp"
 
 namespace infodim {
-
-/// What all the trials of a group share.
-struct GroupSettings {
-  Shape shape;
-  int train_rows = 0;  ///< On fresh data, those that are drawn at a time.
-  Architecture architecture;
-  Training training;
-};
 
 /// A stretch of rows of one of the plain layout's matrices (see Weights), and where it is among a slot's parameters.
 struct Piece {
@@ -25,14 +16,6 @@ struct Piece {
   int first_row, rows, columns;
   size_t offset;
 };
-
-/// Whether the CUDA kernels cover these settings. A GPU trains the others as a team in LibTorch.
-inline bool has_cuda_path(const GroupSettings& settings) {
-  const Architecture& architecture = settings.architecture;
-  return architecture.critic == CriticKind::hybrid && architecture.head_depth == 1 && !architecture.siamese &&
-         !architecture.layer_norm && settings.training.objective == Objective::symmetric_infonce &&
-         settings.training.stop_fraction == 1;
-}
 
 struct GpuLayout {
   explicit GpuLayout(const GroupSettings& settings);

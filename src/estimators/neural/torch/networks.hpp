@@ -1,11 +1,13 @@
-// The four critics as the method defines them. Every tensor has a first axis over the members of a team.
+// A critic in LibTorch. Every tensor has a first axis over the members of a team.
 #pragma once
 
-#include <ATen/core/Tensor.h>
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/broadcast_tensors.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/layer_norm.h>
+#include <ATen/ops/leaky_relu.h>
 
-#include <span>
-
-#include "estimators/neural/settings.hpp"
+#include "estimators/neural/critics.hpp"
 
 namespace infodim {
 
@@ -21,8 +23,5 @@ struct Network {
   /// [members][rows of x][rows of y]
   at::Tensor score(const at::Tensor& x, const at::Tensor& y) const;
 };
-
-/// `layers` holds each one's weights and then its bias, with a leaky ReLU between layers.
-at::Tensor mlp(std::span<const at::Tensor> layers, at::Tensor values, bool layer_norm = false);
 
 }  // namespace infodim

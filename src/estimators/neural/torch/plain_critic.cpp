@@ -49,11 +49,11 @@ struct Model {
 
 class PlainCritic final : public Critic {
  public:
-  PlainCritic(std::shared_ptr<Model> model, const Recruit& recruit)
-      : model_(std::move(model)), place_(model_->members++), data_(*recruit.data), shapes_(recruit.initial) {
+  PlainCritic(std::shared_ptr<Model> model, const TeamMember& member)
+      : model_(std::move(model)), place_(model_->members++), data_(*member.data), shapes_(member.initial) {
     own_.architecture = model_->network.architecture;
     for (const Tensor& parameter : model_->network.parameters) own_.parameters.push_back(mine(parameter));
-    set_weights(recruit.initial);
+    set_weights(member.initial);
     for (LayerWeights& layer : shapes_) layer = {layer.inputs, layer.outputs, {}, {}, layer.is_form};
   }
   ~PlainCritic() override { --model_->members; }
@@ -135,22 +135,22 @@ class PlainCritic final : public Critic {
 
 }  // namespace
 
-Team make_plain_team(std::span<const Recruit> recruits, const Architecture& architecture, const Training& training,
+Team make_plain_team(std::span<const TeamMember> joining, const Architecture& architecture, const Training& training,
                      const Device& device, Precision precision) {
   const at::TensorOptions options = options_on(device, precision == Precision::float64 ? at::kDouble : at::kFloat);
-  const auto members = std::ssize(recruits);
-  const Dataset& data = *recruits[0].data;
+  const auto members = std::ssize(joining);
+  const Dataset& data = *joining[0].data;
   Team team;
   reporting_lack_of_memory([&] {
     Network network{architecture};
-    for (const LayerWeights& layer : recruits[0].initial) {
+    for (const LayerWeights& layer : joining[0].initial) {
       network.parameters.push_back(at::zeros({members, layer.inputs, layer.outputs}, options).requires_grad_());
       network.parameters.push_back(at::zeros({members, 1, layer.outputs}, options).requires_grad_());
     }
     const auto model = std::make_shared<Model>(std::move(network), training, options);
     const int batch = training.batch_rows(data.train_rows);
     model->batches = {at::zeros({members, batch, data.x.width}), at::zeros({members, batch, data.y.width})};
-    for (const Recruit& recruit : recruits) team.push_back(std::make_unique<PlainCritic>(model, recruit));
+    for (const TeamMember& member : joining) team.push_back(std::make_unique<PlainCritic>(model, member));
   });
   return team;
 }

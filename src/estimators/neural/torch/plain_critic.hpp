@@ -5,7 +5,7 @@
 
 namespace infodim {
 
-Team make_plain_team(std::span<const Recruit> recruits, const Architecture& architecture, const Training& training,
+Team make_plain_team(std::span<const TeamMember> joining, const Architecture& architecture, const Training& training,
                      const Device& device, Precision precision);
 
 }  // namespace infodim

@@ -1,0 +1,141 @@
+#include "estimators/neural/finite_loop.hpp"
+
+#include <utility>
+
+#include "base/random.hpp"
+#include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/read_out.hpp"
+#include "estimators/neural/stopping.hpp"
+
+namespace infodim {
+namespace {
+
+struct RunningTrial : EndedTrial {
+  Key origin;
+  Stopping stopping;
+  std::vector<int> snapshot_epochs;  ///< By place.
+};
+
+class FiniteLoop {
+ public:
+  FiniteLoop(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive)
+      : critics_(critics), settings_(critics.settings), trials_(trials), receive_(receive) {}
+
+  void run() {
+    while (started_ < trials_.count || !running_.empty()) {
+      if (started_ < trials_.count && critics_.takes_trials(running_.size())) refill();
+      critics_.train_epoch(running_slots());
+      deliver_ended();  // The host does this and the next while a GPU trains.
+      for (const auto& [slot, trial] : running_) shuffle(slot, trial.stopping.epochs() + 2);
+      follow_held_out();
+      if (settings_.training.trace) trace();
+      measure_finished();
+    }
+    deliver_ended();
+  }
+
+ private:
+  void refill() {
+    deliver_ended();
+    std::vector<int> free;
+    for (int slot = 0; slot < critics_.slots && started_ + free.size() < trials_.count; ++slot) {
+      if (!running_.contains(slot)) free.push_back(slot);
+    }
+    const std::vector<Drawn> drawn = critics_.load(trials_, started_, free);
+    for (size_t i = 0; i < free.size(); ++i) {
+      const auto& [origin, observables, failure] = drawn[i];
+      running_.emplace(
+          free[i],
+          RunningTrial{{started_++, {.observables = observables}, failure}, origin, Stopping(settings_.training)});
+      failure ? end(free[i]) : shuffle(free[i], 1);
+    }
+  }
+
+  void shuffle(int slot, int epoch) {
+    critics_.set_order(slot, epoch_order(settings_.train_rows, running_.at(slot).origin, epoch));
+  }
+
+  void follow_held_out() {
+    measure(
+        running_slots(), settings_.held_out(), Measure::bits, [&](int slot, RunningTrial& trial, const auto& found) {
+          try {
+            trial.stopping.record(found.bits);
+          } catch (const std::runtime_error&) {
+            trial.failure = std::current_exception();
+            return end(slot);
+          }
+          if (!trial.stopping.may_be_chosen(trial.stopping.epochs())) return;
+          std::vector<int>& kept = trial.snapshot_epochs;
+          auto spare = std::ranges::find_if_not(kept, [&](int epoch) { return trial.stopping.may_be_chosen(epoch); });
+          if (spare == kept.end()) spare = kept.emplace(spare);
+          *spare = trial.stopping.epochs();
+          critics_.save(slot, spare - kept.begin());
+        });
+  }
+
+  void trace() {
+    measure(running_slots(), settings_.training_rows(), Measure::both, [](int, RunningTrial& trial, const auto& found) {
+      trial.estimate.train_curve_bits.push_back(found.bits);
+      if (found.covariance.empty()) return;
+      trial.estimate.dimension_curve.push_back(participation_ratio(singular_values(found.covariance)));
+    });
+  }
+
+  void measure_finished() {
+    std::vector<int> finished;
+    for (auto& [slot, trial] : running_) {
+      if (!trial.stopping.finished()) continue;
+      const auto place = std::ranges::find(trial.snapshot_epochs, trial.stopping.chosen_epoch());
+      if (place == trial.snapshot_epochs.end()) throw std::logic_error("the best epoch's weights were not kept");
+      critics_.restore(slot, place - trial.snapshot_epochs.begin());
+      finished.push_back(slot);
+    }
+    measure(finished, settings_.training_rows(), Measure::both, [&](int slot, RunningTrial& trial, const auto& found) {
+      Estimate& estimate = trial.estimate;
+      estimate.best_epoch = trial.stopping.chosen_epoch();
+      estimate.test_curve_bits = trial.stopping.curve();
+      estimate.mi_bits = found.bits;
+      estimate.mi_test_bits = estimate.test_curve_bits[estimate.best_epoch - 1];
+      if (trials_.keep_weights) estimate.weights = critics_.weights(slot);
+      trial.covariance = found.covariance;
+      end(slot);
+    });
+  }
+
+  void end(int slot) { ended_.push_back(std::move(running_.extract(slot).mapped())); }
+
+  void deliver_ended() {
+    for (EndedTrial& trial : std::exchange(ended_, {})) read_out(std::move(trial), settings_, receive_);
+  }
+
+  std::vector<int> running_slots() const {
+    std::vector<int> slots(running_.size());
+    std::ranges::transform(running_, slots.begin(), [](const auto& entry) { return entry.first; });
+    return slots;
+  }
+
+  void measure(const std::vector<int>& slots, Rows rows, Measure what, const auto& take) {
+    const std::vector<Measurement> found = critics_.measure(slots, rows, what);
+    for (size_t i = 0; i < slots.size(); ++i) take(slots[i], running_.at(slots[i]), found[i]);
+  }
+
+  CriticGroup& critics_;
+  const GroupSettings& settings_;
+  const FiniteTrials& trials_;
+  const Receiver& receive_;
+  size_t started_ = 0;
+  std::map<int, RunningTrial> running_;  ///< By slot.
+  std::vector<EndedTrial> ended_;        ///< Not yet delivered.
+};
+
+}  // namespace
+
+std::vector<int> epoch_order(int train_rows, Key origin, int epoch) {
+  return Random(stream(origin, Purpose::batches), epoch).permutation(train_rows);
+}
+
+void train_on_finite_data(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive) {
+  FiniteLoop(critics, trials, receive).run();
+}
+
+}  // namespace infodim

@@ -1,0 +1,14 @@
+// The finite-data protocol: train, follow the held-out information, and measure at the best epoch.
+#pragma once
+
+#include "estimators/neural/group.hpp"
+
+namespace infodim {
+
+/// The order of the training rows in an epoch, counted from 1. A short last batch is dropped.
+std::vector<int> epoch_order(int train_rows, Key origin, int epoch);
+
+/// Slots are refilled as trials stop.
+void train_on_finite_data(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive);
+
+}  // namespace infodim

@@ -1,0 +1,52 @@
+// Critics of one shape, each in a slot with its own samples: all that the two training loops ask of a back end.
+#pragma once
+
+#include "estimators/neural/critic.hpp"
+#include "estimators/neural/estimate.hpp"
+
+namespace infodim {
+
+enum class Measure { bits, covariance, both };
+
+struct Measurement {
+  double bits = 0;                 ///< As information_bits() defines it.
+  std::vector<double> covariance;  ///< As cross_covariance() does.
+};
+
+class CriticGroup {
+ public:
+  CriticGroup(const GroupSettings& settings, int slots) : settings(settings), slots(slots) {}
+  virtual ~CriticGroup() = default;
+
+  /// Whether to fill the free slots now, while so many others train.
+  virtual bool takes_trials(size_t running) const = 0;
+
+  /// Gives these slots the trials from `first` on, with initial_weights() and a fresh optimiser.
+  virtual std::vector<Drawn> load(const FiniteTrials& trials, size_t first, const std::vector<int>& free) = 0;
+
+  /// Of the training rows, for the slot's next epoch. It may be called while a GPU trains.
+  virtual void set_order(int slot, const std::vector<int>& order) = 0;
+
+  /// Takes the first batches of each one's order, and may return before they end. A slot left out has finished.
+  virtual void train_steps(const std::vector<int>& chosen, int steps) = 0;
+
+  /// On fresh data, each step's estimate on its own batch.
+  virtual std::vector<double> step_nats(int slot) const = 0;
+
+  virtual std::vector<Measurement> measure(const std::vector<int>& chosen, Rows rows, Measure what) = 0;
+  virtual Embeddings embed(int slot, Rows rows) = 0;
+  virtual Weights weights(int slot) const = 0;
+
+  /// Copies of a slot's weights are kept in places counted from 0.
+  virtual void save(int slot, int place) = 0;
+  virtual void restore(int slot, int place) = 0;
+
+  void train_epoch(const std::vector<int>& chosen) {
+    train_steps(chosen, settings.train_rows / settings.training.batch_rows(settings.train_rows));
+  }
+
+  const GroupSettings settings;
+  const int slots;
+};
+
+}  // namespace infodim
