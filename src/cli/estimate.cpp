@@ -43,7 +43,7 @@ void add_options(po::options_description& options) {
       ("json", "print one JSON object");
 }
 
-Values read_settings(const Arguments& arguments) {
+Values read_settings(const Arguments& arguments, bool chain_rule) {
   std::vector<Setting> settings = settings_of<Architecture, Training>();
   // The verdict's thresholds are those of InfoNCE at its best epoch.
   std::erase_if(settings, [](const Setting& setting) {
@@ -60,10 +60,17 @@ Values read_settings(const Arguments& arguments) {
       throw BadInput(fmt::format("--set {}: unknown setting '{}'; {}", typed, name, suggest(name, names)));
     values[name] = parse_value(*setting, typed.substr(std::min(name.size() + 1, typed.size())));
   }
+  Values task = values;
+  for (const Setting& setting : settings) {
+    if (setting.fallback && applies(setting, task)) task.try_emplace(setting.name, *setting.fallback);
+    if (!values.contains(setting.name) || (!chain_rule && applies(setting, task))) continue;
+    throw BadInput(fmt::format("--set {}: it applies only {}; leave it out", setting.name,
+                               chain_rule ? "under --method neural" : describe_conditions(setting)));
+  }
   return values;
 }
 
-Pairs read_pairs(const Arguments& arguments) {
+Prepared read_files(const Arguments& arguments, Key row_order) {
   const Pairing pairing{static_cast<Views>(choice_flag(arguments, "views", setting_of<Pairing>("views").choices)),
                         whole_flag(arguments, "window", 1, 100'000, 0), whole_flag(arguments, "lag", 1, 10'000'000, 1),
                         whole_flag(arguments, "trial-length", 1, most_recording_rows, 0)};
@@ -71,22 +78,24 @@ Pairs read_pairs(const Arguments& arguments) {
       !std::filesystem::is_directory(arguments.files[0])) {
     throw BadInput("give a second file for Y, or cut this one with --views past-future, halves, diagonal or rows");
   }
-  const int transposed = choice_flag(arguments, "transpose", {"none", "x", "y", "both"});
-  std::array<std::shared_ptr<const Recording>, 2> read;
-  for (size_t side = 0; side < arguments.files.size(); ++side) {
-    const Reading reading{(transposed >> side & 1) != 0, arguments.has("images") || pairing.views >= Views::diagonal,
-                          arguments.has("drop-incomplete")
-                              ? ""
-                              : "Fill it, or pass --drop-incomplete to leave such rows out of both views."};
-    read[side] = std::make_shared<const Recording>(read_recording(arguments.files[side], reading));
-    fmt::print(stderr, "{}: {}\n", read[side]->name, read[side]->describe());
-  }
-  return make_pairs(read[0], read[1], pairing);
+  const RecordingSettings settings{.path = arguments.files[0],
+                                   .y_path = arguments.files.size() > 1 ? arguments.files[1] : "",
+                                   .transpose = static_cast<Transpose>(choice_flag(
+                                       arguments, "transpose", setting_of<RecordingSettings>("transpose").choices)),
+                                   .images = arguments.has("images"),
+                                   .drop_incomplete = arguments.has("drop-incomplete"),
+                                   .drop_constant = true,
+                                   .independent_rows = arguments.has("independent-rows")};
+  return prepare_recordings(settings, pairing, row_order, [](const std::string& name, const Reading& reading) {
+    auto recording = std::make_shared<const Recording>(read_recording(name, reading));
+    fmt::print(stderr, "{}: {}\n", recording->name, recording->describe());
+    return recording;
+  });
 }
 
 /// A row for each of the input's: that of the sample which begins there, or NaN. Returns a few, for the figure.
-Json write_embeddings(const verdict::Study& study, const std::vector<int>& starts,
-                      const std::filesystem::path& folder) {
+Json write_embeddings(const verdict::Study& study, const Weights& weights, const std::filesystem::path& folder) {
+  const std::vector<int>& starts = study.all_starts;
   const int rows = study.pairs.x.recording->rows, kz = study.architecture.kz;
   std::array files = {std::ofstream(folder / "embedding_x.npy", std::ios::binary),
                       std::ofstream(folder / "embedding_y.npy", std::ios::binary)};
@@ -100,7 +109,7 @@ Json write_embeddings(const verdict::Study& study, const std::vector<int>& start
   };
   Json shown = Json::array();
   size_t sample = 0;
-  verdict::embed_on_shared_axes(study, starts, [&](const RowMajor<float>& x, const RowMajor<float>& y) {
+  verdict::embed_on_shared_axes(study, weights, starts, [&](const RowMajor<float>& x, const RowMajor<float>& y) {
     for (int i = 0; i < x.rows(); ++i, ++sample) {
       while (written < starts[sample]) write(absent.data(), absent.data());
       write(&x(i, 0), &y(i, 0));
@@ -115,19 +124,15 @@ Json write_embeddings(const verdict::Study& study, const std::vector<int>& start
 }
 
 int run(const Arguments& arguments) {
+  const bool chain_rule = choice_flag(arguments, "method", {"neural", "chain_rule"}) == 1;
   const verdict::Choices choices{
-      choice_flag(arguments, "method", {"neural", "chain_rule"}) == 1,
-      arguments.has("independent-rows"),
-      choice_flag(arguments, "split", {"blocks", "random"}) == 1,
+      chain_rule, choice_flag(arguments, "split", {"blocks", "random"}) == 1,
       whole_flag(arguments, "max-rows", 100, most_recording_rows, verdict::Choices().most_rows),
-      number_flag(arguments, "seed", Setting::Type::integer, 0, 1e15, 0),
-      read_settings(arguments)};
+      number_flag(arguments, "seed", Setting::Type::integer, 0, 1e15, 0), read_settings(arguments, chain_rule)};
   const int threads = whole_flag(arguments, "threads", 1, 4096, available_cores());
   const DeviceChoice wanted = parse_device_choice(arguments.has("device") ? arguments.get("device") : "auto");
   const Device device = assign_device(wanted, 0, wanted == DeviceChoice::cpu ? 0 : kernels::cuda::visible_gpus());
-  Pairs pairs = read_pairs(arguments);
-  const std::vector<int> starts = pairs.starts;
-  const verdict::Study study(std::move(pairs), choices);
+  const verdict::Study study(read_files(arguments, choices.row_order()), choices);
   if (arguments.has("output")) make_output_folder(arguments.get("output"));
 
   std::vector<Estimate> estimates;
@@ -156,7 +161,8 @@ int run(const Arguments& arguments) {
   const std::filesystem::path folder = arguments.get("output");
   write_text(folder / "estimate.json", scaling::dump(answer));
   if (estimates.empty()) return exit_done;
-  answer["embedded"] = estimates[0].spectrum.empty() ? Json::array() : write_embeddings(study, starts, folder);
+  answer["embedded"] =
+      estimates[0].spectrum.empty() ? Json::array() : write_embeddings(study, estimates[0].weights, folder);
   draw({{"estimate", answer}}, folder);
   fmt::print(stderr, "The figures are in {}\n", folder.string());
   return exit_done;

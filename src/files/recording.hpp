@@ -39,6 +39,8 @@ struct Reading {
   bool transposed = false;
   bool images = false;  ///< Whether three axes are samples, height and width, rather than trials, time and channels.
   std::string incomplete_remedy;  ///< If it is not empty, a missing value is refused with this.
+
+  auto operator<=>(const Reading&) const = default;
 };
 
 /// `name` is a folder of frames, or as for open_array(). Throws BadInput.

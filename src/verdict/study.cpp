@@ -1,14 +1,12 @@
 #include "verdict/study.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "data/recordings/copies.hpp"
 #include "data/standardise.hpp"
 #include "estimators/chain_rule/chain_rule.hpp"
 
@@ -17,23 +15,9 @@ namespace {
 
 constexpr int seeds = 2, shifts = 4;  // For each fold.
 
-/// Of the side's columns, over these samples.
-std::vector<bool> varying(const Side& side, const std::vector<int>& starts) {
-  std::vector<bool> varies(side.columns.size());
-  for (size_t i = 0; i < varies.size(); ++i) {
-    const float first = side.recording->at(starts[0] + side.offset, side.columns[i]);
-    varies[i] = std::ranges::any_of(
-        starts, [&](int start) { return side.recording->at(start + side.offset, side.columns[i]) != first; });
-  }
-  return varies;
-}
-
-std::string named(const Side& side, const std::vector<int>& columns) {
-  std::vector<std::string> labels;
-  for (size_t i = 0; i < std::min<size_t>(columns.size(), 20); ++i)
-    labels.push_back(side.recording->column_label(columns[i]));
-  return fmt::format("{}: column{} {}{}", side.recording->name, columns.size() > 1 ? "s" : "", fmt::join(labels, ", "),
-                     columns.size() > labels.size() ? fmt::format(" and {} more", columns.size() - labels.size()) : "");
+Key origin(const Choices& choices, const Trial& trial) {
+  return origin_of(
+      {{"source", "estimate"}, {"seed", choices.seed}, {"fold", 1.0 * trial.fold}, {"repeat", 1.0 * trial.repeat}});
 }
 
 /// So many of them, evenly spread.
@@ -45,28 +29,17 @@ std::vector<int> thinned(const std::vector<int>& samples, size_t count) {
 
 }  // namespace
 
-Study::Study(Pairs given, const Choices& choices) : pairs(std::move(given)), choices(choices) {
-  if (pairs.incomplete > 0)
-    notes.push_back(fmt::format("{} samples with a missing value are left out of both views.", pairs.incomplete));
-  drop_constant_columns();
+Key Choices::row_order() const { return stream(origin(*this, {}), Purpose::row_order); }
+
+Study::Study(Prepared prepared, const Choices& choices) : Prepared(std::move(prepared)), choices(choices) {
   if (choices.chain_rule) check_discrete();
   const bool is_film = pairs.are_frames() && pairs.x.recording == pairs.y.recording;
   Values settings = choices.settings;
   if (is_film) settings.insert({{"siamese", "true"}, {"layer_norm", "true"}});
   architecture = Architecture::declared().read(settings);
-  if (architecture.siamese && pairs.x.width() != pairs.y.width())
-    throw BadInput("siamese needs views of one width; leave it out");
-  if (copies = drop_copies(pairs); copies > 0)
-    notes.push_back(fmt::format("{} samples are copies of others, and are left out.", copies));
+  architecture.check(pairs.x.width(), pairs.y.width());
   if (pairs.size() < fewest_samples) return;
 
-  if (choices.independent_rows) shuffle_units(pairs, stream(origin({}), Purpose::row_order));
-  timeline_.emplace(pairs, choices.independent_rows);
-  looks_sorted = timeline_->looks_sorted();
-  if (looks_sorted)
-    notes.emplace_back(
-        "The rows look sorted, or a column counts them. If they are independent samples, pass --independent-rows; "
-        "leave out any index or time column.");
   split();
   note_constant_in_training();
   for (const auto& [kind, repeats] : {std::pair(Kind::real, choices.chain_rule && !pairs.are_halves ? 1 : seeds),
@@ -74,20 +47,6 @@ Study::Study(Pairs given, const Choices& choices) : pairs(std::move(given)), cho
                                       {Kind::half, 1},
                                       {Kind::quarter, 1}}) {
     for (int i = 0; i < folds * repeats; ++i) trials.push_back({kind, i % folds, i / folds});
-  }
-}
-
-void Study::drop_constant_columns() {
-  const bool keeps_grid = pairs.are_frames();
-  for (Side* side : {&pairs.x, &pairs.y}) {
-    const std::vector<bool> varies = varying(*side, pairs.starts);
-    std::vector<int> kept, constant;
-    for (size_t i = 0; i < varies.size(); ++i) (varies[i] ? kept : constant).push_back(side->columns[i]);
-    if (kept.empty() && pairs.size() > 1)
-      throw BadInput(named(*side, constant) + " never change, and that view has no other; choose other columns");
-    if (constant.empty() || kept.empty() || keeps_grid) continue;
-    notes.push_back(named(*side, constant) + ": constant, and left out.");
-    side->columns = kept;
   }
 }
 
@@ -110,8 +69,7 @@ void Study::check_discrete() const {
 }
 
 void Study::split() {
-  const Timeline& timeline = *timeline_;
-  const std::vector<int> order = Random(stream(origin({}), Purpose::row_order), 1).permutation(pairs.size());
+  const std::vector<int> order = Random(choices.row_order(), 1).permutation(pairs.size());
   size_t training = choices.most_rows, held = std::max(choices.most_rows / 10, 1000);
   for (int fold = 0; fold < folds; ++fold) {
     Partition& parts = partitions_.emplace_back();
@@ -149,23 +107,17 @@ void Study::note_constant_in_training() {
     for (size_t fold = 0; fold < folds && !pairs.are_frames(); ++fold) {
       std::vector<int> starts = partitions_[fold].training;
       for (int& sample : starts) sample = pairs.starts[sample];
-      const std::vector<bool> varies = varying(*side, starts);
-      for (size_t i = 0; i < varies.size(); ++i) {
-        if (!varies[i]) constant.insert(side->columns[i]);
-      }
+      for (const int column : side->constant_columns(starts)) constant.insert(column);
     }
     if (!constant.empty())
-      notes.push_back(named(*side, {constant.begin(), constant.end()}) +
+      notes.push_back(side->name_columns({constant.begin(), constant.end()}) +
                       ": constant in the training rows of a split, which ignores it.");
   }
 }
 
-Key Study::origin(const Trial& trial) const {
-  return origin_of(
-      {{"source", "estimate"}, {"seed", choices.seed}, {"fold", 1.0 * trial.fold}, {"repeat", 1.0 * trial.repeat}});
+std::array<Side, 2> Study::sides(const Trial& trial) const {
+  return pairs.sides(stream(origin(choices, trial), Purpose::map));
 }
-
-std::array<Side, 2> Study::sides(const Trial& trial) const { return pairs.sides(stream(origin(trial), Purpose::map)); }
 
 // What matters to learning is the number of steps, so small data get small batches and many epochs.
 Training Study::training(Kind kind) const {
@@ -179,7 +131,7 @@ Training Study::training(Kind kind) const {
 
 Dataset Study::dataset(const Trial& trial, const std::vector<int>& further) const {
   const Partition& parts = partitions_[trial.fold];
-  Random random(stream(origin(trial), Purpose::row_order), 2);
+  Random random(stream(origin(choices, trial), Purpose::row_order), 2);
   // A part is one stretch: rows picked all over a slow series would tell as much as all of them.
   std::vector<int> samples = parts.training;
   const int rows = train_rows(trial.kind);
@@ -193,7 +145,7 @@ Dataset Study::dataset(const Trial& trial, const std::vector<int>& further) cons
   // Shifts are spread from a tenth to nine tenths of the way round.
   const double place = (trial.repeat * folds + trial.fold + random.uniform()) / (folds * shifts);
   const std::vector<int> partners =
-      timeline_->shifted(trial.kind == Kind::null ? static_cast<int>(timeline_->units() * (0.1 + 0.8 * place)) : 0);
+      timeline.shifted(trial.kind == Kind::null ? static_cast<int>(timeline.units() * (0.1 + 0.8 * place)) : 0);
   std::vector<int> x_starts, y_starts;
   for (const int sample : samples) {
     x_starts.push_back(pairs.starts[sample]);
@@ -201,7 +153,7 @@ Dataset Study::dataset(const Trial& trial, const std::vector<int>& further) cons
   }
   for (std::vector<int>* starts : {&x_starts, &y_starts}) starts->insert(starts->end(), further.begin(), further.end());
   const auto [x, y] = sides(trial);
-  Dataset data{x.view(x_starts), y.view(y_starts), rows, origin(trial), {}, geometry_of(x, y)};
+  Dataset data{x.view(x_starts), y.view(y_starts), rows, origin(choices, trial), {}, geometry_of(x, y)};
   for (View* view : {&data.x, &data.y}) {
     if (choices.chain_rule) *view = coded(*view, *levels_of(*view));
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "data/recordings/levels.hpp"
-#include "data/recordings/timeline.hpp"
+#include "data/recordings/prepare.hpp"
 #include "estimators/neural/settings.hpp"
 
 namespace infodim::verdict {
@@ -11,10 +11,13 @@ inline constexpr int folds = 5, fewest_samples = 100;
 
 struct Choices {
   bool chain_rule = false;
-  bool independent_rows = false, random_split = false;
+  bool random_split = false;
   int most_rows = 100'000;  ///< That one trial trains on.
   double seed = 0;
   Values settings;  ///< Of the critic and its training, where the user gave them.
+
+  /// Shuffles independent rows.
+  Key row_order() const;
 };
 
 /// A null trial has Y shifted. The last two train on a part of the rows.
@@ -25,18 +28,15 @@ struct Trial {
   int fold, repeat;
 };
 
-class Study {
+class Study : public Prepared {
  public:
-  /// Drops constant columns and copies, and says so in the notes. Throws BadInput if the views do not suit the method.
-  Study(Pairs given, const Choices& choices);
+  /// Adds to the notes. Throws BadInput if the views do not suit the method.
+  Study(Prepared prepared, const Choices& choices);
 
-  Pairs pairs;
   Choices choices;
   Architecture architecture;
   std::vector<Trial> trials;  ///< None if the samples are too few. The first is a real one.
-  std::vector<std::string> notes;
-  int copies = 0, gap_rows = 0, held_out = 0;
-  bool looks_sorted = false;
+  int gap_rows = 0, held_out = 0;
 
   int train_rows(Kind kind) const {
     return kind == Kind::half ? train_rows_ / 2 : kind == Kind::quarter ? train_rows_ / 4 : train_rows_;
@@ -49,13 +49,10 @@ class Study {
   Dataset dataset(const Trial& trial, const std::vector<int>& further = {}) const;
 
  private:
-  Key origin(const Trial& trial) const;
-  void drop_constant_columns();
   void check_discrete() const;
   void split();
   void note_constant_in_training();
 
-  std::optional<Timeline> timeline_;
   std::vector<Partition> partitions_;
   int train_rows_ = 0;
 };

@@ -1,15 +1,18 @@
 """Runs the `infodim` on PATH as a user would, and reads its stores with plain h5py."""
 
 import contextlib
+import io
 import json
 import os
 import signal
 import subprocess
 import time
+import zlib
 from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
 # Open MPI refuses root, as in containers, and more ranks than cores.
@@ -117,3 +120,20 @@ def kill(process):
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
         process.wait()
+
+
+def rewrite_cells(path, name, rows, value):
+    """Changes cells of a store as another release might have written them, with checksums to match."""
+
+    def crc(cell):
+        data = bytes(cell) if isinstance(cell, bytes) else b"" if np.isnan(cell) else np.float64(cell).tobytes()
+        return zlib.crc32(name.encode() + data) if data else 0
+
+    with h5py.File(path, "r+") as store:
+        for row in rows:
+            store["checksum"][row] = (int(store["checksum"][row]) + crc(value) - crc(store[name][row])) % 2**32
+            store[name][row] = value
+
+
+def exported(store, *flags):
+    return pd.read_csv(io.StringIO(infodim("export", store, *flags).stdout), float_precision="round_trip")

@@ -23,7 +23,7 @@ def reduced(words):
     if "run" in words:
         settings = SMALLER.get(Path(words[words.index("run") + 1]).stem, SMALL_ISING)
         words += [f"--set={name}={value}" for name, value in settings.items()]
-    if "estimate" in words:
+    if "estimate" in words and "chain_rule" not in words:
         words += ["--set", "epochs=2"]
     return [*words, "--print"] if "submit" in words else words
 

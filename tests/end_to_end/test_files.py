@@ -1,5 +1,6 @@
 """Users' files, in `estimate` and as a campaign's source. Below 100 rows nothing is trained, which is quick."""
 
+import ctypes
 import struct
 import zlib
 
@@ -7,7 +8,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import answer, infodim
+from conftest import answer, exported, infodim
 from matplotlib.image import imsave
 
 from infodim import load
@@ -198,13 +199,63 @@ def test_anyones_configurations_get_a_campaign(tmp_path):
     save(4, 0.5, seed=1)
     assert answer("run", "own.yaml")["ran"] == 4
     assert "4 tasks read earlier contents" in infodim("report", "own.h5", "-o", "report").stderr
+    assert list(exported("own.h5", "--summary")["count"]) == [2] * 8
     save(4, 0.5)
     assert answer("run", "own.yaml")["ran"] == 0
-    assert set(load("own.h5").id[-16:]) == set(table.id)  # Analysis takes the later rows' content.
+    with pytest.warns(UserWarning, match="4 tasks read earlier contents"):
+        assert set(load("own.h5").id) == set(table.id)
     missing = infodim("run", "own.yaml", "--set", "L=1024", "--set", "T=-1", expect=2)
     assert "own.yaml:1: L1024_T-1.h5: there is no such file" in missing.stderr
 
     with h5py.File("own.h5", "r+") as store:
-        store["mi_bits"][0] += 1
-    with pytest.warns(UserWarning, match="1 damaged rows"):
-        assert len(load("own.h5")) == 19
+        store["mi_bits"][-1] += 1
+    with pytest.warns(UserWarning, match="1 damaged rows|earlier contents"):
+        assert len(load("own.h5")) == 15
+
+
+def test_a_campaign_prepares_files_as_estimate_does(tmp_path):
+    x = np.column_stack([X, np.ones(len(X))])
+    x[7, 1] = np.nan
+    np.save("clean_x.npy", np.delete(X, 7, 0))
+    np.save("clean_y.npy", np.delete(Y, 7, 0))
+    np.save("x.npy", x.T)
+
+    def run(data, **options):
+        (tmp_path / "own.yaml").write_text(f"data: {{source: file, {data}}}\nestimator: {{method: cca}}")
+        return infodim("run", "own.yaml", **options).stderr
+
+    files = "path: x.npy, y_path: y.npy"
+    assert "set drop_incomplete: true" in run(files, expect=2)
+    assert "transpose: x mends that" in run(f"{files}, drop_incomplete: true", expect=2)
+    said = run(f"{files}, drop_incomplete: true, transpose: x, drop_constant: true")
+    assert "1 samples with a missing value" in said
+    assert "column 4: constant" in said
+    run("path: clean_x.npy, y_path: clean_y.npy")
+    mended, clean = load("own.h5").spectrum
+    assert mended == pytest.approx(clean, abs=1e-5)
+
+
+def test_a_file_is_read_once_for_the_tasks_that_share_it(tmp_path):
+    np.save("x.npy", X)
+    (tmp_path / "own.yaml").write_text(
+        "data: {source: file, path: x.npy, y_path: y.npy}\nestimator: {method: cca}\nseeds: SEEDS"
+    )
+    libc = ctypes.CDLL(None)
+
+    def openings(seeds):
+        watch, opened_or_closed = libc.inotify_init(), 0x30  # Equal events in a row would be merged.
+        libc.inotify_add_watch(watch, b"x.npy", opened_or_closed)
+        (tmp_path / "seeds.yaml").write_text((tmp_path / "own.yaml").read_text().replace("SEEDS", str(seeds)))
+        infodim("run", "seeds.yaml", "-o", f"{seeds}.h5")
+        with open(watch, "rb", buffering=0) as events:
+            return len(events.read(65536))
+
+    assert openings(8) == openings(1)
+
+
+def test_a_setting_that_does_not_apply_is_refused():
+    np.save("x.npy", X)
+    check_read("x.npy", "--set", "head_width=8")
+    assert "only if critic is hybrid" in refusal("x.npy", "y.npy", "--set", "head_width=8", "--set", "critic=separable")
+    assert "--method neural" in refusal("x.npy", "y.npy", "--set", "kz=8", "--method", "chain_rule")
+    assert "needs a second file" in refusal("x.npy", "--views", "halves", "--transpose", "y")

@@ -1,6 +1,7 @@
 #include "data/recordings/pairs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>
@@ -135,6 +136,22 @@ View Side::view(std::vector<int> starts) const {
 
 bool Side::is_discrete(const std::vector<int>& starts) const {
   return recording->whole_numbers || levels_of(view(starts));
+}
+
+std::vector<int> Side::constant_columns(const std::vector<int>& starts) const {
+  std::vector<int> constant;
+  std::ranges::copy_if(columns, std::back_inserter(constant), [&](int column) {
+    const float first = recording->at(starts[0] + offset, column);
+    return std::ranges::all_of(starts, [&](int start) { return recording->at(start + offset, column) == first; });
+  });
+  return constant;
+}
+
+std::string Side::name_columns(const std::vector<int>& chosen) const {
+  std::vector<std::string> labels(std::min<size_t>(chosen.size(), 20));
+  for (size_t i = 0; i < labels.size(); ++i) labels[i] = recording->column_label(chosen[i]);
+  return fmt::format("{}: column{} {}{}", recording->name, chosen.size() > 1 ? "s" : "", fmt::join(labels, ", "),
+                     chosen.size() > labels.size() ? fmt::format(" and {} more", chosen.size() - labels.size()) : "");
 }
 
 void Pairs::keep(std::span<const int> samples) {

@@ -39,6 +39,12 @@ struct Side {
 
   /// Whether those samples are whole numbers, or have few levels, and so may agree by chance.
   bool is_discrete(const std::vector<int>& starts) const;
+
+  /// Those that have one value in all these samples.
+  std::vector<int> constant_columns(const std::vector<int>& starts) const;
+
+  /// "x.csv: columns 'CA1', 'CA3'"
+  std::string name_columns(const std::vector<int>& chosen) const;
 };
 
 struct Pairs {

@@ -1,53 +1,24 @@
 // `source: file`: samples from anyone's simulation or recording.
 #include <fmt/args.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/uuid/name_generator_sha1.hpp>
-#include <boost/uuid/uuid_io.hpp>
 #include <cmath>
 #include <filesystem>
 #include <mutex>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "data/recordings/copies.hpp"
 #include "data/recordings/levels.hpp"
-#include "data/recordings/timeline.hpp"
+#include "data/recordings/prepare.hpp"
+#include "data/recordings/read_once.hpp"
 #include "data/source.hpp"
 #include "data/standardise.hpp"
 #include "lattice/ising/settings.hpp"
 
 namespace infodim {
 namespace {
-
-struct Files {
-  std::string path, y_path, content;
-  int N = 0;
-  bool independent_rows = false;
-
-  static const Declarations<Files>& declared() {
-    static const auto declared =
-        Declarations<Files>("data")
-            .text("path", &Files::path,
-                  "A file, or a folder of frames, from the current folder. It may hold `{L}`, `{T}`, `{T:.2f}` and "
-                  "`{seed}`.")
-            .required()
-            .keeps_shape()
-            .text("y_path", &Files::y_path, "A second one, if that holds Y.")
-            .optional()
-            .keeps_shape()
-            .number("N", &Files::N, 4, 1e8, "Use only the first so many samples.")
-            .optional()
-            .flag("independent_rows", &Files::independent_rows,
-                  "Their order means nothing, so shuffle them and leave no gaps.")
-            .text("content", &Files::content,
-                  "A hash of the values, which the program fills in. A changed file makes new tasks.")
-            .optional()
-            .keeps_shape();
-    return declared;
-  }
-};
 
 /// A whole T may be spelt 2 or, as Python does, 2.0.
 std::string fill_in(const std::string& setting, const Values& task) {
@@ -74,62 +45,62 @@ std::string fill_in(const std::string& setting, const Values& task) {
   return path;
 }
 
-struct Loaded {
-  Pairs pairs;
-  Timeline timeline;
-  std::optional<Levels> x_levels, y_levels;  ///< Both, if the views are taken as bits.
-  Shape shape;
-  std::string content, caution;
-};
-
-std::string hash_of(const Recording& recording) {
-  boost::uuids::uuid hash = boost::uuids::name_generator_sha1(boost::uuids::ns::oid())(recording.describe());
-  hash = boost::uuids::name_generator_sha1(hash)(recording.values.data(), sizeof(float) * recording.values.size());
-  return to_string(boost::uuids::name_generator_sha1(hash)(recording.greys.data(), recording.greys.size()))
-      .substr(0, 13);
+/// The pipeline's messages name the flags of `estimate`.
+std::string with_settings_for_flags(std::string message) {
+  for (const auto& [flag, setting] : {std::pair("--transpose ", "transpose: "),
+                                      {"--images", "images: true"},
+                                      {"pass --drop-incomplete", "set drop_incomplete: true"},
+                                      {"pass --independent-rows", "set independent_rows: true"}}) {
+    boost::replace_all(message, flag, setting);
+  }
+  return message;
 }
 
+struct Loaded : Prepared {
+  std::string content;
+  std::optional<Levels> x_levels, y_levels;  ///< Both, if the views are taken as bits.
+  Shape shape;
+};
+
 Loaded load(const Values& task) try {
-  const Files files = Files::declared().read(task);
-  const Pairing pairing = Pairing::declared().read(task);
-  const Reading reading{
-      .images = files.y_path.empty() && pairing.views != Views::past_future && pairing.views != Views::halves,
-      .incomplete_remedy = "Fill it, or remove the sample."};
-  const auto read = [&](const char* setting) {
-    return std::make_shared<const Recording>(read_recording(fill_in(setting, task), reading));
+  RecordingSettings settings = RecordingSettings::declared().read(task);
+  settings.path = fill_in("path", task);
+  if (!settings.y_path.empty()) settings.y_path = fill_in("y_path", task);
+  std::vector<std::string> hashes;
+  double bytes = 0;
+  const auto read = [&](const std::string& name, const Reading& reading) {
+    const HashedRecording found = read_once(name, reading);
+    hashes.push_back(found.hash);
+    bytes += 4.25 * found.recording->values.size() + found.recording->greys.size();
+    return found.recording;
   };
-  const auto x = read("path"), y = files.y_path.empty() ? nullptr : read("y_path");
-  Pairs pairs = make_pairs(x, y, pairing);
-  if (files.N > pairs.size())
-    throw BadInput(fmt::format("{} gives {} samples, fewer than N = {}; lower N", x->name, pairs.size(), files.N));
-  if (files.N > 0) {
-    pairs.starts.resize(files.N);
-    pairs.trials.resize(std::min<size_t>(files.N, pairs.trials.size()));
-  }
-  const int copies = drop_copies(pairs);
-  if (files.independent_rows) shuffle_units(pairs, {});
-  Loaded loaded{pairs, Timeline(pairs, files.independent_rows)};
-  loaded.content = hash_of(*x) + (y ? "-" + hash_of(*y) : "");
+  Loaded loaded{prepare_recordings(settings, Pairing::declared().read(task), {}, read)};
+  loaded.content = fmt::to_string(fmt::join(hashes, "-"));
 
   // Coding other discrete values as bits would take their order away from a critic.
+  const Pairs& pairs = loaded.pairs;
   const size_t most = pairs.are_halves || text(task, "method") != "chain_rule" ? 2 : most_levels;
-  if (x->greys.empty()) loaded.y_levels = levels_of(pairs.y.view(pairs.starts), most);
+  if (pairs.x.recording->greys.empty()) loaded.y_levels = levels_of(pairs.y.view(pairs.starts), most);
   if (loaded.y_levels && !pairs.are_halves) loaded.x_levels = levels_of(pairs.x.view(pairs.starts), most);
   const int rows = loaded.timeline.fewest_kept();
   loaded.shape = loaded.x_levels ? Shape{rows, coded_width(*loaded.x_levels), coded_width(*loaded.y_levels), true}
                                  : Shape{rows, pairs.x.width(), pairs.y.width()};
-  loaded.shape.stored_bytes =
-      4.25 * x->values.size() + x->greys.size() + (y ? 4.25 * y->values.size() + y->greys.size() : 0);
-  if (copies > 0)
-    loaded.caution = fmt::format("{}: {} samples are copies of others, and are left out", x->name, copies);
-  if (loaded.timeline.memory() > loaded.timeline.gap() + 1) {
-    loaded.caution = x->name +
-                     ": its rows stay correlated for longer than the gaps around the held-out ones, which may then "
-                     "show information that is not there; check it with infodim estimate";
-  }
+  loaded.shape.stored_bytes = bytes;
   return loaded;
 } catch (const BadInput& error) {
-  throw BadSetting("path", error.what());
+  throw BadSetting("path", with_settings_for_flags(error.what()));
+}
+
+std::string caution_of(const Loaded& loaded) {
+  std::vector<std::string> notes = loaded.notes;
+  if (loaded.timeline.memory() > loaded.timeline.gap() + 1) {
+    notes.emplace_back(
+        "Its rows stay correlated for longer than the gaps around the held-out ones, which may then show information "
+        "that is not there; check it with infodim estimate.");
+  }
+  if (notes.empty()) return "";
+  notes.back().pop_back();  // A caution has no full stop.
+  return with_settings_for_flags(fmt::format("{}: {}", loaded.pairs.x.recording->name, fmt::join(notes, " ")));
 }
 
 /// Planning asks about each file many times, so what is small is remembered.
@@ -142,15 +113,15 @@ Summary summary_of(const Values& task) {
   static std::mutex mutex;
   static std::map<Values, Summary> known;
   Values key = {{"codes_levels", text(task, "method") == "chain_rule" ? 1.0 : 0.0}};
-  for (const Setting& setting : settings_of<Files, Pairing>()) {
-    if (const auto found = task.find(setting.name); found != task.end() && setting.name != "content") {
+  for (const Setting& setting : settings_of<RecordingSettings, Pairing>()) {
+    if (const auto found = task.find(setting.name); found != task.end()) {
       key[setting.name] = setting.type == Setting::Type::text ? fill_in(setting.name, task) : found->second;
     }
   }
   const std::scoped_lock lock(mutex);
   if (!known.contains(key)) {
     const Loaded loaded = load(task);
-    known[key] = {loaded.shape, loaded.content, loaded.caution};
+    known[key] = {loaded.shape, loaded.content, caution_of(loaded)};
   }
   return known[key];
 }
@@ -188,7 +159,13 @@ Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
 }  // namespace
 
 Source file_source() {
-  std::vector<Setting> settings = settings_of<Files, Pairing>();
+  std::vector<Setting> settings = settings_of<RecordingSettings, Pairing>();
+  settings.push_back({.name = "content",
+                      .section = "data",
+                      .type = Setting::Type::text,
+                      .help = "A hash of the values, which the program fills in. A changed file makes new tasks.",
+                      .keeps_shape = true,
+                      .optional = true});
   for (const char* name : {"L", "T"}) {
     Setting& label = settings.emplace_back(setting_of<ising::Settings>(name));
     label.optional = true;
@@ -205,10 +182,7 @@ Source file_source() {
           .shape = [](const Values& task) { return summary_of(task).shape; },
           .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
           .draw = draw,
-          .criticality =
-              [](const Values&) {
-                return Criticality{"L", "T"};
-              },
+          .criticality = [](const Values&) { return Criticality{"L", "T"}; },
           .caution = caution,
           .fingerprint = [](const Values& task) { return summary_of(task).content; }};
 }

@@ -1,0 +1,34 @@
+// The one way from a user's files to pairs that are fit to train on, for `estimate` and for `source: file`.
+#pragma once
+
+#include "data/recordings/timeline.hpp"
+
+namespace infodim {
+
+enum class Transpose { none, x, y, both };
+
+struct RecordingSettings {
+  std::string path, y_path;
+  int N = 0;
+  Transpose transpose = Transpose::none;
+  bool images = false, drop_incomplete = false, drop_constant = false, independent_rows = false;
+
+  static const Declarations<RecordingSettings>& declared();
+};
+
+struct Prepared {
+  Pairs pairs;
+  Timeline timeline;
+  std::vector<int> all_starts;  ///< Of the samples in the file's order, copies included.
+  int copies = 0;
+  std::vector<std::string> notes;  ///< Sentences on what was left out, or looks wrong.
+};
+
+using ReadRecording = std::function<std::shared_ptr<const Recording>(const std::string& name, const Reading& reading)>;
+
+/// Reads, pairs, drops what must not be trained on, and measures the order of the rest. `order` shuffles independent
+/// rows. Throws BadInput. Notes and errors spell a setting as the flag of `estimate`.
+Prepared prepare_recordings(const RecordingSettings& settings, const Pairing& pairing, Key order,
+                            const ReadRecording& read);
+
+}  // namespace infodim
