@@ -1,8 +1,10 @@
 """Reads a store, also while a campaign writes to it. docs/store.md describes the format."""
 
+import json
 import os
 import warnings
 import zlib
+from importlib.resources import files
 from typing import Any
 
 import h5py
@@ -12,11 +14,49 @@ from numpy.typing import NDArray
 
 FORMAT_VERSION = 1
 DONE, DAMAGED = 1, 3
+READING = ("path", "y_path", "views", "transpose", "images")  # As in src/store/usable.cpp.
 
 
 def checksums(name: str, cells: list[bytes]) -> NDArray[np.uint32]:
     start = zlib.crc32(name.encode())
     return np.array([zlib.crc32(cell, start) if cell else 0 for cell in cells], dtype=np.uint32)
+
+
+def fill_defaults(table: pd.DataFrame) -> list[str]:
+    """Gives each row the default of every setting that applies to it, and that it lacks. Returns the new columns."""
+    rules = json.loads(files("infodim").joinpath("defaults.json").read_text())["defaults"]
+    before, filled = set(table), set()
+
+    def fill(name: str) -> None:
+        if name in filled:
+            return
+        filled.add(name)
+        for rule in (rule for own, rule in rules if own == name):
+            lacks = table[name].isna() if name in table else pd.Series(True, table.index)
+            for word, among in (("if", True), ("unless", False)):
+                for subject, values in rule.get(word, {}).items():
+                    fill(subject)
+                    lacks &= (table[subject].isin(values) if subject in table else False) == among
+            if lacks.any():
+                table.loc[lacks, name] = rule["default"]
+
+    for name, _ in rules:
+        fill(name)
+    return [name for name in table if name not in before]
+
+
+def is_outdated(store: h5py.File, intact: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """By row: whether a later one read the same files in the same way, and found other contents."""
+    outdated = np.zeros(len(intact), dtype=bool)
+    if "content" not in store:
+        return outdated
+    cells = {name: store[name][:] for name in store if store[name].attrs.get("role") == "setting"}
+    latest: dict[tuple[Any, ...], bytes] = {}
+    for row in np.flatnonzero(intact & (cells["content"] != b""))[::-1]:
+        paths = cells["path"][row] + cells["y_path"][row]
+        file = tuple(str(own[row]) for name, own in cells.items() if name in READING or f"{{{name}".encode() in paths)
+        outdated[row] = latest.setdefault(file, cells["content"][row]) != cells["content"][row]
+    return outdated
 
 
 def read_finished(store: h5py.File) -> pd.DataFrame:
@@ -41,10 +81,16 @@ def read_finished(store: h5py.File) -> pd.DataFrame:
     intact = sums == store["checksum"][:][done]
     if damaged := np.sum(~intact) + np.sum(status == DAMAGED):
         warnings.warn(f"{damaged} damaged rows are left out; `infodim run` computes them again", stacklevel=3)
-    table = pd.DataFrame(columns)[intact].drop(columns="reason").reset_index(drop=True)
+    undamaged = status != DAMAGED
+    undamaged[done] = intact
+    outdated = is_outdated(store, undamaged)[done]
+    if outdated.any():
+        warnings.warn(f"{outdated.sum()} tasks read earlier contents of their files, and are left out", stacklevel=3)
+    table = pd.DataFrame(columns)[intact & ~outdated].drop(columns="reason").reset_index(drop=True)
+    added = fill_defaults(table)
     table.attrs = {
-        "units": {name: store[name].attrs["units"] for name in names},
-        "settings": [name for name in names if store[name].attrs["role"] == "setting"],
+        "units": {name: store[name].attrs["units"] for name in names} | dict.fromkeys(added, ""),
+        "settings": [name for name in names if store[name].attrs["role"] == "setting"] + added,
         "series": list(store["series"]),
     }
     return table

@@ -13,6 +13,7 @@
 #include "campaign/master.hpp"
 #include "campaign/slurm.hpp"
 #include "campaign/worker.hpp"
+#include "data/source.hpp"
 #include "kernels/cuda/device.hpp"
 #include "store/builder.hpp"
 #include "store/reader.hpp"
@@ -43,7 +44,7 @@ Resources resources_of(const CampaignOptions& options, const Neighbourhood& arou
 
 /// Writes from several nodes can corrupt a file on NFS.
 bool master_must_write(const CampaignOptions& options) {
-  struct statfs system {};
+  struct statfs system{};
   const bool on_nfs = statfs(options.store.c_str(), &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
   return options.writer == Writer::master || (options.writer == Writer::automatic && on_nfs);
 }
@@ -61,7 +62,9 @@ std::vector<PendingTask> prepare_store(const CampaignOptions& options, std::opti
   }
   if (state.changed) write_store(state.table, options.store);
   result = {experiment.name, plan.tasks.size(), state.done, state.failed};
-  result.has_lattices = state.table.find("L") && state.table.find("T") && !state.table.find("beta");
+  const Values first = plan.tasks.front().values();
+  const auto& criticality = source_of(first).criticality;
+  result.has_lattices = criticality && first.contains(criticality(first).control) && !first.contains("beta");
   fmt::print(stderr, "{}: {} tasks, {} done, {} to run.\n", experiment.name, result.tasks, result.done,
              state.to_run.size());
   return std::move(state.to_run);

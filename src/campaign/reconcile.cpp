@@ -82,7 +82,7 @@ void append_pending(Table& table, const Task& task) {
 Reconciled reconcile(Table stored, const Experiment& experiment, const Plan& plan, bool retry_failed) {
   Reconciled result;
   std::vector<const Task*> task_of_row = match_rows(stored, plan);
-  const bool moved = put_current_contents_last(stored, task_of_row);
+  const bool amended = stored.amended, moved = put_current_contents_last(stored, task_of_row);
   std::vector<bool> has_row(plan.tasks.size()), reset(stored.rows());
   for (size_t row = 0; row < stored.rows(); ++row) {
     const Task* task = task_of_row[row];
@@ -127,8 +127,8 @@ Reconciled reconcile(Table stored, const Experiment& experiment, const Plan& pla
   }
   result.added = added.size();
   const ExperimentText text{experiment.name, experiment.text, experiment.overrides, experiment.analysis};
-  result.changed =
-      result.changed || moved || result.added > 0 || table.experiments.empty() || table.experiments.back() != text;
+  result.changed = result.changed || amended || moved || result.added > 0 || table.experiments.empty() ||
+                   table.experiments.back() != text;
   std::erase(table.experiments, text);
   table.experiments.push_back(text);
   return result;

@@ -10,6 +10,7 @@
 #include "cli/parts/analysis_input.hpp"
 #include "scaling/plateau.hpp"
 #include "store/reader.hpp"
+#include "store/usable.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -71,10 +72,11 @@ void print_summary(const Table& table) {
   fmt::print("{}", csv_line(header));
 
   std::map<std::vector<Value>, std::vector<size_t>> rows_of_point;
-  for (size_t row = 0; row < table.rows(); ++row) {
-    if (table.status[row] != Status::done) continue;
+  const UsableRows usable = usable_rows(table);
+  for (const size_t row : usable.rows) {
     std::vector<Value> point = cells_of(settings, row);
-    if (const Column* path = table.find("path"); path && path->texts[row].find("{seed") != std::string::npos) {
+    for (const Column* path : {table.find("path"), table.find("y_path")}) {
+      if (!path || path->texts[row].find("{seed") == std::string::npos) continue;
       point[std::ranges::find(settings, table.find("content")) - settings.begin()] = "";  // Each seed has its own.
     }
     rows_of_point[point].push_back(row);
@@ -90,11 +92,7 @@ void print_summary(const Table& table) {
     fmt::print("{}", csv_line(line));
     for (const size_t row : rows) mixed = mixed || revisions[row] != revisions[rows.front()];
   }
-  const Column* caution = table.find("mi_caution");
-  if (caution && std::ranges::count(caution->texts, "") < table.rows()) {
-    fmt::print(stderr,
-               "Warning: some means hold results that are in doubt; see the `mi_caution` column of the rows.\n");
-  }
+  for (const std::string& note : usable.notes) fmt::print(stderr, "Warning: {}.\n", note);
   if (mixed) fmt::print(stderr, "Warning: some means mix revisions of an algorithm; see the `revision` column.\n");
 }
 

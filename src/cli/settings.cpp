@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/error.hpp"
@@ -42,7 +43,7 @@ void print_ignored(const Method& method) {
   if (!ignored.empty()) fmt::print("\nThese settings do not apply: `{}`.\n", fmt::join(ignored, "`, `"));
 }
 
-int run(const Arguments& /*arguments*/) {
+void print_page() {
   fmt::print("# Settings and columns\n\n`infodim settings` prints this page.\n");
   print_settings({*find_setting("source"), *find_setting("method")});
   for (const Source& source : sources()) {
@@ -61,14 +62,53 @@ int run(const Arguments& /*arguments*/) {
   }
   fmt::print("\n## Every task\n");
   print_quantities("Column", provenance_columns());
+}
+
+/// By setting: each default that it has, with its conditions, and the sources and methods under which it has that.
+void print_defaults_as_json() {
+  using Json = nlohmann::json;
+  using Names = std::vector<std::string>;
+  const auto json = [](const Value& value) { return std::visit([](const auto& held) { return Json(held); }, value); };
+  std::map<std::string, std::map<Json, std::map<std::string, Names>>> methods_of;
+  for (const TaskKind& kind : task_kinds()) {
+    for (const Setting& setting : kind.settings) {
+      if (!setting.fallback) continue;
+      Json rule = {{"default", json(*setting.fallback)}};
+      for (const auto& [subject, values, among] : setting.conditions) {
+        for (const Value& value : values) rule[among ? "if" : "unless"][subject].push_back(json(value));
+      }
+      methods_of[setting.name][rule][kind.source->name].push_back(kind.method->name);
+    }
+  }
+  Names lines;
+  for (const auto& [name, rules] : methods_of) {
+    for (const auto& [rule, by_source] : rules) {
+      std::map<Names, Names> sources_of;
+      for (const auto& [source, methods] : by_source) sources_of[methods].push_back(source);
+      for (const auto& [own_methods, own_sources] : sources_of) {
+        Json line = rule;
+        if (own_methods.size() < methods().size()) line["if"]["method"] = own_methods;
+        if (own_sources.size() < sources().size()) line["if"]["source"] = own_sources;
+        lines.push_back(Json::array({name, line}).dump());
+      }
+    }
+  }
+  fmt::print("{{\"defaults\": [\n{}\n]}}\n", fmt::join(lines, ",\n"));
+}
+
+int run(const Arguments& arguments) {
+  (arguments.has("json") ? print_defaults_as_json : print_page)();
   return exit_done;
+}
+
+void add_options(po::options_description& options) {
+  options.add_options()("json", "print the defaults instead, as one JSON object");
 }
 
 }  // namespace
 
 extern const Command settings_command = {
-    "settings", "", "List every setting of an experiment, and every column of a store.",
-    0,          0,  [](po::options_description&) {},
-    run};
+    "settings",  "[--json]", "List every setting of an experiment, and every column of a store.", 0, 0,
+    add_options, run};
 
 }  // namespace infodim::cli

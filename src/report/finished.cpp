@@ -6,14 +6,14 @@
 
 #include "estimators/neural/evaluation.hpp"
 #include "experiment/catalogue.hpp"
-#include "store/contents.hpp"
+#include "store/usable.hpp"
 
 namespace infodim::report {
 
 FinishedStore::FinishedStore(const Table& table) {
-  const std::vector<bool> is_outdated = outdated_rows(table);
-  for (size_t row = 0; row < table.rows(); ++row) {
-    if (is_outdated[row] || table.status[row] != Status::done) continue;
+  const UsableRows usable = usable_rows(table);
+  notes = usable.notes;
+  for (const size_t row : usable.rows) {
     scaling::FinishedTask& task = trials.emplace_back(table.values(row, Role::setting), table.record(row));
     if (const TaskKind* kind = find_kind(task.settings)) {
       if (kind->source->criticality) task.criticality = kind->source->criticality(task.settings);
@@ -21,8 +21,6 @@ FinishedStore::FinishedStore(const Table& table) {
     }
     task.settings.erase("content");
   }
-  if (const auto outdated = std::ranges::count(is_outdated, true); outdated > 0)
-    notes.push_back(fmt::format("{} tasks read earlier contents of their files, and are left out", outdated));
   if (!table.experiments.empty() && !table.experiments.back().analysis.empty()) {
     const auto section = nlohmann::json::parse(table.experiments.back().analysis);
     for (const auto& [key, value] : section.items()) scaling::set_option(defaults, key, value);
@@ -35,11 +33,6 @@ FinishedStore::FinishedStore(const Table& table) {
   note(Status::pending, "have not finished; the same infodim run command resumes them");
   note(Status::failed, "failed and are left out; infodim status gives the reasons");
   note(Status::damaged, "have damaged rows and are left out; the same infodim run command computes them again");
-  const auto cautions = std::ranges::count_if(
-      trials, [](const scaling::FinishedTask& trial) { return trial.results.values.contains("mi_caution"); });
-  if (cautions > 0) {
-    notes.push_back(fmt::format("the information of {} tasks is in doubt; see mi_caution in infodim export", cautions));
-  }
   const auto near_ceiling = std::ranges::count_if(trials, [](const scaling::FinishedTask& trial) {
     const Values& values = trial.results.values;
     return scaling::lookup(values, "mi_test_bits") >

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "store/checksum.hpp"
+#include "store/defaults.hpp"
 #include "store/format.hpp"
 
 namespace infodim {
@@ -126,6 +127,7 @@ Table read_store(const std::filesystem::path& path) {
     }
     Table table = read_table(file);
     mark_damage(table);
+    complete_from_declarations(table);
     return table;
   } catch (const BadInput&) {
     throw;

@@ -10,7 +10,8 @@ namespace infodim {
 /// Whether the file is an HDF5 file at all.
 bool is_hdf5(const std::filesystem::path& path);
 
-/// Verifies every ended row against its checksum. Throws BadInput if the file is not a store, or is a newer one.
+/// Verifies every ended row against its checksum, and fills in the settings that it lacks. Throws BadInput if the file
+/// is not a store, or is a newer one.
 Table read_store(const std::filesystem::path& path);
 
 }  // namespace infodim

@@ -65,14 +65,14 @@ Record Table::record(size_t row) const {
   return record;
 }
 
-void Table::add_column(const Quantity& about, Role role) {
+Column& Table::add_column(const Quantity& about, Role role) {
   if (Column* existing = named(columns, about.name)) {
     existing->about.text_bytes = std::max(existing->about.text_bytes, about.text_bytes);
-    return;
+    return *existing;
   }
   Column column{about, role};
   for (size_t row = 0; row < rows(); ++row) push_cell(column, nullptr);
-  columns.insert(std::ranges::upper_bound(columns, role, {}, &Column::role), std::move(column));
+  return *columns.insert(std::ranges::upper_bound(columns, role, {}, &Column::role), std::move(column));
 }
 
 void Table::add_pool(const Quantity& about) {

@@ -54,6 +54,7 @@ struct Table {
   std::vector<Status> status;
   std::vector<uint32_t> checksums;
   std::vector<ExperimentText> experiments;  ///< Every one that ran into this store, the latest last.
+  bool amended = false;                     ///< Whether its settings were completed after it was read.
 
   size_t rows() const { return status.size(); }
   size_t count(Status wanted) const;
@@ -67,7 +68,7 @@ struct Table {
   Record record(size_t row) const;
 
   /// Adds an empty column or pool unless it exists. A text column widens as needed.
-  void add_column(const Quantity& about, Role role);
+  Column& add_column(const Quantity& about, Role role);
   void add_pool(const Quantity& about);
 
   /// Likewise for all those of another table.

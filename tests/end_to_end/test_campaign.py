@@ -1,6 +1,6 @@
 """Campaigns on real ranks: the same results however they run, and growing, failing, exporting and merging."""
 
-import io
+import os
 import resource
 import shutil
 import uuid
@@ -11,13 +11,9 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import DONE, FAILED, SMALL, answer, finished_rows, infodim, statuses
+from conftest import DONE, FAILED, SMALL, answer, exported, finished_rows, infodim, rewrite_cells, statuses
 
 ROOT = Path(__file__).parents[2]
-
-
-def exported(store, *flags):
-    return pd.read_csv(io.StringIO(infodim("export", store, *flags).stdout), float_precision="round_trip")
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +127,16 @@ def test_a_task_too_large_for_the_node_fails_instead_of_killing_it(small, tmp_pa
     assert len(exported(tmp_path / "store.h5")) == 0
 
 
+def test_tasks_that_share_samples_have_that_guard_too(tmp_path):
+    (tmp_path / "fresh.yaml").write_text(
+        "data: {source: gaussian, N: infinite}\nestimator: {kz: [2, 3], width: 4096, depth: 4}\ntraining: {steps: 1}"
+    )
+    infodim("run", "fresh.yaml", cwd=tmp_path, env=os.environ | {"SLURM_MEM_PER_NODE": "500"}, expect=1)
+    (reason,) = answer("status", tmp_path / "fresh.h5")["reasons"]
+    assert reason["count"] == 2
+    assert "it needs about" in reason["reason"]
+
+
 def test_running_out_of_memory_fails_only_the_task_that_cannot_fit_alone(alone, small, tmp_path):
     small.write_text(SMALL + "---\ndata: {source: ising, L: 256, T: 0, N: 16000, noise: 1}")
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))}
@@ -158,28 +164,12 @@ def test_merged_stores_equal_one_run(alone, small, tmp_path):
 
 
 def test_a_merge_keeps_the_first_row_and_reports_the_difference(alone, store, tmp_path):
-    with h5py.File(store, "r+") as file:
-        old, new = file["mi_bits"][0], np.float64(7)
-        change = zlib.crc32(b"mi_bits" + new.tobytes()) - zlib.crc32(b"mi_bits" + old.tobytes())
-        file["mi_bits"][0], file["checksum"][0] = new, (int(file["checksum"][0]) + change) % 2**32
+    rewrite_cells(store, "mi_bits", [0], 7)
     (difference,) = answer("merge", store, alone, "-o", tmp_path / "merged.h5")["differences"]
     assert "kept mi_bits = 7" in difference
     assert exported(tmp_path / "merged.h5").mi_bits[0] == 7
 
 
-@pytest.mark.parametrize("fixture", sorted((ROOT / "tests/fixtures").glob("format_*.h5")), ids=lambda path: path.stem)
-def test_a_store_of_each_released_format_opens_whole_and_grows(fixture, tmp_path):
-    store, experiment = Path(shutil.copy(fixture, tmp_path)), tmp_path / "old.yaml"
-    expected = pd.read_csv(fixture.with_suffix(".csv"), float_precision="round_trip")
-    pd.testing.assert_frame_equal(exported(store)[expected.columns], expected)
-    with h5py.File(store) as file:
-        experiment.write_text(file["experiments/text"].asstr()[-1])
-    plan = answer("run", experiment, "-o", store, "--dry-run")
-    assert (plan["new"], plan["done"]) == (0, len(expected))
-    infodim("run", experiment, "-o", store, "--set", "seeds=[9]", "--set", "learning_rate=1e-3")
-    pd.testing.assert_frame_equal(exported(store)[expected.columns].iloc[: len(expected)], expected, check_dtype=False)
-    assert answer("status", store)["damaged"] == 0
-
-
-def test_the_settings_page_is_current():
+def test_the_generated_files_are_current():
+    assert (ROOT / "analysis/infodim/defaults.json").read_text() == infodim("settings", "--json").stdout
     assert (ROOT / "docs/settings.md").read_text() == infodim("settings").stdout

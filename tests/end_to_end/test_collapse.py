@@ -1,5 +1,7 @@
 """`infodim collapse` on tables, and on a store of classical observables whose exponents are known."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -88,3 +90,10 @@ def test_classical_observables_give_the_known_exponents(store):
 )
 def test_bad_requests_are_explained(store, flags, message):
     assert message in infodim("collapse", store, *flags, expect=2).stderr
+
+
+def test_a_small_demo_finds_the_critical_temperature(tmp_path):
+    smaller = ["L=7,11,15", "N=3000", "seeds=2", "kz=16", "width=32", "head_width=32", "learning_rate=2e-3"]
+    demo = Path(__file__).parents[2] / "experiments/demo.yaml"
+    infodim("run", demo, "-o", tmp_path / "demo.h5", *(f"--set={setting}" for setting in smaller), ranks=3)
+    assert answer("collapse", tmp_path / "demo.h5")["tc"]["value"] == pytest.approx(2 / np.arcsinh(1), rel=0.03)

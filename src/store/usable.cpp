@@ -1,4 +1,6 @@
-#include "store/contents.hpp"
+#include "store/usable.hpp"
+
+#include <fmt/format.h>
 
 #include <set>
 
@@ -15,8 +17,7 @@ Values file_of(Values settings) {
   return settings;
 }
 
-}  // namespace
-
+/// By row: whether a later one read the same files in the same way, and found other contents.
 std::vector<bool> outdated_rows(const Table& table) {
   std::vector<bool> outdated(table.rows());
   const Column* content = table.find("content");
@@ -27,6 +28,26 @@ std::vector<bool> outdated_rows(const Table& table) {
     outdated[row] = latest.try_emplace(file_of(table.values(row, Role::setting)), own).first->second != own;
   }
   return outdated;
+}
+
+}  // namespace
+
+UsableRows usable_rows(const Table& table) {
+  UsableRows usable;
+  const std::vector<bool> is_outdated = outdated_rows(table);
+  for (size_t row = 0; row < table.rows(); ++row) {
+    if (table.status[row] == Status::done && !is_outdated[row]) usable.rows.push_back(row);
+  }
+  if (const size_t outdated = table.count(Status::done) - usable.rows.size(); outdated > 0)
+    usable.notes.push_back(fmt::format("{} tasks read earlier contents of their files, and are left out", outdated));
+  for (const Column& column : table.columns) {
+    if (column.about.kind != Quantity::Kind::caution) continue;
+    if (const auto count = std::ranges::count_if(usable.rows, [&](size_t row) { return column.has(row); }); count > 0) {
+      usable.notes.push_back(
+          fmt::format("the results of {} tasks are in doubt; see {} in infodim export", count, column.about.name));
+    }
+  }
+  return usable;
 }
 
 }  // namespace infodim
