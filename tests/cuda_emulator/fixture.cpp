@@ -32,9 +32,9 @@ TEST_CASE("the self-checks refuse a faulty GPU, and name the remedy") {
 TEST_CASE("a group is sized to the free memory") {
   const GroupSettings settings{{1000, 90, 80, true}, 900};
   emulator::behaviour = {.memory_bytes = 40 << 20, .multiprocessors = 100};
-  const int slots = slots_for(settings, 500, 1);
+  const int slots = slots_for(settings, 500);
   CHECK(slots > 1);
   CHECK_NOTHROW(GpuCritics(settings, slots));
   CHECK_THROWS_AS(GpuCritics(settings, slots + 1), std::bad_alloc);
-  CHECK(slots_for(settings, 2, 1) == 2);
+  CHECK(slots_for(settings, 2) == 2);
 }

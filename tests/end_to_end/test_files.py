@@ -216,8 +216,7 @@ def test_anyones_configurations_get_a_campaign(tmp_path):
 def test_a_campaign_prepares_files_as_estimate_does(tmp_path):
     x = np.column_stack([X, np.ones(len(X))])
     x[7, 1] = np.nan
-    np.save("clean_x.npy", np.delete(X, 7, 0))
-    np.save("clean_y.npy", np.delete(Y, 7, 0))
+    np.save("upright.npy", x)
     np.save("x.npy", x.T)
 
     def run(data, **options):
@@ -230,9 +229,10 @@ def test_a_campaign_prepares_files_as_estimate_does(tmp_path):
     said = run(f"{files}, drop_incomplete: true, transpose: x, drop_constant: true")
     assert "1 samples with a missing value" in said
     assert "column 4: constant" in said
-    run("path: clean_x.npy, y_path: clean_y.npy")
-    mended, clean = load("own.h5").spectrum
-    assert mended == pytest.approx(clean, abs=1e-5)
+    run("path: upright.npy, y_path: y.npy, drop_incomplete: true, drop_constant: true")
+    transposed, upright = load("own.h5").spectrum
+    assert list(transposed) == list(upright)
+    assert upright == pytest.approx(correlations(X, Y), abs=0.1)
 
 
 def test_a_file_is_read_once_for_the_tasks_that_share_it(tmp_path):

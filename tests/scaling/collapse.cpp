@@ -18,11 +18,14 @@ using testing::synthetic;
 namespace {
 
 Collapse ising_collapse(double min_size, double max_size, double reach) {
+  const std::array columns = {Quantity{.name = "d_eff", .kind = Quantity::Kind::dimension}};
   std::vector<FinishedTask> trials;
   for (const auto& row : testing::reference_table("ising_trials.csv")) {
     if (row.text("split") != "diagonal" || row["L"] > max_size) continue;
-    trials.push_back(
-        {{{"L", row["L"]}, {"T", row["T"]}}, {{{"d_eff", row["d_eff"]}, {"mi_test_bits", row["mi_test_bits"]}}}});
+    trials.push_back({{{"L", row["L"]}, {"T", row["T"]}},
+                      {{{"d_eff", row["d_eff"]}, {"mi_test_bits", row["mi_test_bits"]}}},
+                      {"L", "T"},
+                      columns});
   }
   FinishedTasks all;
   for (const FinishedTask& trial : trials) all.push_back(&trial);
