@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
+
+from infodim.inputs import pairing_doubt, save
 
 BAD_INPUT = 2
 
@@ -47,15 +49,12 @@ def estimate(x: ArrayLike, y: ArrayLike | None = None, *, progress: bool = False
     """How much x and y share, in how many dimensions, and whether to believe it. Rows are samples.
 
     The options are the command's flags: `trial_length=10`, `independent_rows=True`, `views="halves"`,
-    `set={"kz": 16}`, `output="figures"`. Bad input raises ValueError.
+    `set={"kz": 16}`, `output="figures"`. Bad input raises ValueError. The views may be arrays, Series or DataFrames.
     """
+    if doubt := pairing_doubt(x, y):
+        warnings.warn(doubt, stacklevel=2)
     with tempfile.TemporaryDirectory() as folder:
-        paths = []
-        for name, array in (("x", x), ("y", y)):
-            if array is not None:
-                paths.append(os.path.join(folder, f"{name}.npy"))
-                values = np.ma.filled(array.astype(float), np.nan) if isinstance(array, np.ma.MaskedArray) else array
-                np.save(paths[-1], np.asarray(values), allow_pickle=False)
+        paths = [str(save(view, name, Path(folder))) for name, view in (("x", x), ("y", y)) if view is not None]
         words = [find_program(), "estimate", *paths, "--json", *flags_of(options)]
         with subprocess.Popen(
             words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
@@ -68,4 +67,6 @@ def estimate(x: ArrayLike, y: ArrayLike | None = None, *, progress: bool = False
         if process.returncode != 0:
             message = last_line.replace(folder + os.sep, "").removeprefix("infodim: ").strip()
             raise (ValueError if process.returncode == BAD_INPUT else RuntimeError)(message)
-    return Estimate(json.loads(output))
+    found = Estimate(json.loads(output))
+    found["notes"] += [doubt] if doubt else []
+    return found

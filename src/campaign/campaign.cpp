@@ -27,6 +27,10 @@ Table stored_table(const std::filesystem::path& store) {
 
 Plan plan_with_cautions(const Experiment& experiment) {
   Plan plan = plan_tasks(experiment);
+  for (const auto& [description, names] : plan.files) {
+    const std::string more = names.size() > 1 ? fmt::format(" and {} like it", names.size() - 1) : "";
+    fmt::print(stderr, "{}{}: {}.\n", *names.begin(), more, description);
+  }
   for (const std::string& caution : plan.cautions) fmt::print(stderr, "Warning: {}.\n", caution);
   return plan;
 }

@@ -10,7 +10,7 @@
 #include "bottleneck/curve.hpp"
 #include "cli/parts/bottleneck_input.hpp"
 #include "cli/parts/drawing.hpp"
-#include "cli/parts/flags.hpp"
+#include "cli/parts/header_flag.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -39,6 +39,7 @@ void add_options(po::options_description& options) {
       ("seed", takes("N"), "of the search's random starts (default: 0)")                                             //
       ("output,o", takes("DIR"), "draw the information plane there, and write the points and the JSON")              //
       ("json", "print one JSON object, in nats");
+  add_header_flag(options);
 }
 
 void refuse_clashes(const Arguments& arguments) {

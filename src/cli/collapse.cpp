@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "cli/parts/analysis_input.hpp"
 #include "cli/parts/drawing.hpp"
+#include "cli/parts/header_flag.hpp"
 #include "files/delimited.hpp"
 #include "scaling/describe.hpp"
 #include "scaling/rows.hpp"
@@ -30,6 +31,7 @@ void add_options(po::options_description& options) {
   add_analysis_flags(options);
   options.add_options()("columns", po::value<std::string>()->value_name("L,T,y,error"),
                         "a table's columns, by name or number from 1 (default: the first four)");
+  add_header_flag(options);
   options.add_options()("output,o", po::value<std::string>()->value_name("DIR"),
                         "write the scaled points, the master curve and the figures there");
   options.add_options()("json", "print one JSON object");
@@ -62,7 +64,8 @@ Outcome from_table(const std::string& path, const Arguments& arguments, const sc
                                  arguments.get("columns")));
     }
   }
-  const NumberTable table = read_delimited(path, wanted, 4);
+  const NumberTable table = read_delimited(path, {wanted, 4, Missing::refused, header_flag(arguments)});
+  print_notes(table.notes);
   try {
     if (table.columns.size() < 4) {
       throw BadInput(fmt::format("there are {} columns, but a collapse needs four: size, control, value and error",

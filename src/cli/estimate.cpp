@@ -8,7 +8,7 @@
 #include "campaign/progress.hpp"
 #include "cli/estimate_output.hpp"
 #include "cli/parts/drawing.hpp"
-#include "cli/parts/flags.hpp"
+#include "cli/parts/header_flag.hpp"
 #include "files/npy_header.hpp"
 #include "kernels/cuda/device.hpp"
 #include "verdict/run_trials.hpp"
@@ -31,6 +31,7 @@ void add_options(po::options_description& options) {
       ("drop-incomplete", "leave samples with an empty, NA, nan or inf cell out of both views")         //
       ("transpose", takes("x|y|both"), "for files whose columns are the samples")                       //
       ("images", "three axes are samples x height x width, not trials x time x channels")               //
+      ("components", takes("N"), "four axes are samples x height x width x N, as for XY spins")         //
       ("method", takes("neural|chain_rule"),
        "chain_rule is for discrete data; it has no ceiling, and gives no dimension")  //
       ("set", po::value<std::vector<std::string>>()->value_name("NAME=VALUE"),
@@ -41,6 +42,7 @@ void add_options(po::options_description& options) {
       ("threads", takes("N"), "trials at once on a CPU (default: all cores)")               //
       ("output,o", takes("DIR"), "also write figures, the embeddings and the JSON there")   //
       ("json", "print one JSON object");
+  add_header_flag(options);
 }
 
 Values read_settings(const Arguments& arguments, bool chain_rule) {
@@ -85,7 +87,9 @@ Prepared read_files(const Arguments& arguments, Key row_order) {
                                    .images = arguments.has("images"),
                                    .drop_incomplete = arguments.has("drop-incomplete"),
                                    .drop_constant = true,
-                                   .independent_rows = arguments.has("independent-rows")};
+                                   .independent_rows = arguments.has("independent-rows"),
+                                   .header = header_flag(arguments),
+                                   .components = whole_flag(arguments, "components", 1, 64, 0)};
   return prepare_recordings(settings, pairing, row_order, [](const std::string& name, const Reading& reading) {
     auto recording = std::make_shared<const Recording>(read_recording(name, reading));
     fmt::print(stderr, "{}: {}\n", recording->name, recording->describe());

@@ -113,6 +113,8 @@ int dispatch(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   using namespace infodim;
+  // HDF5 fails to open files where the file system has no locks, as on many clusters. Stores have a lock of their own.
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
   if (environment_number("INFODIM_PORTABLE") != 0) {
     kernels::cpu::use_baseline_instructions();
     assume_common_caches();

@@ -11,6 +11,13 @@
 
 namespace infodim {
 
+/// Samples that come from outside, and may change.
+struct Outside {
+  std::string name;         ///< Of the files.
+  std::string fingerprint;  ///< It becomes the task's setting `content`.
+  std::string description;  ///< Of the shape and the views, for the user to check.
+};
+
 /// Each function takes a task's resolved settings, `seed` among them.
 struct Source {
   std::string name;
@@ -43,8 +50,7 @@ struct Source {
   std::function<std::vector<Drawn>(std::span<const Values> tasks, int held_out, std::span<const GpuViews> views,
                                    const Device& device)>
       draw_on_gpu;
-  /// Of samples that come from outside, and may change. It becomes the task's setting `content`.
-  std::function<std::string(const Values& task)> fingerprint;
+  std::function<Outside(const Values& task)> outside;
 
   /// Likewise, but throws BadSetting for a shape without end, which the task's method cannot use.
   Shape finite_shape(const Values& task) const;

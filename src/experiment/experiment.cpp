@@ -86,7 +86,7 @@ Grid read_document(const YAML::Node& document, const YamlFile& file, std::string
     } else if (const Setting* setting = find_setting(key)) {
       throw file.error(pair.first,
                        fmt::format("'{}' is outside its section; indent it under '{}:'", key, setting->section));
-    } else {
+    } else if (!file.is_merged(pair.second)) {
       throw file.error(pair.first, fmt::format("unknown key '{:.80}'; {}", key, suggest(key, top_keys)));
     }
   }

@@ -104,6 +104,16 @@ void for_each_point(const Block& block, size_t first, Values& settings, std::set
   }
 }
 
+/// One file holds samples of one size and one temperature.
+void check_labels(const std::string& file, const Values& task, const Values& earlier) {
+  for (const char* label : {"L", "T"}) {
+    if (!task.contains(label) || !earlier.contains(label) || task.at(label) == earlier.at(label)) continue;
+    throw BadSetting("path", fmt::format("{0} = {1} and {0} = {2} both name {3}; put {{{0}}} in the path with enough "
+                                         "digits, or list only the values that have a file",
+                                         label, to_text(earlier.at(label)), to_text(task.at(label)), file));
+  }
+}
+
 }  // namespace
 
 Plan plan_tasks(const Experiment& experiment) {
@@ -111,6 +121,7 @@ Plan plan_tasks(const Experiment& experiment) {
   std::set<const Setting*> used;
   Plan plan;
   std::unordered_set<std::string> seen;
+  std::map<std::string, Values> first_users;  // Of each file.
   for (const Block& block : blocks) {
     plan.kinds.insert(block.kind);
     const auto add_point = [&](const Values& settings, std::span<const Value> seeds) {
@@ -124,11 +135,14 @@ Plan plan_tasks(const Experiment& experiment) {
       }
     };
     const auto add_tasks = [&](const Values& settings) {
-      if (!block.kind->source->fingerprint) return add_point(settings, block.seeds);
+      if (!block.kind->source->outside) return add_point(settings, block.seeds);
       for (const Value& seed : block.seeds) {  // Each may have a file of its own.
         Values own = settings;
         own["seed"] = seed;
-        own["content"] = block.kind->source->fingerprint(own);
+        const Outside files = block.kind->source->outside(own);
+        check_labels(files.name, own, first_users.try_emplace(files.name, own).first->second);
+        plan.files[files.description].insert(files.name);
+        own["content"] = files.fingerprint;
         add_point(own, {&seed, 1});
       }
     };

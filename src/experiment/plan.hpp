@@ -14,7 +14,8 @@ namespace infodim {
 struct Plan {
   std::vector<Task> tasks;  ///< Each once. The last setting varies fastest, and the seed faster still.
   std::set<const TaskKind*> kinds;
-  std::set<std::string> cautions;  ///< For the user.
+  std::set<std::string> cautions;                      ///< For the user,
+  std::map<std::string, std::set<std::string>> files;  ///< as are these: the names, by what was read from them.
 };
 
 /// Throws BadInput if a setting is missing, is used by no task, or does not go with another, or if there are too many.

@@ -15,14 +15,19 @@ struct YamlFile {
   std::string name;  ///< As messages give it.
   std::string text;  ///< Valid UTF-8.
   std::vector<YAML::Node> documents;
-  bool has_lines = true;  ///< Not so for a value from the command line.
+  bool has_lines = true;           ///< Not so for a value from the command line.
+  std::vector<YAML::Node> merged;  ///< The maps that a `<<` has put into others.
+
+  /// Such a map may stand under any key, which only gives its anchor a place.
+  bool is_merged(const YAML::Node& node) const;
 
   /// "sweep.yaml:7"
   std::string place(const YAML::Node& node) const;
   BadInput error(const YAML::Node& node, const std::string& message) const;
 };
 
-/// Throws BadInput on bad syntax, a key given twice, or a file beyond the limits on size, nesting and aliases.
+/// Expands `<<`. Throws BadInput on bad syntax, a key given twice, or a file beyond the limits on size, nesting and
+/// aliases.
 YamlFile read_yaml(const std::filesystem::path& path);
 
 /// The same for a command-line argument, which messages call `name`.

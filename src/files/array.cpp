@@ -24,11 +24,13 @@ const std::map<std::string, Array (*)(const fs::path&, const std::string&)> form
 
 std::string extension_of(const fs::path& path) { return boost::to_lower_copy(path.extension().string()); }
 
-Array open_text(const fs::path& path, const std::vector<std::string>& wanted) {
-  const auto table = std::make_shared<NumberTable>(read_delimited(path, wanted, SIZE_MAX, Missing::allowed));
+Array open_text(const fs::path& path, const std::vector<std::string>& wanted, Header header) {
+  const auto table = std::make_shared<NumberTable>(read_delimited(path, {wanted, SIZE_MAX, Missing::allowed, header}));
   Array array{.shape = {table->lines.size(), table->columns.size()},
               .next = [table] { return std::span<const double>(table->values); },
-              .lines = std::move(table->lines)};
+              .notes = std::move(table->notes),
+              .lines = std::move(table->lines),
+              .breaks = std::move(table->breaks)};
   for (size_t i = 0; i < table->names.size(); ++i) {
     array.column_labels.push_back(table->names[i].empty() ? fmt::to_string(table->columns[i])
                                                           : "'" + table->names[i] + "'");
@@ -80,6 +82,8 @@ size_t choose_array(const std::vector<std::string>& names, const std::string& wa
   const auto found = std::ranges::find(names, wanted);
   if (found == names.end())
     throw BadInput(fmt::format("it has no array '{}'; {:.400}", wanted, suggest(wanted, names)));
+  if (std::ranges::count(names, wanted) > 1)
+    throw BadInput(fmt::format("it holds several arrays named '{}'; save it again with one", wanted));
   return found - names.begin();
 }
 
@@ -111,10 +115,11 @@ std::vector<std::string> ArrayName::columns() const {
   return wanted;
 }
 
-Array open_array(const std::string& name) {
+Array open_array(const std::string& name, Header header) {
   const ArrayName parts(name);
-  if (parts.is_text()) return open_text(parts.path, parts.columns());
+  if (parts.is_text()) return open_text(parts.path, parts.columns(), header);
   Array array = naming(parts.path, [&] { return formats.at(extension_of(parts.path))(parts.path, parts.part); });
+  name_notes(parts.path, array.notes);
   array.next = [name, next = std::move(array.next)] { return naming(name, next); };
   return array;
 }

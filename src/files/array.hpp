@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "files/header.hpp"
+
 namespace infodim {
 
 inline constexpr size_t most_array_axes = 4, most_array_values = size_t{1} << 35;
@@ -17,9 +19,12 @@ struct Array {
   /// The next values in the file's order, at least one, until size() are read. They last until the next call.
   std::function<std::span<const double>()> next;
 
-  // Of delimited text only. A missing cell is NaN.
-  std::vector<std::string> column_labels;  ///< "'CA1'", or "3".
-  std::vector<size_t> lines;               ///< Of each row.
+  std::vector<std::string> notes;          ///< On what the file holds beyond or short of these values.
+  std::vector<std::string> column_labels;  ///< "'CA1'", or "3"; empty if the format has no names.
+
+  // Of delimited text only, in which a missing cell is NaN.
+  std::vector<size_t> lines;   ///< Of each row.
+  std::vector<size_t> breaks;  ///< The rows that follow a blank line or a comment.
 
   size_t size() const;
   /// Visits all values in runs. Those of a run have the row-major indices first_index, first_index + step, ...
@@ -41,12 +46,12 @@ struct ArrayName {
 };
 
 /// `name` is an ArrayName. Throws BadInput, and so may next().
-Array open_array(const std::string& name);
+Array open_array(const std::string& name, Header header = Header::automatic);
 
 /// "4000 × 79"
 std::string describe_shape(std::span<const size_t> shape);
 
-// For the formats, each in a file of its own. Their messages leave out the path.
+// For the formats, each in a file of its own. Their messages and notes leave out the path.
 
 /// Throws BadInput past the limits, or if there are no values.
 void check_shape(std::span<const size_t> shape);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
@@ -10,7 +11,8 @@
 
 #include "base/error.hpp"
 #include "base/value.hpp"
-#include "files/delimited_cells.hpp"
+#include "files/decimal_marks.hpp"
+#include "files/delimited_layout.hpp"
 #include "files/naming.hpp"
 
 namespace infodim {
@@ -18,9 +20,10 @@ namespace {
 
 using delimited::Cells;
 using delimited::Layout;
+using delimited::Line;
 
 /// The row of names, padded to the data's width. Where there are several, units follow the names and titles precede.
-Cells names_of(const Layout& layout, const Cells& first) {
+Cells names_of(const Layout& layout, const Line& line, const Cells& first) {
   const size_t width = first.size();
   const auto fit = [&](const Cells& cells) {
     const auto filled = std::ranges::count_if(cells, [](const std::string& cell) { return !cell.empty(); });
@@ -28,7 +31,7 @@ Cells names_of(const Layout& layout, const Cells& first) {
   };
   Cells names = layout.headers.empty() ? Cells() : std::ranges::max(layout.headers, {}, fit);
   // R leaves the header one short, for its row names.
-  if (names.size() + 1 == width && !first.back().empty() && layout.data[0].text.starts_with('"'))
+  if (names.size() + 1 == width && !first.back().empty() && (line.text.starts_with('"') || layout.name_columns == 1))
     names.insert(names.begin(), "");
   if (names.size() != width && (names.size() + 1 != width || !first.back().empty())) names.clear();
   // A header of fewer names than there are cells betrays decimal commas between commas.
@@ -36,7 +39,7 @@ Cells names_of(const Layout& layout, const Cells& first) {
     throw BadInput(
         fmt::format("line {} has {} cells, but the header '{:.60}' has fewer; name every column, and use decimal "
                     "points between commas",
-                    layout.data[0].number, width, layout.short_header));
+                    line.number, width, layout.short_header));
   }
   names.resize(width);
   return names;
@@ -71,58 +74,88 @@ void add_columns(const std::string& wanted, const Cells& names, const Layout& la
   for (size_t column = first; column <= last; ++column) columns.push_back(column);
 }
 
-std::vector<size_t> first_columns(const Cells& names, const Layout& layout, size_t most) {
-  std::vector<bool> filled(names.size());
-  for (size_t row = 0; row < std::min(layout.data.size(), 100UL); ++row) {
+std::string label_of(const Cells& names, size_t column) {
+  return names[column].empty() ? fmt::to_string(column + 1) : "'" + names[column] + "'";
+}
+
+bool is_total(const std::string& name) {
+  constexpr std::string_view words[] = {"all", "sum", "total", "totals", "grand total"};
+  return std::ranges::count(words, boost::to_lower_copy(name, std::locale::classic())) > 0;
+}
+
+std::vector<size_t> first_columns(const Cells& names, const Layout& layout, size_t most,
+                                  std::vector<std::string>& notes) {
+  enum Holds : char { nothing, gaps, words, numbers };
+  std::vector<Holds> holds(names.size());
+  for (size_t row = 0; row < layout.data.size() && std::ranges::min(holds) < numbers; ++row) {
     const Cells cells = delimited::split(layout.data[row].text, layout.separator);
-    for (size_t c = 0; c < std::min(cells.size(), names.size()); ++c) filled[c] = filled[c] || !cells[c].empty();
+    for (size_t c = 0; c < std::min(cells.size(), names.size()); ++c) {
+      if (holds[c] == numbers || cells[c].empty()) continue;
+      holds[c] = std::max(holds[c], delimited::marks_missing(cells[c]) ? gaps
+                                    : delimited::is_name(cells[c])     ? words
+                                                                       : numbers);
+    }
   }
   const bool has_index = names.size() > 1 && names[0].empty() && !names[1].empty();
+  const size_t start = std::min(std::max<size_t>(layout.name_columns, has_index ? 1 : 0), names.size());
+  for (size_t c = has_index ? 1 : 0; c < start; ++c)
+    notes.push_back(fmt::format("column {} is taken as the names of the rows", label_of(names, c)));
   std::vector<size_t> columns;
-  for (size_t c = has_index ? 1 : 0; c < names.size() && columns.size() < most; ++c) {
-    if (filled[c] || !names[c].empty()) columns.push_back(c);
+  for (size_t c = start; c < names.size() && columns.size() < most; ++c) {
+    if (holds[c] == words) {
+      notes.push_back(fmt::format("column {} holds only words, and is left out", label_of(names, c)));
+    } else if (holds[c] != nothing || !names[c].empty()) {
+      columns.push_back(c);
+    }
+  }
+  if (start > 0 && columns.size() > 2 && is_total(names[columns.back()])) {
+    notes.push_back(fmt::format("column {} is taken as a total, and left out", label_of(names, columns.back())));
+    columns.pop_back();
   }
   return columns;
 }
 
-/// Watches for a mark that might group thousands instead of starting decimals.
-class DecimalMarks {
- public:
-  void see(const std::string& cell, size_t line) {
-    const size_t mark = cell.find_first_of(".,");
-    if (mark == std::string::npos) return;
-    std::string& first = cell[mark] == ',' ? comma_ : point_;
-    if (first.empty()) first = fmt::format("'{}' on line {}", cell, line);
-    const size_t start = cell.find_first_not_of("+-");
-    const bool may_group = cell[start] != '0' && mark > start && mark - start <= 3 && cell.size() == mark + 4 &&
-                           cell.find_first_not_of("0123456789", mark + 1) == std::string::npos;
-    if (cell[mark] == ',' && !may_group) comma_is_decimal_ = true;
-  }
+/// A cross-table may end in a row of totals.
+void drop_totals(Layout& layout, std::vector<std::string>& notes) {
+  const Line& last = layout.data.back();
+  const Cells cells = delimited::split(last.text, layout.separator);
+  if (layout.data.size() < 3 || cells.empty() || !is_total(cells[0])) return;
+  notes.push_back(fmt::format("line {}, '{}', is taken as a total, and left out", last.number, cells[0]));
+  layout.data.pop_back();
+}
 
-  void check() const {
-    if (!comma_.empty() && !point_.empty()) {
-      throw BadInput(fmt::format("{} has a comma but {} a point; use one decimal mark, and none between thousands",
-                                 comma_, point_));
-    }
-    if (!comma_.empty() && !comma_is_decimal_) {
-      throw BadInput(fmt::format(
-          "the comma of {} may mark decimals or thousands; use decimal points, and no mark between thousands", comma_));
-    }
-  }
-
- private:
-  std::string comma_, point_;
-  bool comma_is_decimal_ = false;
-};
-
-void check_width(const Cells& cells, const Cells& first, const delimited::Line& line, const Layout& layout) {
+void check_width(const Cells& cells, const Cells& first, const Line& line, const Line& first_line) {
   const auto is_empty = [](const std::string& cell) { return cell.empty(); };
   // Padding is harmless, but a cell more or less may have shifted its neighbours.
   const Cells& longer = cells.size() > first.size() ? cells : first;
   if (std::all_of(longer.begin() + std::min(cells.size(), first.size()), longer.end(), is_empty)) return;
   throw BadInput(
       fmt::format("line {} has {} cells, but line {} has {}; fill every cell, and put # before any note: {:.60}",
-                  line.number, cells.size(), layout.data[0].number, first.size(), line.text));
+                  line.number, cells.size(), first_line.number, first.size(), line.text));
+}
+
+/// Two stray quotes would hide the rows between them in one cell. Returns the row's last line.
+size_t check_line_breaks(const Line& line, const Cells& cells, char separator) {
+  const size_t end = line.text.find_first_of("\r\n");
+  if (end == std::string_view::npos) return line.number;
+  const std::string_view rest = line.text.substr(line.text.find_first_not_of("\r\n", end));
+  const Cells inner = delimited::split(rest.substr(0, rest.find_first_of("\r\n")), separator);
+  if (inner.size() == cells.size() && delimited::count_numbers(inner) >= delimited::count_numbers(cells) &&
+      delimited::cell_number(inner[0])) {
+    throw BadInput(fmt::format("a quote on line {} takes in the rows below it; close it on its line", line.number));
+  }
+  return line.number + std::max(std::ranges::count(line.text, '\n'), std::ranges::count(line.text, '\r'));
+}
+
+void note_counting_column(NumberTable& table) {
+  const size_t rows = table.lines.size();
+  if (table.columns.size() < 2 || table.columns[0] != 1 || rows < (table.names[0].empty() ? 4 : 2)) return;
+  for (size_t row = 0; row < rows; ++row) {
+    if (table.at(row, 0) != row + (table.at(0, 0) == 1 ? 1 : 0)) return;
+  }
+  table.notes.push_back(
+      fmt::format("column {} counts the rows, and is read as data; to leave it out, add :2-{} to the path",
+                  label_of(table.names, 0), table.columns.back()));
 }
 
 }  // namespace
@@ -144,54 +177,69 @@ std::string read_text(const std::filesystem::path& path) {
   return text;
 }
 
-NumberTable read_table(std::string_view text, const std::vector<std::string>& wanted, size_t most, Missing missing) {
-  const Layout layout = delimited::find_layout(text);
+NumberTable read_table(std::string_view text, const TableRequest& request) {
+  Layout layout = delimited::find_layout(text, request.header);
   if (layout.data.empty())
     throw BadInput("it holds no rows of numbers; separate them by commas, semicolons, tabs or spaces");
-  const Cells first = delimited::split(layout.data[0].text, layout.separator);
-  const Cells names = names_of(layout, first);
-  std::vector<size_t> columns = wanted.empty() ? first_columns(names, layout, most) : std::vector<size_t>();
-  for (const std::string& name : wanted) add_columns(name, names, layout, columns);
-  if (columns.empty()) throw BadInput("it has no columns of numbers");
-
+  const auto is_empty = [](const Line& line) { return delimited::has_only_empty_cells(line.text); };
   NumberTable table;
+  if (!layout.doubt.empty()) table.notes.push_back(layout.doubt);
+  if (request.missing == Missing::refused) {
+    std::erase_if(layout.data, is_empty);
+  } else if (layout.empty_rows_after > 0) {
+    table.notes.push_back(
+        fmt::format("rows of empty cells at its end ({}) are passed over; if they are samples, write nan in them",
+                    layout.empty_rows_after));
+  }
+  const Line first_line = *std::ranges::find_if_not(layout.data, is_empty);
+  const Cells first = delimited::split(first_line.text, layout.separator);
+  const Cells names = names_of(layout, first_line, first);
+  std::vector<size_t> columns;
+  if (request.wanted.empty()) columns = first_columns(names, layout, request.most, table.notes);
+  for (const std::string& name : request.wanted) add_columns(name, names, layout, columns);
+  if (columns.empty()) throw BadInput("it has no columns of numbers");
+  drop_totals(layout, table.notes);
+
   for (const size_t column : columns) {
     table.names.push_back(names[column]);
     table.columns.push_back(column + 1);
   }
-  DecimalMarks marks;
+  delimited::DecimalMarks marks(layout.separator, first.size());
   table.values.reserve(std::min(layout.data.size() * columns.size(), text.size()));
-  for (const delimited::Line& line : layout.data) {
-    Cells cells = delimited::split(line.text, layout.separator);
+  size_t last_line = 0;
+  for (const Line& line : layout.data) {
+    Cells cells = is_empty(line) ? Cells(first.size()) : delimited::split(line.text, layout.separator);
     // Files joined end to end. Names that are numbers could be a row of data as well.
     if (std::ranges::find(layout.headers, cells) != layout.headers.end() && !delimited::cell_number(cells.back()))
       continue;
-    check_width(cells, first, line, layout);
+    check_width(cells, first, line, first_line);
+    if (last_line > 0 && line.number > last_line + 1) table.breaks.push_back(table.lines.size());
+    last_line = check_line_breaks(line, cells, layout.separator);
     cells.resize(first.size());
     for (const size_t column : columns) {
-      const std::optional<double> value = delimited::cell_number(cells[column]);
-      if (!value && missing == Missing::allowed && (cells[column].empty() || delimited::marks_missing(cells[column]))) {
-        table.values.push_back(NAN);
-        continue;
-      }
-      if (!value) {
+      const std::string& cell = cells[column];
+      const std::optional<double> value = delimited::cell_number(cell);
+      if (value) {
+        marks.see(cell, line.number, column);
+      } else if (request.missing == Missing::refused || !(cell.empty() || delimited::marks_missing(cell))) {
         throw BadInput(
-            fmt::format("line {}, column {} {}; give a finite number, put # before the line, or choose other columns",
-                        line.number, names[column].empty() ? fmt::to_string(column + 1) : "'" + names[column] + "'",
-                        cells[column].empty() ? "is empty" : fmt::format("holds '{:.40}'", cells[column])));
+            fmt::format("line {}, column {} {}; give a finite number, {}, or choose other columns", line.number,
+                        label_of(names, column), cell.empty() ? "is empty" : fmt::format("holds '{:.40}'", cell),
+                        table.lines.empty() && layout.headers.empty() ? "pass --header yes" : "put # before the line"));
       }
-      marks.see(cells[column], line.number);
-      table.values.push_back(*value);
+      table.values.push_back(value.value_or(NAN));
     }
     table.lines.push_back(line.number);
   }
   marks.check();
+  if (request.wanted.empty()) note_counting_column(table);
   return table;
 }
 
-NumberTable read_delimited(const std::filesystem::path& path, const std::vector<std::string>& wanted, size_t most,
-                           Missing missing) {
-  return naming(path, [&] { return read_table(read_text(path), wanted, most, missing); });
+NumberTable read_delimited(const std::filesystem::path& path, const TableRequest& request) {
+  NumberTable table = naming(path, [&] { return read_table(read_text(path), request); });
+  name_notes(path, table.notes);
+  return table;
 }
 
 }  // namespace infodim

@@ -10,6 +10,7 @@ namespace infodim::delimited {
 namespace {
 
 constexpr std::string_view blanks = " \t", no_break_space = "\xC2\xA0", minus_sign = "\xE2\x88\x92";
+constexpr std::string_view separators = " \t,;|";
 constexpr size_t sampled_lines = 200;
 
 std::string_view trim(std::string_view text) {
@@ -23,63 +24,79 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-size_t count_numbers(const Cells& cells) {
-  return std::ranges::count_if(cells, [](const std::string& cell) { return cell_number(cell) || marks_missing(cell); });
+bool is_word(std::string_view cell, std::string_view word) {
+  return cell.size() == word.size() && boost::iequals(cell, word, std::locale::classic());
 }
 
-/// The separator that yields the most numbers, and then the fewest other cells. Of equals the earlier wins, since a
-/// comma may also be a decimal mark.
-char best_separator(std::span<const Line> sample) {
-  return std::ranges::max(std::string_view("\t;|, "), {}, [&](char separator) {
-    ptrdiff_t numbers = 0, others = 0;
-    for (const Line& line : sample) {
-      const Cells cells = split(line.text, separator);
-      const ptrdiff_t own = count_numbers(cells);
-      numbers += own;
-      others += std::ssize(cells) - own - std::ranges::count(cells, "");
-    }
-    return std::pair(numbers, -others);
-  });
+/// A spreadsheet's #VALUE!, #NAME? or #N/A, in any of its languages.
+bool begins_with_error(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const std::string_view word = text.substr(0, text.find_first_of(separators));
+  if (word.size() < 3 || std::ranges::any_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; }))
+    return false;
+  const bool is_alone = !text.substr(word.size()).starts_with(' ') ||
+                        text.find_first_not_of(" \t#+-.0123456789", word.size()) != word.size() + 1;
+  return is_alone && (word.ends_with('!') || word.ends_with('?') || word.starts_with("#N/") || word == "#NV");
 }
 
-/// Spreadsheets pad rows with empty cells.
-size_t filled_width(const Cells& cells) {
-  return cells.rend() -
-         std::find_if(cells.rbegin(), cells.rend(), [](const std::string& cell) { return !cell.empty(); });
-}
-
-/// pandas names unnamed columns 0, 1, 2. That passes for data only among other small whole numbers.
-bool is_counting(const Cells& cells, std::span<const Line> later, char separator) {
-  const size_t start = cells[0].empty() ? 1 : 0;
-  for (size_t i = start; i < cells.size(); ++i) {
-    if (cells[i] != std::to_string(i - start)) return false;
+/// The end of the row that `text` begins with. A quote that no proper one closes ends with its line.
+size_t row_end(std::string_view text) {
+  const auto line_end = [&](size_t from) {
+    return std::find_if(text.begin() + from, text.end(), [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
+  };
+  const auto bounds_cell = [&](size_t at) {
+    return at >= text.size() || std::string_view(" \t,;|\r\n").find(text[at]) != std::string_view::npos;
+  };
+  size_t end = line_end(0);
+  if (is_comment(text.substr(0, end))) return end;
+  for (size_t open = 0; (open = text.substr(0, end).find('"', open)) != std::string_view::npos; ++open) {
+    if (open > 0 && !bounds_cell(open - 1)) continue;
+    size_t close = text.find('"', open + 1);
+    while (close != std::string_view::npos && text.substr(close).starts_with("\"\"")) close = text.find('"', close + 2);
+    if (close == std::string_view::npos || !bounds_cell(close + 1)) continue;
+    if (close > end) end = line_end(close);
+    open = close;
   }
-  const auto has_fraction = [&](const std::string& cell) { return cell.find_first_of(".,") != std::string::npos; };
-  return start == 1 || cells.size() > 5 ||
-         (!later.empty() && std::ranges::all_of(split(later[0].text, separator), has_fraction));
+  return end;
+}
+
+/// Whether the # that `rest` begins with starts a comment, after the beginning of a cell.
+bool starts_comment(std::string_view rest, const std::string& cell, char separator, Content content) {
+  if (begins_with_error(rest)) return false;
+  const std::string_view before = trim(cell);
+  if (content == Content::numbers && (before.empty() || cell_number(before) || marks_missing(before))) return true;
+  return rest.starts_with("# ") && (content == Content::labels || rest.find(separator) == std::string_view::npos);
 }
 
 }  // namespace
 
 bool is_comment(std::string_view line) {
   line = trim(line);
-  return (line.starts_with('#') && !line.starts_with("#N/A") && !line.starts_with("#DIV/0!")) ||
-         line.starts_with('%') || line.starts_with("//");
+  // A spreadsheet fills a cell with # where its number does not fit.
+  const size_t hashes = std::min(line.find_first_not_of('#'), line.size());
+  if (hashes > 2 && line.find_first_of(",;|\t") == hashes && line.find_first_of("0123456789") != std::string_view::npos)
+    return false;
+  return (hashes > 0 && !begins_with_error(line)) || line.starts_with('%') || line.starts_with("//");
+}
+
+bool has_only_empty_cells(std::string_view line) {
+  return trim(line).find_first_not_of(" \t,;|\"") == std::string_view::npos;
 }
 
 std::vector<Line> filled_lines(std::string_view text) {
   std::vector<Line> lines;
   for (size_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = text.substr(0, end);
-    if (trim(line).find_first_not_of(" \t,;|\"") != std::string_view::npos) lines.push_back({number, line});
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+    const std::string_view line = text.substr(0, row_end(text));
+    if (!trim(line).empty() || line.find('\t') != std::string_view::npos) lines.push_back({number, line});
+    number += std::max(std::ranges::count(line, '\n'), std::ranges::count(line, '\r'));
+    text.remove_prefix(line.size());
+    text.remove_prefix(std::min<size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
   }
   return lines;
 }
 
-std::vector<Line> without_comments(std::vector<Line> lines) {
-  std::erase_if(lines, [](const Line& line) { return is_comment(line.text); });
+std::vector<Line> with_content(std::vector<Line> lines) {
+  std::erase_if(lines, [](const Line& line) { return is_comment(line.text) || has_only_empty_cells(line.text); });
   return lines;
 }
 
@@ -87,12 +104,25 @@ std::span<const Line> middle_of(std::span<const Line> rows) {
   return rows.subspan(rows.size() / 2, std::min((rows.size() + 1) / 2, sampled_lines));
 }
 
+bool is_boolean(std::string_view cell) { return is_word(cell, "true") || is_word(cell, "false"); }
+
 bool marks_missing(std::string_view cell) {
+  if (cell.starts_with('#'))
+    return begins_with_error(cell) || (cell.size() > 2 && cell.find_first_not_of('#') == std::string_view::npos);
   if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-  constexpr std::string_view marks[] = {"na",   "n/a",  "nan",  "inf",     "infinity",
-                                        "null", "none", "#n/a", "#div/0!", "<na>"};
-  return std::ranges::any_of(marks,
-                             [&](std::string_view mark) { return boost::iequals(cell, mark, std::locale::classic()); });
+  constexpr std::string_view marks[] = {"na", "n/a", "nan", "inf", "infinity", "null", "none", "<na>", "missing"};
+  return std::ranges::any_of(marks, [&](std::string_view mark) { return is_word(cell, mark); });
+}
+
+bool is_name(const std::string& cell) {
+  if (cell.empty() || cell_number(cell) || marks_missing(cell)) return false;
+  const size_t after_digits = cell.find_first_not_of("0123456789");
+  if (after_digits == 0) return cell.find_first_of("+-.$") != 0;
+  return after_digits != std::string::npos && cell.find_first_of("-/:") == after_digits;
+}
+
+size_t count_numbers(const Cells& cells) {
+  return std::ranges::count_if(cells, [](const std::string& cell) { return cell_number(cell) || marks_missing(cell); });
 }
 
 Cells split(std::string_view line, char separator, Content content) {
@@ -115,7 +145,7 @@ Cells split(std::string_view line, char separator, Content content) {
     } else if (!quoted && (separator == ' ' ? is_blank : letter == separator)) {
       finish();
     } else if (!quoted && letter == '#' && i > 0 && (line[i - 1] == ' ' || (separator == ' ' && !begun)) &&
-               (content == Content::numbers || line.substr(i + 1).starts_with(' '))) {
+               starts_comment(line.substr(i), cell, separator, content)) {
       break;
     } else {
       cell += letter;
@@ -128,61 +158,14 @@ Cells split(std::string_view line, char separator, Content content) {
 
 std::optional<double> cell_number(std::string_view cell) {
   if (const std::optional<double> plain = parse_number(cell)) return plain;
+  if (is_boolean(cell)) return cell.size() == 4 ? 1 : 0;
   if (cell.ends_with(',')) return std::nullopt;  // That is a separator.
   std::string spelt(cell);
   for (size_t at = 0; (at = spelt.find(minus_sign, at)) != std::string::npos;)
     spelt.replace(at, minus_sign.size(), "-");
   std::ranges::replace(spelt, ',', '.');
-  std::ranges::replace_if(
-      spelt, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
+  std::ranges::replace_if(spelt, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
   return parse_number(spelt);
-}
-
-Layout find_layout(std::string_view text) {
-  const std::vector<Line> lines = filled_lines(text);
-  const std::vector<Line> rows = without_comments(lines);
-  if (rows.empty()) return {};
-  const std::span<const Line> sample = middle_of(rows);
-  Layout layout{best_separator(sample)};
-  std::vector<std::pair<size_t, size_t>> shapes;
-  for (const Line& line : sample) {
-    const Cells cells = split(line.text, layout.separator);
-    shapes.emplace_back(count_numbers(cells), filled_width(cells));
-  }
-  std::ranges::sort(shapes);
-  const size_t numbers = shapes[shapes.size() / 2].first, width = shapes[shapes.size() / 2].second;
-  if (numbers == 0) return layout;
-
-  // A first row with a bad cell is still data, and so is refused instead of passing for the header.
-  auto first = std::ranges::find_if(rows, [&](const Line& line) {
-    const Cells cells = split(line.text, layout.separator);
-    const size_t own = count_numbers(cells);
-    if (cell_number(cells.empty() ? "" : cells[0]))
-      return filled_width(cells) == width || own * 2 > filled_width(cells);
-    return own * 2 >= numbers && filled_width(cells) == width;
-  });
-  if (first != rows.end() &&
-      is_counting(split(first->text, layout.separator), {first + 1, rows.end()}, layout.separator))
-    ++first;
-  layout.data.assign(first, rows.end());
-  if (layout.data.empty()) return layout;
-
-  for (const Line& line : lines) {
-    if (line.number >= first->number) break;
-    if (is_comment(line.text)) continue;
-    Cells cells = split(line.text, layout.separator);
-    layout.short_header = filled_width(cells) >= 3 && filled_width(cells) < width ? line.text : "";
-    if (filled_width(cells) + 1 >= width) layout.headers.push_back(std::move(cells));
-  }
-  // numpy and gnuplot put the names in a comment.
-  const auto above = std::ranges::find(lines, first->number, &Line::number);
-  if (layout.headers.empty() && above != lines.begin() && is_comment(above[-1].text)) {
-    const std::string_view comment = above[-1].text;
-    Cells cells =
-        split(comment.substr(std::min(comment.find_first_not_of(" \t#%/"), comment.size())), layout.separator);
-    if (cells.size() == width && count_numbers(cells) == 0) layout.headers.push_back(std::move(cells));
-  }
-  return layout;
 }
 
 }  // namespace infodim::delimited

@@ -1,4 +1,4 @@
-// Cuts delimited text into cells, and finds its separator, its header and its first row of data.
+// Cuts delimited text into rows and cells, and tells what a cell holds.
 #pragma once
 
 #include <optional>
@@ -16,18 +16,16 @@ struct Line {
 
 using Cells = std::vector<std::string>;
 
-struct Layout {
-  char separator = ' ';           ///< A space stands for any run of spaces and tabs.
-  std::vector<Cells> headers;     ///< The rows above the data that are as wide as it, top first: names, units.
-  std::string_view short_header;  ///< The row just above the data, if it has three names or more, but too few.
-  std::vector<Line> data;         ///< Without comments and empty rows.
-};
-
-/// Those that hold more than blanks and separators.
+/// Those that are not blank. A line break within a quoted cell does not end one.
 std::vector<Line> filled_lines(std::string_view text);
 
 bool is_comment(std::string_view line);
-std::vector<Line> without_comments(std::vector<Line> lines);
+
+/// Whether it holds nothing but separators and quotes.
+bool has_only_empty_cells(std::string_view line);
+
+/// Those that are neither.
+std::vector<Line> with_content(std::vector<Line> lines);
 
 /// Some rows from the middle of a file, which show what a row of data looks like.
 std::span<const Line> middle_of(std::span<const Line> rows);
@@ -38,13 +36,18 @@ enum class Content { numbers, labels };
 /// Trims and unquotes each cell, and drops a trailing comment.
 Cells split(std::string_view line, char separator, Content content = Content::numbers);
 
-/// With a decimal point or a decimal comma, Fortran's D for E, or a typographic minus.
+/// With a decimal point or a decimal comma, Fortran's D for E, or a typographic minus. True is 1, and False 0.
 std::optional<double> cell_number(std::string_view cell);
 
-/// NA, nan, inf, #N/A and their like.
+bool is_boolean(std::string_view cell);
+
+/// NA, nan, inf, #VALUE! and their like.
 bool marks_missing(std::string_view cell);
 
-/// The result points into `text`. Its data are empty if no line holds numbers.
-Layout find_layout(std::string_view text);
+/// A word, a date or a range, but no number with a unit or a slip in it.
+bool is_name(const std::string& cell);
+
+/// Numbers, and marks of missing ones.
+size_t count_numbers(const Cells& cells);
 
 }  // namespace infodim::delimited

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
+#include <map>
 #include <span>
 
 #include "base/error.hpp"
 #include "base/value.hpp"
-#include "files/delimited_cells.hpp"
+#include "files/delimited_layout.hpp"
 
 namespace infodim {
 namespace {
@@ -80,9 +82,26 @@ bool is_header(const Cells& top, std::span<const size_t> columns, std::span<cons
   });
 }
 
+/// Words that never recur may be a rare sample, where other words come once too. 0 and 1 may be pandas' header.
+bool could_be_either(const Cells& top, std::span<const size_t> columns, std::span<const Line> later, char separator,
+                     bool has_header) {
+  return !later.empty() && std::ranges::all_of(columns, [&](size_t c) {
+    if (!has_header) return top[c] == std::to_string(c);
+    std::map<std::string, int> counts;
+    for (const Line& line : later.first(std::min<size_t>(later.size(), 10'000))) {
+      if (const Cells cells = cells_of(line, separator); c < cells.size()) ++counts[cells[c]];
+    }
+    return std::ranges::any_of(counts,
+                               [](const auto& one) { return one.second < 3 && !delimited::cell_number(one.first); });
+  });
+}
+
 std::string label_in(const std::string& cell, const Line& line, size_t column) {
-  if (cell.empty() ||
-      (delimited::marks_missing(cell) && !boost::iequals(cell, "none") && !boost::iequals(cell, "null"))) {
+  // These stand for a missing number, but are ordinary labels, as Na for sodium is.
+  constexpr std::array words = {"none", "null", "missing", "inf", "-inf", "infinity"};
+  if (cell == "Na" || cell == "na" || cell == "Nan") return cell;
+  if (cell.empty() || (delimited::marks_missing(cell) &&
+                       std::ranges::none_of(words, [&](const char* word) { return boost::iequals(cell, word); }))) {
     throw BadInput(
         fmt::format("line {}, column {} has no label; give it one, or remove the line", line.number, column + 1));
   }
@@ -93,9 +112,9 @@ std::string label_in(const std::string& cell, const Line& line, size_t column) {
 
 }  // namespace
 
-void visit_labels(std::string_view text, const std::vector<std::string>& wanted, size_t count,
-                  const std::function<void(const std::string&)>& visit) {
-  const std::vector<Line> lines = delimited::filled_lines(text), rows = delimited::without_comments(lines);
+std::string visit_labels(std::string_view text, const std::vector<std::string>& wanted, size_t count, Header header,
+                         const std::function<void(const std::string&)>& visit) {
+  const std::vector<Line> lines = delimited::filled_lines(text), rows = delimited::with_content(lines);
   if (rows.empty()) throw BadInput("it holds no labels; quote any that begin with #, % or //");
   const char separator = best_separator(rows, count);
   const size_t width = cells_of(rows[rows.size() / 2], separator).size();
@@ -109,7 +128,13 @@ void visit_labels(std::string_view text, const std::vector<std::string>& wanted,
   refuse_doubtful_comments(lines, *row, separator);
   const Cells top = cells_of(*row, separator);
   const std::vector<size_t> columns = chosen_columns(top, wanted, count);
-  if (is_header(top, columns, {row + 1, rows.end()}, separator)) ++row;
+  const std::span<const Line> later(row + 1, rows.end());
+  const bool has_header =
+      header == Header::automatic ? is_header(top, columns, later, separator) : header == Header::yes;
+  if (has_header && later.empty()) throw BadInput("it holds no labels below its header");
+  const bool is_doubtful = header == Header::automatic && could_be_either(top, columns, later, separator, has_header);
+  const std::string doubt = is_doubtful ? delimited::doubt_about(*row, has_header) : "";
+  if (has_header) ++row;
   for (; row != rows.end(); ++row) {
     const Cells cells = cells_of(*row, separator);
     if (cells.size() != top.size()) {
@@ -118,6 +143,7 @@ void visit_labels(std::string_view text, const std::vector<std::string>& wanted,
     }
     for (const size_t column : columns) visit(label_in(cells[column], *row, column));
   }
+  return doubt;
 }
 
 }  // namespace infodim

@@ -16,7 +16,9 @@
 namespace infodim {
 namespace {
 
-void visit_numbers(const std::string& name, size_t count, const std::function<void(const std::string&)>& visit) {
+/// Returns the array's notes.
+std::vector<std::string> visit_numbers(const std::string& name, size_t count,
+                                       const std::function<void(const std::string&)>& visit) {
   const Array array = open_array(name);
   if (count > 1 ? array.shape.size() != 2 || array.shape[1] != count : std::ranges::max(array.shape) != array.size()) {
     throw BadInput(fmt::format("{}: the array is {}; give it {} column{} of labels", name, describe_shape(array.shape),
@@ -30,11 +32,12 @@ void visit_numbers(const std::string& name, size_t count, const std::function<vo
     visit(to_text(value));
     ++cell;
   }
+  return array.notes;
 }
 
 }  // namespace
 
-std::vector<Labels> read_labels(const std::string& name, size_t count) {
+LabelColumns read_labels(const std::string& name, size_t count, Header header) {
   std::vector<Labels> columns(count);
   std::vector<std::unordered_map<std::string, int>> places(count);
   size_t cells = 0;
@@ -45,12 +48,16 @@ std::vector<Labels> read_labels(const std::string& name, size_t count) {
     columns[column].values.push_back(place->second);
   };
   const ArrayName parts(name);
+  std::vector<std::string> notes;
   if (parts.is_text()) {
-    naming(parts.path, [&] { visit_labels(read_text(parts.path), parts.columns(), count, add); });
+    notes = {
+        naming(parts.path, [&] { return visit_labels(read_text(parts.path), parts.columns(), count, header, add); })};
+    std::erase(notes, "");
+    name_notes(parts.path, notes);
   } else {
-    visit_numbers(name, count, add);
+    notes = visit_numbers(name, count, add);
   }
-  return columns;
+  return {std::move(columns), notes};
 }
 
 }  // namespace infodim

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "files/header.hpp"
+
 namespace infodim {
 
 struct Labels {
@@ -11,7 +13,12 @@ struct Labels {
   std::vector<int> values;         ///< Each row's, as a place among those.
 };
 
+struct LabelColumns {
+  std::vector<Labels> columns;
+  std::vector<std::string> notes;
+};
+
 /// `name` is as for open_array(), and must have `count` columns. Throws BadInput.
-std::vector<Labels> read_labels(const std::string& name, size_t count);
+LabelColumns read_labels(const std::string& name, size_t count, Header header);
 
 }  // namespace infodim

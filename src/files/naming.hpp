@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/error.hpp"
 
@@ -13,6 +14,11 @@ auto naming(const std::string& name, const auto& work) {
   } catch (const BadInput& error) {
     throw BadInput(name + ": " + error.what());
   }
+}
+
+/// Makes each a sentence.
+inline void name_notes(const std::string& name, std::vector<std::string>& notes) {
+  for (std::string& note : notes) note.insert(0, name + ": ").append(".");
 }
 
 }  // namespace infodim

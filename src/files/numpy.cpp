@@ -66,6 +66,12 @@ Array open_stream(const ReadBytes& read, size_t all_bytes) {
     throw BadInput(fmt::format("its header promises {} values in {} bytes, and only {} follow: {}",
                                describe_shape(array.shape), array.size() * header.item_bytes, all_bytes, cut_short));
   }
+  if (const size_t unread = all_bytes - array.size() * header.item_bytes; unread > 0) {
+    array.notes.push_back(
+        fmt::format("{} more bytes follow its array of {}, as when several are saved into one file, and are not read; "
+                    "join them with numpy.concatenate",
+                    unread, describe_shape(array.shape)));
+  }
   array.next = [=, left = array.size(), bytes = std::vector<char>(), values = std::vector<double>()]() mutable {
     values.resize(std::min(left, chunk_values));
     left -= values.size();

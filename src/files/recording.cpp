@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/clock.hpp"
 #include "base/device.hpp"
@@ -13,9 +14,29 @@
 namespace infodim {
 namespace {
 
+/// The shape without the axis of a site's components.
+std::vector<size_t> shape_of_sites(std::vector<size_t> shape, const Reading& reading, const std::string& name) {
+  if (reading.components > 1 && (shape.size() != 4 || shape[3] != reading.components)) {
+    throw BadInput(fmt::format("{} is {}; for sites of {} components, give samples × height × width × {}", name,
+                               describe_shape(shape), reading.components, reading.components));
+  }
+  if (reading.components == 0 && shape.size() == 4 && shape[1] == shape[2] && shape[3] > 1 && shape[3] <= 4 &&
+      shape[3] < shape[2]) {
+    throw BadInput(
+        fmt::format("{} is {}; if the last axis holds each site's components, pass --components {}, and if these are "
+                    "trials × time × height × width, pass --components 1",
+                    name, describe_shape(shape), shape[3]));
+  }
+  const bool has_one = reading.components == 0 && shape.size() == 4 && shape[1] == shape[2] && shape[3] == 1;
+  if (reading.components > 1 || has_one) shape.pop_back();
+  return shape;
+}
+
 void lay_out(const Array& array, const Reading& reading, Recording& recording) {
-  const std::vector<size_t>& shape = recording.shape = array.shape;
-  const bool has_trials = shape.size() == 4 || (shape.size() == 3 && !reading.images);
+  recording.shape = array.shape;
+  recording.components = std::max(reading.components, 1);
+  const std::vector<size_t> shape = shape_of_sites(array.shape, reading, recording.name);
+  const bool has_trials = shape.size() == 4 || (shape.size() == 3 && !reading.images && array.shape.size() == 3);
   // MATLAB has no vectors, only matrices of one row.
   const size_t rows = has_trials                                                  ? shape[0] * shape[1]
                       : shape.size() == 2 && shape[0] == 1 && array.lines.empty() ? shape[1]
@@ -33,6 +54,72 @@ BadInput missing(const Recording& recording, size_t row, size_t column, double v
                               is_text ? fmt::format(" (line {})", recording.lines[row]) : "",
                               recording.column_label(column), is_text ? "" : " (counting from 1)",
                               is_text ? "empty, or not a finite number" : fmt::to_string(value), remedy)};
+}
+
+Array open_as(const std::string& name, const Reading& reading) {
+  Array array = open_array(name, reading.header);
+  if (!reading.transposed) return array;
+  std::ranges::reverse(array.shape);
+  return {array.shape, !array.column_major, array.next, array.notes};
+}
+
+/// Fits a column into single precision as it is read: its first value becomes 0, and the first other one 1 or -1.
+class FirstValues {
+ public:
+  float operator()(double value, double& unit) {
+    if (std::isnan(offset_)) offset_ = value;
+    const double shifted = value - offset_;
+    if (shifted == 0) return 0;
+    if (unit == 0) unit = std::abs(shifted);
+    const double scaled = shifted / unit;
+    lowest_ = std::min(lowest_, value);
+    highest_ = std::max(highest_, value);
+    vanished_ += std::abs(scaled) < 1e-35 ? 1 : -1;
+    overflows_ = overflows_ || !(std::abs(scaled) < 1e38);
+    return overflows_ ? 0 : static_cast<float>(scaled);
+  }
+
+  /// That fails if those two are far from typical: a tail of 1e-60, or a 1e20 that stands for a missing value.
+  bool is_out_of_range() const { return overflows_ || vanished_ > 0; }
+  bool is_far_off() const { return highest_ > lowest_ && highest_ - lowest_ < 1e-4 * std::abs(lowest_ - offset_); }
+
+ private:
+  double offset_ = NAN, lowest_ = INFINITY, highest_ = -INFINITY;
+  int vanished_ = 0;
+  bool overflows_ = false;
+};
+
+/// Reads some columns again, and fits them by their median and their wide quantiles. An image keeps its `one_unit`,
+/// or gets a new one if that is 0.
+void refit(const Array& array, std::map<size_t, std::vector<double>> columns, double one_unit, Recording& recording) {
+  const size_t width = recording.width;
+  for (auto& [column, values] : columns) values.resize(recording.rows);
+  array.read([&](size_t index, size_t step, std::span<const double> run) {
+    for (const double value : run) {
+      if (const auto found = columns.find(index % width); found != columns.end()) found->second[index / width] = value;
+      index += step;
+    }
+  });
+  std::map<size_t, double> units;
+  double widest = 0;
+  for (auto& [column, values] : columns) {
+    std::vector<double> sorted = values;
+    std::erase_if(sorted, [](double value) { return !std::isfinite(value); });
+    if (sorted.empty()) continue;
+    std::ranges::sort(sorted);
+    const size_t tail = sorted.size() / 20;
+    const double spread = sorted.rbegin()[tail] / 2 - sorted[tail] / 2, range = sorted.back() / 2 - sorted[0] / 2;
+    // Where the bulk is one value, or spans many orders of magnitude, the largest values are the signal.
+    const bool is_bulk = sorted.rbegin()[5 * tail] / 2 - sorted[5 * tail] / 2 > 1e-6 * spread;
+    widest = std::max(widest, units[column] = is_bulk ? spread : range);
+    for (double& value : values) value = std::isfinite(value) ? value - sorted[sorted.size() / 2] : 0;
+  }
+  for (const auto& [column, own] : units) {
+    const double unit = recording.image_height == 0 ? own : one_unit > 0 ? one_unit : widest;
+    for (size_t row = 0; const double value : columns[column])
+      recording.values[row++ * width + column] =
+          unit > 0 ? static_cast<float>(std::clamp(value / unit, -1e30, 1e30)) : 0;
+  }
 }
 
 }  // namespace
@@ -56,44 +143,33 @@ std::string Recording::column_label(int column) const {
 
 std::string Recording::describe() const {
   std::string text = fmt::format("{} samples × {} feature{}", rows, width, width == 1 ? "" : "s");
-  if (image_height > 0) text += fmt::format(", images of {} × {}", image_height, width / image_height);
+  if (image_height > 0) text += fmt::format(", images of {} × {}", image_height, image_width());
+  if (components > 1) text += fmt::format(" with {} components", components);
   if (!trial_starts.empty()) text += fmt::format(", in {} trials", trial_starts.size());
   return text;
 }
 
 Recording read_recording(const std::string& name, const Reading& reading) {
   if (std::error_code ignored; std::filesystem::is_directory(name, ignored)) return read_frames(name);
-  Array array = open_array(name);
-  if (reading.transposed) {
-    std::ranges::reverse(array.shape);
-    array = {array.shape, !array.column_major, array.next};
-  }
+  Array array = open_as(name, reading);
   Recording recording{name};
   lay_out(array, reading, recording);
   recording.column_labels = std::move(array.column_labels);
   recording.lines = std::move(array.lines);
+  recording.breaks = std::move(array.breaks);
+  recording.notes = std::move(array.notes);
   recording.values.resize(array.size());
   recording.incomplete.resize(recording.rows);
 
-  // A column's first value becomes 0, and the first that differs from it 1 or -1.
   const size_t width = recording.width;
   const bool one_unit = recording.image_height > 0;
-  std::vector<double> offsets(width, NAN), units(width, 0);
+  std::vector<FirstValues> fits(width);
+  std::vector<double> units(width, 0);
   array.read([&](size_t index, size_t step, std::span<const double> run) {
     for (const double value : run) {
       const size_t row = index / width, column = index % width;
       if (std::isfinite(value)) {
-        if (std::isnan(offsets[column])) offsets[column] = value;
-        double& unit = units[one_unit ? 0 : column];
-        if (unit == 0) unit = std::abs(value - offsets[column]);
-        const double scaled = unit == 0 ? 0 : (value - offsets[column]) / unit;
-        if (!(std::abs(scaled) < 1e38)) {
-          throw BadInput(
-              fmt::format("{}: column {} spans more than 38 orders of magnitude, as {} in row {} shows; round its tiny "
-                          "values, or take logarithms",
-                          name, recording.column_label(column), value, row + 1));
-        }
-        recording.values[index] = static_cast<float>(scaled);
+        recording.values[index] = fits[column](value, units[one_unit ? 0 : column]);
         recording.whole_numbers = recording.whole_numbers && value == std::floor(value);
       } else if (reading.incomplete_remedy.empty()) {
         recording.incomplete[row] = true;
@@ -103,6 +179,12 @@ Recording read_recording(const std::string& name, const Reading& reading) {
       index += step;
     }
   });
+  const bool needs_unit = one_unit && std::ranges::any_of(fits, &FirstValues::is_out_of_range);
+  std::map<size_t, std::vector<double>> misfits;
+  for (size_t column = 0; column < width; ++column) {
+    if (needs_unit || fits[column].is_out_of_range() || fits[column].is_far_off()) misfits[column];
+  }
+  if (!misfits.empty()) refit(open_as(name, reading), std::move(misfits), needs_unit ? 0 : units[0], recording);
   return recording;
 }
 

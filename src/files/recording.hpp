@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <vector>
+
+#include "files/header.hpp"
 
 namespace infodim {
 
@@ -13,22 +16,30 @@ struct Recording {
   std::string name;
   std::vector<size_t> shape;  ///< As it was read.
   int rows = 0, width = 0;
-  int image_height = 0;           ///< If each row is an image.
+  int image_height = 0;           ///< If each row is an image,
+  int components = 1;             ///< whose sites each have so many columns, side by side.
   std::vector<int> trial_starts;  ///< The first row of each trial; empty if there are none.
 
   /// [rows][width]. Each column is shifted and scaled first, so that single precision loses nothing to its offset or
   /// its unit. The pixels of an image keep one scale.
   std::vector<float> values;
-  std::vector<uint8_t> greys;  ///< Instead of those, for frames.
+  std::vector<uint8_t> greys;  ///< Instead of those, for frames,
+  int grey_bytes = 1;          ///< with one or two to a pixel.
   bool whole_numbers = true;
   std::vector<bool> incomplete;  ///< By row: whether a value is missing.
 
-  std::vector<std::string> column_labels;  ///< Of delimited text,
-  std::vector<size_t> lines;               ///< as are these.
+  std::vector<std::string> notes, column_labels;  ///< As an Array's,
+  std::vector<size_t> lines, breaks;              ///< as are these.
 
   float at(size_t row, size_t column) const {
-    return greys.empty() ? values[row * width + column] : greys[row * width + column];
+    const size_t place = row * width + column;
+    if (greys.empty()) return values[place];
+    if (grey_bytes == 1) return greys[place];
+    uint16_t grey = 0;
+    std::memcpy(&grey, &greys[2 * place], sizeof grey);
+    return grey;
   }
+  int image_width() const { return width / image_height / components; }
   std::string column_label(int column) const;
 
   /// "4000 samples × 79 features"
@@ -39,6 +50,9 @@ struct Reading {
   bool transposed = false;
   bool images = false;  ///< Whether three axes are samples, height and width, rather than trials, time and channels.
   std::string incomplete_remedy;  ///< If it is not empty, a missing value is refused with this.
+  Header header = Header::automatic;
+  int components =
+      0;  ///< Of each site of an image, along the last axis. 0 is 1, but refuses a shape that suggests more.
 
   auto operator<=>(const Reading&) const = default;
 };

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -20,6 +21,7 @@ os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT", "1")
 os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
 
 PENDING, DONE, FAILED = 0, 1, 2
+INJECTOR = Path(shutil.which("infodim")).parents[1] / "lib/libfault_injector.so"
 
 # Twelve trials of a few hundredths of a second each.
 SMALL = """\

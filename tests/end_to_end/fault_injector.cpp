@@ -1,6 +1,6 @@
 // Preloaded into the program by the crash tests. FAULT="EVENT N" picks the Nth of one kind of call on the store.
 // If FAULT_MARKER names a file, the process creates it there and waits to be killed, its write half done. Otherwise
-// that call and all later ones fail as on a full disk.
+// that call and all later ones fail as on a full disk. FAULT=no_locks is a file system without locks.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/uio.h>
@@ -56,6 +56,13 @@ ssize_t pwritev(int descriptor, const iovec* parts, int count, off_t offset) {
 }
 
 int fdatasync(int descriptor) { return strikes("sync", descriptor) ? fail() : real<int(int)>("fdatasync")(descriptor); }
+
+int flock(int descriptor, int operation) noexcept {
+  const char* fault = std::getenv("FAULT");
+  if (!fault || std::string_view(fault) != "no_locks") return real<int(int, int)>("flock")(descriptor, operation);
+  errno = ENOLCK;
+  return -1;
+}
 
 int rename(const char* from, const char* to) noexcept {
   const bool is_store = std::string_view(from).ends_with(".building");

@@ -190,6 +190,31 @@ def test_every_form_of_a_table_gives_one_answer(tmp_path):
         assert other["is_estimate"] == ("--samples" in words)
 
 
+def test_a_first_row_that_could_be_a_header_is_named_and_can_be_settled(tmp_path, saved):
+    path = tmp_path / "table.csv"
+    path.write_text("0,1\n0.5,0.5\n0.9,0.1\n")
+    assert answer("bottleneck", path, "--beta", 1)["information"] == pytest.approx(0.3515, abs=1e-4)
+    assert "--header yes" in infodim("bottleneck", path, "--beta", 1).stderr
+    rows = [[0, 1, 2], [5, 3, 1], [2, 2, 8]]
+    np.savetxt(path, rows, "%d", ",")
+    assert "--header yes or --header no" in infodim("bottleneck", path, expect=2).stderr
+    for header, counts in (("yes", rows[1:]), ("no", rows)):
+        found, plain = (
+            answer("bottleneck", *words, "--beta", 1) for words in ([path, "--header", header], [saved(counts)])
+        )
+        assert found["information"] == plain["information"]
+
+
+@pytest.mark.parametrize("names", [["low", "high", "none of them"], [0, 1, 2], [False, True]])
+def test_a_cross_table_is_read_without_its_names_and_totals(tmp_path, saved, names):
+    source, target = np.random.default_rng(0).choice(names, (2, 50))
+    pd.crosstab(source, target, margins=True).to_csv(tmp_path / "table.csv")
+    pd.crosstab(source, target).to_csv(tmp_path / "bare.csv")
+    plain = answer("bottleneck", saved(pd.crosstab(source, target).to_numpy()), "--beta", 1)
+    for name in ("table.csv", "bare.csv"):
+        assert answer("bottleneck", tmp_path / name, "--beta", 1)["information"] == plain["information"]
+
+
 def test_the_whole_curve_is_drawn(saved, tmp_path):
     found = answer("bottleneck", saved([[9, 1], [1, 9]]), "-o", tmp_path / "out")
     assert len(found["points"]) > 10

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import h5py
 import pytest
-from conftest import SMALL, answer, finished_rows, infodim, kill, wait_until
+from conftest import INJECTOR, SMALL, answer, finished_rows, infodim, kill, wait_until
 
-INJECTOR = Path(shutil.which("infodim")).parents[1] / "lib/libfault_injector.so"
 GROWN = ["--set", "T=2.0,2.3,2.6", "--set", "seeds=4"]
 
 # The copy is made when the store is created or grown. A batch of rows takes some thirty writes and two syncs.

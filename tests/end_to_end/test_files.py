@@ -1,6 +1,7 @@
 """Users' files, in `estimate` and as a campaign's source. Below 100 rows nothing is trained, which is quick."""
 
 import ctypes
+import os
 import struct
 import zlib
 
@@ -8,10 +9,10 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import answer, exported, infodim
+from conftest import INJECTOR, answer, exported, infodim
 from matplotlib.image import imsave
 
-from infodim import load
+from infodim import estimate, load
 
 X = np.random.default_rng(0).integers(0, 100, size=(60, 3))
 Y = X[:, :2] + np.random.default_rng(1).integers(0, 100, size=(60, 2))
@@ -32,6 +33,10 @@ def check_read(name, *flags, x=X, y=Y):
     found = answer("estimate", name, "y.npy", *flags)
     assert found["cca"]["correlations"] == pytest.approx(correlations(x, y), abs=1e-5)
     return found
+
+
+def notes(name):
+    return " ".join(answer("estimate", name, "y.npy")["notes"])
 
 
 def refusal(*words):
@@ -119,7 +124,7 @@ def test_views_that_do_not_pair_up_are_refused_with_the_cause():
     np.save("x.npy", X[:50])
     assert "50 × 3" in refusal("x.npy", "y.npy")
     for name, row in (("a.csv", 5), ("b.csv", 9)):
-        pd.Series(X[:, 0] + 0.5).mask(np.arange(60) == row).to_csv(name, index=False, header=False)
+        np.savetxt(name, np.where(np.arange(60) == row, "", (X[:, 0] + 0.5).astype(str)), "%s")
     assert "may not pair up" in refusal("a.csv", "b.csv")
 
 
@@ -153,6 +158,100 @@ def test_arrays_that_cannot_be_used_are_refused_with_the_reason(tmp_path):
         with open("x.npy", "wb") as file:
             np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": shape})
         assert reason in refusal("x.npy", "y.npy")
+
+
+@pytest.mark.parametrize("start", [[0, 5e-61], [5e-61, 1e-60], [1e-300, 0]])
+def test_a_column_may_start_with_tiny_values(start):
+    x = X.astype(float)
+    x[:2, 1] = start
+    np.save("x.npy", x)
+    check_read("x.npy", x=x)
+
+
+def test_a_wild_first_value_does_not_wipe_out_its_column():
+    x = np.where(np.arange(60)[:, None] == 0, 1e20, X)
+    np.save("x.npy", x)
+    np.save("y.npy", np.where(x[:, :2] > 1e19, np.nan, Y))
+    check_read("x.npy", "--drop-incomplete", x=X[1:], y=Y[1:])
+
+
+def test_a_file_that_holds_more_or_less_than_is_read_says_so():
+    with open("x.npy", "wb") as file:
+        np.save(file, X)
+        np.save(file, X)
+    assert "more bytes follow" in notes("x.npy")
+
+    layout = h5py.VirtualLayout(X.shape, X.dtype)
+    for part in (0, 1):
+        with h5py.File(f"part{part}.h5", "w") as file:
+            file["x"] = X[30 * part : 30 * part + 30]
+            layout[30 * part : 30 * part + 30] = h5py.VirtualSource(file["x"])
+        with h5py.File("all.h5", "a") as file:
+            file.create_virtual_dataset(["half", "virtual"][part], layout)
+    with h5py.File("all.h5", "a") as file:
+        file["link"] = h5py.ExternalLink("part1.h5", "x")
+        file.create_dataset("raw", data=X, external="raw.bin")
+        file.create_dataset("unwritten", X.shape, float)
+        file.create_dataset("stopped", X.shape, float, chunks=(10, 3))[:40] = X[:40]
+    check_read("all.h5:virtual")
+    check_read("all.h5:raw")
+    assert "only 90 of the virtual dataset's 180 values" in notes("all.h5:half")
+    assert "only 4 of the dataset's 6 chunks" in notes("all.h5:stopped")
+    os.remove("part1.h5")
+    os.truncate("raw.bin", 100)
+    for name, cause in (("virtual", "part1.h5"), ("link", "part1.h5"), ("raw", "raw.bin"), ("unwritten", "no value")):
+        assert cause in refusal(f"all.h5:{name}", "y.npy")
+
+
+def test_hdf5_bitfields_are_read_where_files_cannot_be_locked():
+    with h5py.File("x.h5", "w") as file:
+        bits = h5py.h5d.create(file.id, b"x", h5py.h5t.STD_B8LE, h5py.h5s.create_simple(X.shape))
+        bits.write(h5py.h5s.ALL, h5py.h5s.ALL, X.astype(np.uint8), h5py.h5t.STD_B8LE)
+        assert "open for writing" in refusal("x.h5", "y.npy")
+    check_read("x.h5")
+    infodim("estimate", "x.h5", "y.npy", env=os.environ | {"LD_PRELOAD": str(INJECTOR), "FAULT": "no_locks"})
+
+
+def test_dataframes_keep_their_names_and_are_warned_of_another_order():
+    x = pd.DataFrame(
+        {"on": X[:, 0] > 50, "count": pd.array(X[:, 1], "Int64"), "dead": 0, "cue": pd.Categorical(X[:, 2])}
+    )
+    found = estimate(x, pd.DataFrame(Y))
+    assert found.cca["correlations"] == pytest.approx(correlations(np.c_[X[:, 0] > 50, X[:, 1:]], Y), abs=1e-5)
+    assert any("column 'dead': constant" in note for note in found.notes)
+    with pytest.warns(UserWarning, match="same index in another order"):
+        estimate(x, pd.DataFrame(Y)[::-1])
+    x.loc[3, "count"] = pd.NA
+    with pytest.raises(ValueError, match="row 4, column 'count'"):
+        estimate(x, Y)
+    with pytest.raises(ValueError, match="column 'cue' holds str"):
+        estimate(x.assign(cue="left"), Y)
+
+
+def save_png(path, greys, gamma):
+    """Of 16 bits."""
+
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    chunks = [
+        chunk(b"IHDR", struct.pack(">IIB4x", *greys.shape[::-1], 16)),
+        chunk(b"gAMA", struct.pack(">I", gamma)) if gamma else b"",
+        chunk(b"IDAT", zlib.compress(b"".join(b"\0" + row.astype(">u2").tobytes() for row in greys))),
+        chunk(b"IEND", b""),
+    ]
+    path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunks))
+
+
+@pytest.mark.parametrize("gamma", [None, 45455])
+def test_frames_of_16_bits_keep_their_counts(tmp_path, gamma):
+    counts = 1990 + X // 5
+    (tmp_path / "film").mkdir()
+    for frame, row in enumerate(counts):
+        save_png(tmp_path / f"film/{frame}.png", row[None], gamma)
+    check_read("film", x=counts)
+    (tmp_path / "film/60.tif").touch()
+    assert "film/60.tif" in notes("film")
 
 
 def test_frames_are_taken_in_the_order_of_their_numbers(tmp_path):
@@ -259,3 +358,24 @@ def test_a_setting_that_does_not_apply_is_refused():
     assert "only if critic is hybrid" in refusal("x.npy", "y.npy", "--set", "head_width=8", "--set", "critic=separable")
     assert "--method neural" in refusal("x.npy", "y.npy", "--set", "kz=8", "--method", "chain_rule")
     assert "needs a second file" in refusal("x.npy", "--views", "halves", "--transpose", "y")
+
+
+def test_two_temperatures_may_not_name_one_file(tmp_path):
+    for name in ("2.00", "2.01"):
+        np.save(f"T{name}.npy", X)
+    (tmp_path / "own.yaml").write_text('data: {source: file, path: "T{T:.2f}.npy", T: [2, 2.01], views: halves}')
+    infodim("run", "own.yaml", "--dry-run")
+    message = infodim("run", "own.yaml", "--dry-run", "--set", "T=2,2.004,2.008", expect=2).stderr
+    assert "T = 2 and T = 2.004 both name T2.00.npy" in message
+
+
+def test_sites_may_have_components_and_the_run_says_what_it_read(tmp_path):
+    """Only the first component of two sites, one in each half, is shared."""
+    spins = np.random.default_rng(3).normal(size=(2000, 4, 4, 2))
+    spins[:, 3, 1, 0] = 0.8 * spins[:, 0, 2, 0] + 0.6 * spins[:, 3, 1, 0]
+    np.save("spins.npy", spins)
+    (tmp_path / "own.yaml").write_text("data: {source: file, path: spins.npy, split: rows}\nestimator: {method: cca}")
+    assert "components: 2" in infodim("run", "own.yaml", expect=2).stderr
+    echo = infodim("run", "own.yaml", "--set", "components=2").stderr
+    assert "2000 samples × 32 features, images of 4 × 4 with 2 components; X has 16 features and Y 16" in echo
+    assert load("own.h5").mi_test_bits[0] == pytest.approx(-np.log2(0.6), abs=0.25)

@@ -46,3 +46,8 @@ def test_awkward_paths_reach_the_program_as_text(small, tmp_path, launcher):
 def test_a_bad_job_is_refused_before_it_queues(small, tmp_path, flags, message):
     (tmp_path / "site.yaml").write_text("partiton: gpu\n")
     assert message in infodim("submit", small, *flags, expect=2, cwd=tmp_path).stderr
+
+
+def test_a_quote_left_open_in_the_site_file_is_refused(small, tmp_path):
+    (tmp_path / "site.yaml").write_text('account: physics\nsetup: "module load mpi\nnodes: 4\n')
+    assert "site.yaml:2:" in infodim("submit", small, "--site", "site.yaml", "--print", expect=2, cwd=tmp_path).stderr

@@ -119,11 +119,22 @@ TEST_CASE("a bad file is refused with its line, its value and a remedy") {
       {start + "  L: " + std::string(100'000, '['), "not valid YAML"},
       {start + "\tL: 5", R"(at "\tL: 5"; indent with plain spaces)"},
       {"{data: {source: ising}},\n", ":1: this is not valid YAML (stray punctuation)"},
+      {one_point + "name: \"my study\nseeds: 10\n", ":5: this is not valid YAML (a quote is not closed)"},
+      {"name: 'it''s\n" + one_point + "  split: 'rows'", ":1: this is not valid YAML (a quote is not closed)"},
+      {one_point + "  <<: 3", ":5: '<<' merges keys"},
       {"# nothing\n", "it has no settings"},
       {"L,T\n13,2.3\n", "must hold lines of the form 'key: value'"},
   }));
   CAPTURE(text.substr(0, 200));
   CHECK_THROWS_MATCHES(plan_of(text), BadInput, MessageMatches(ContainsSubstring(message)));
+}
+
+TEST_CASE("merged keys yield to a map's own, and a quoted text may go on under its key") {
+  const Plan plan = plan_of(
+      "name: \"a \\\"long\\\"\n  name\"\nbase: &base {source: ising, L: 5, T: [2, 3]}\n"
+      "data:\n  <<: [*base, {L: 9, N: 500}]\n  T: 2.5\n");
+  REQUIRE(plan.tasks.size() == 1);
+  CHECK(plan.tasks[0].id == plan_of("data: {source: ising, L: 5, T: 2.5, N: 500}").tasks[0].id);
 }
 
 TEST_CASE("a bad --set is refused in the same way") {

@@ -1,5 +1,7 @@
 #include "files/delimited.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,7 +24,13 @@ NumberTable read_saved(const std::string& text, const std::vector<std::string>& 
     ~Scratch() { unlink(path.c_str()); }
   } const file;
   std::ofstream(file.path, std::ios::binary) << text;
-  return read_delimited(file.path, wanted, 4);
+  return read_delimited(file.path, {wanted, 4});
+}
+
+/// Its values, and its notes.
+std::pair<std::string, std::string> spelt(const std::string& text, Header header = Header::automatic) {
+  const NumberTable table = read_table(text, {.missing = Missing::allowed, .header = header});
+  return {fmt::to_string(fmt::join(table.values, " ")), fmt::to_string(fmt::join(table.notes, "; "))};
 }
 
 }  // namespace
@@ -53,10 +61,64 @@ TEST_CASE("what could be misread is refused, with its place") {
       {"L,T,y,e\n8,2,5,1,5,0,01\n16,2,5,3,5,0,5\n", "decimal points"},
       {"1,024;2.5;1;0.01\n16;2;3;0.5\n", "'1,024' on line 1"},
       {"1,024;2;1;1\n16;2;3;1\n", "decimals or thousands"},
+      {"980;2;1;1\n1.240;2;3;1\n", "'1.240' on line 2 may mark decimals or thousands"},
+      {"980\t2\t1\t1\n1.240\t2\t3\t1\n", "'1.240' on line 2 may mark decimals or thousands"},
+      {"0,1,2\n5,3,1\n2,2,8\n", "pass --header yes or --header no"},
+      {"8,2,1,1,\"\n9,2,1,1,\n7,2,1,1,\"\n6,2,1,1,\n", "a quote on line 1"},
+      {"12%,1\n13%,2\n", "holds '12%'"},
       {std::string("8\0,\0", 4), "UTF-8"},
       {"", "no rows"},
   }));
   CHECK_THROWS_WITH(read_saved(text), ContainsSubstring(message));
+}
+
+TEST_CASE("ordinary cells are read, and nothing vanishes without a note") {
+  const auto [text, values, note] = GENERATE(table<std::string, std::string, std::string>({
+      {"a,b\n5,2\n#VALUE!,3\n#REF!,#NAME?\n####,4\n# note\n6, #N/A\n", "5 2 nan 3 nan nan nan 4 6 nan", ""},
+      {"5 2\n#WERT! 3\n7 #NV # note\n#TODO! later\n", "5 2 nan 3 7 nan", ""},
+      {"ch #1,ch #2\n5,2\n3,4\n", "5 2 3 4", ""},
+      {"a,b\n,\n5,2\n,\n\n3,4\n", "nan nan 5 2 nan nan 3 4", ""},
+      {"a\tb\n5\t2\n\t\n3\t4\n", "5 2 nan nan 3 4", ""},
+      {"a\n5\n\"\"\n3\n", "5 nan 3", ""},
+      {",,5\n4,2,3\n9,5,6\n", "nan nan 5 4 2 3 9 5 6", ""},
+      {"a,b\n5,2\n3,4\n,\n,\n", "5 2 3 4", "at its end (2)"},
+      {"on,rate\nTrue,2\nFALSE,3\ntrue,4\n", "1 2 0 3 1 4", ""},
+      {"\"rate\n(Hz)\",\"b, \"\"c\"\"\r\n\"\n5,2\n3,4\n", "5 2 3 4", ""},
+      {"1.240;0.5\n980;2\n", "1.24 0.5 980 2", ""},
+      {"8\t2.269\n16\t2.300\n", "8 2.269 16 2.3", ""},
+      {"stimulus,left,right\nlow tone,5,3\nhigh tone,2,8\n", "5 3 2 8", "'stimulus' is taken as the names"},
+      {"a,b,remark\n5,3,checked\n2,8,\n", "5 3 2 8", "'remark' holds only words"},
+      {"a,5,3\nb,2,8\n", "5 3 2 8", "taken as data"},
+      {",10,20\na,5,3\nb,2,8\n", "5 3 2 8", ""},
+      {"row_0,0,1\n0,5,3\n1,2,8\n", "5 3 2 8", "'row_0' is taken as the names"},
+      {"smoker,False,True\nFalse,5,3\nTrue,2,8\n", "5 3 2 8", "'smoker' is taken as the names"},
+      {"t,x,y,All\na,5,3,8\nb,2,8,10\nAll,7,11,18\n", "5 3 2 8", "line 4, 'All', is taken as a total"},
+      {"t,x\n0,5\n1,3\n2,2\n", "0 5 1 3 2 2", "column 't' counts the rows"},
+      {"0,1\n0.5,0.5\n0.9,0.1\n", "0 1 0.5 0.5 0.9 0.1", "taken as data"},
+      {"0,1\n0.5,2.5\n0.9,0.1\n", "0.5 2.5 0.9 0.1", "taken as a header"},
+      {"1,2,3\n0.5,2.5,1.5\n", "0.5 2.5 1.5", "taken as a header"},
+      {"400,410,420\n5,2,7\n", "400 410 420 5 2 7", "taken as data"},
+      {"t,x\n0,1\n0.1,0.99\n", "0 1 0.1 0.99", ""},
+  }));
+  CAPTURE(text);
+  const auto [read, notes] = spelt(text);
+  CHECK(read == values);
+  CHECK(notes.empty() == note.empty());
+  CHECK_THAT(notes, ContainsSubstring(note));
+}
+
+TEST_CASE("the user settles a first row that could be either") {
+  using Read = std::pair<std::string, std::string>;
+  CHECK(spelt("0,1,2\n5,3,1\n", Header::yes) == Read("5 3 1", ""));
+  CHECK(spelt("0,1,2\n5,3,1\n", Header::no) == Read("0 1 2 5 3 1", ""));
+  CHECK(spelt("7,b,3\n5,3,1\n", Header::yes) == Read("5 3 1", ""));
+  CHECK(spelt("a,b,c\n5,3,1\n2,2,2\n", Header::yes) == Read("5 3 1 2 2 2", ""));
+}
+
+TEST_CASE("an unnamed column that is filled only late is read") {
+  std::string text;
+  for (int row = 0; row < 150; ++row) text += "5,2,\n";
+  CHECK(read_table(text + "5,2,7\n", {.missing = Missing::allowed}).columns.size() == 3);
 }
 
 TEST_CASE("a table is read back whatever its separator, decimal mark, title, header, line ends and empty rows") {
@@ -68,7 +130,7 @@ TEST_CASE("a table is read back whatever its separator, decimal mark, title, hea
     const std::string separator = one_of({",", ", ", ";", "\t", " ", "|"}), end = one_of({"\n", "\r\n", "\r"});
     const bool decimal_comma = separator[0] != ',' && random.below(2) == 0;
     const size_t columns = 2 + random.below(5), rows = 3 + random.below(20);
-    std::string text = one_of({"", "", "Mesures d'été", "# made by a script"});
+    std::string text = one_of({"", "", "Mesures de l'été dans le bassin du nord", "# made by a script"});
     text += text.empty() ? "" : end;
     const uint32_t header = random.below(3);
     for (size_t c = 0; c < columns && header > 0; ++c) {
@@ -85,6 +147,6 @@ TEST_CASE("a table is read back whatever its separator, decimal mark, title, hea
       if ((i + 1) % columns == 0 && random.below(8) == 0) text += end;
     }
     CAPTURE(text);
-    REQUIRE(read_table(text, {}, SIZE_MAX, Missing::refused).values == values);
+    REQUIRE(read_table(text).values == values);
   }
 }

@@ -16,7 +16,7 @@ namespace {
 
 Texts labels_of(const std::string& text, size_t count = 2, const Texts& wanted = {}) {
   Texts labels;
-  visit_labels(text, wanted, count, [&](const std::string& label) { labels.push_back(label); });
+  visit_labels(text, wanted, count, Header::automatic, [&](const std::string& label) { labels.push_back(label); });
   return labels;
 }
 
@@ -38,6 +38,24 @@ TEST_CASE("labels keep the marks that would separate cells or start a comment el
   CHECK(labels_of("n,t,c\n1,a,x\n2,b,y\n", 2, {"c", "2"}) == Texts{"x", "a", "y", "b"});
 }
 
+TEST_CASE("a first row of labels that could be either is named, and can be settled") {
+  const auto read = [](const std::string& text, Header header) {
+    size_t labels = 0;
+    const std::string doubt = visit_labels(text, {}, 2, header, [&](const std::string&) { ++labels; });
+    return std::pair(labels / 2, doubt.find("--header") != std::string::npos);
+  };
+  const std::string bits = "0,1\n1,1\n0,0\n", words = "cat,dog\nhen,cow\nbee,fox\n";
+  CHECK(read(bits, Header::automatic) == std::pair(3UL, true));
+  CHECK(read(bits, Header::yes) == std::pair(2UL, false));
+  CHECK(read(words, Header::automatic) == std::pair(2UL, true));
+  CHECK(read(words, Header::no) == std::pair(3UL, false));
+  CHECK(read("t,c\n1,2\n2,1\n", Header::automatic) == std::pair(2UL, false));
+}
+
+TEST_CASE("ordinary labels are kept") {
+  CHECK(labels_of("K,True\nNa,\"two\nlines\"\nK,missing\n") == Texts{"K", "True", "Na", "two\nlines", "K", "missing"});
+}
+
 TEST_CASE("labels that could be misread are refused, with their place") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"red,a\n#00ff00,b\nred,b\n", "line 2 begins with '#00ff00'"},
@@ -45,6 +63,7 @@ TEST_CASE("labels that could be misread are refused, with their place") {
       {"a,x\nb,\na,y\n", "line 2, column 2 has no label"},
       {",x\nb,y\na,x\n", "line 1, column 1 has no label"},
       {"a,x\nNA,y\na,y\n", "line 2, column 1 has no label"},
+      {"a,x\n#VALUE!,y\na,y\n", "line 2, column 1 has no label"},
       {"a,x\nb,y,z\na,y\na,x\n", "line 2 has 3 cells"},
       {"a,x,1\nb,y,2\n", "3 columns of labels, not 2"},
   }));

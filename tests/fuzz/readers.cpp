@@ -21,19 +21,19 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
     }
   };
   survives([&] { parse_npy_header(text); });
-  survives([&] { read_table(text, {"a", "1-2"}, SIZE_MAX, Missing::refused); });
+  survives([&] { read_table(text, {.wanted = {"a", "1-2"}, .header = Header::yes}); });
   survives([&] {
-    const NumberTable table = read_table(text, {}, SIZE_MAX, Missing::allowed);
+    const NumberTable table = read_table(text, {.missing = Missing::allowed});
     if (table.values.size() != table.lines.size() * table.columns.size()) std::abort();
   });
   for (const size_t count : {1, 2}) {
     survives([&] {
       visit_labels(text, count == 1 ? std::vector<std::string>{"a"} : std::vector<std::string>{"b", "1"}, count,
-                   [](const std::string&) {});
+                   Header::yes, [](const std::string&) {});
     });
     survives([&] {
       size_t labels = 0;
-      visit_labels(text, {}, count, [&](const std::string&) { ++labels; });
+      visit_labels(text, {}, count, Header::automatic, [&](const std::string&) { ++labels; });
       if (labels == 0 || labels % count != 0) std::abort();
     });
   }

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "bottleneck/tables.hpp"
 #include "cli/parts/analysis_input.hpp"
-#include "cli/parts/flags.hpp"
+#include "cli/parts/header_flag.hpp"
 #include "files/array.hpp"
 #include "files/labels.hpp"
 
@@ -24,8 +24,9 @@ void check_cells(const std::string& name, size_t rows, size_t columns) {
 }
 
 /// Every value must be finite, and at least `lowest`.
-RealMatrix read_matrix(const std::string& name, double lowest = -INFINITY) {
-  const Array array = open_array(name);
+RealMatrix read_matrix(const std::string& name, Header header, double lowest = -INFINITY) {
+  const Array array = open_array(name, header);
+  print_notes(array.notes);
   if (array.shape.size() > 2)
     throw BadInput(fmt::format("{} is {}; give a table with two axes", name, describe_shape(array.shape)));
   check_cells(name, array.shape[0], array.size() / array.shape[0]);
@@ -48,6 +49,18 @@ RealMatrix read_matrix(const std::string& name, double lowest = -INFINITY) {
   return matrix;
 }
 
+RealMatrix read_counts(const std::string& name, Header header) {
+  RealMatrix counts = read_matrix(name, header, 0);
+  const auto ends_in_total = [](const auto& table) {
+    return table.rows() > 2 && table.row(table.rows() - 1).isApprox(table.colwise().sum() / 2, 1e-6);
+  };
+  const bool by_row = ends_in_total(counts), by_column = ends_in_total(counts.transpose());
+  if (by_row || by_column)
+    print_notes({fmt::format("{}: its last {} is the sum of the others; if that is a total, remove it.", name,
+                             by_row ? "row" : "column")});
+  return counts;
+}
+
 /// Among frequent labels, one that comes once is more likely a slip, a row of units or a total.
 void note_lone_labels(const Labels& labels, const Eigen::VectorXd& counts) {
   if (labels.values.size() < 5 * labels.names.size() || (counts.array() == 1).count() > 5) return;
@@ -57,8 +70,9 @@ void note_lone_labels(const Labels& labels, const Eigen::VectorXd& counts) {
   }
 }
 
-JointInput count_samples(const std::string& name) {
-  const std::vector<Labels> columns = read_labels(name, 2);
+JointInput count_samples(const std::string& name, Header header) {
+  const auto [columns, notes] = read_labels(name, 2, header);
+  print_notes(notes);
   const Labels &source = columns[0], &target = columns[1];
   check_cells(name, source.names.size(), target.names.size());
   RealMatrix counts = RealMatrix::Zero(source.names.size(), target.names.size());
@@ -73,8 +87,8 @@ JointInput count_samples(const std::string& name) {
   return {counts, source.names};
 }
 
-RealMatrix bin_normals(const std::string& name, std::vector<double> edges) {
-  const RealMatrix laws = read_matrix(name);
+RealMatrix bin_normals(const std::string& name, Header header, std::vector<double> edges) {
+  const RealMatrix laws = read_matrix(name, header);
   if (laws.cols() < 2 || laws.cols() > 3)
     throw BadInput(name + ": --nonlinear needs the columns mean, standard deviation and, if you like, weight");
   for (Eigen::Index row = 0; row < laws.rows(); ++row) {
@@ -127,11 +141,12 @@ JointInput read_joint(const Arguments& arguments) {
   const std::string& name = arguments.files[0];
   if (arguments.files.size() > 1)
     throw BadInput("did not expect '" + arguments.files[1] + "'; only --gaussian takes several files");
-  JointInput input =
-      arguments.has("samples")
-          ? count_samples(name)
-          : JointInput{arguments.has("nonlinear") ? bin_normals(name, number_list(arguments, "edges", -1e300, 1e300))
-                                                  : read_matrix(name, 0)};
+  const Header header = header_flag(arguments);
+  JointInput input = arguments.has("samples")
+                         ? count_samples(name, header)
+                         : JointInput{arguments.has("nonlinear")
+                                          ? bin_normals(name, header, number_list(arguments, "edges", -1e300, 1e300))
+                                          : read_counts(name, header)};
   const double largest = input.weights.maxCoeff();
   if (largest == 0) throw BadInput(name + ": every weight is zero; give counts or probabilities");
   input.weights /= largest;
@@ -149,7 +164,12 @@ bottleneck::Statistic read_statistic(const Arguments& arguments, const RealMatri
       typed.find_first_not_of("0123456789, ") == std::string::npos && typed.find(',') != std::string::npos;
   std::vector<double> labels;
   if (is_list) labels = number_list(arguments, "statistic", 0, 1e15);
-  if (!is_list) std::ranges::copy(read_labels(typed, 1)[0].values, std::back_inserter(labels));
+  if (!is_list) {
+    // --header may be meant for the table alone, whose rows show whether the labels have one.
+    std::vector<int> read = read_labels(typed, 1, Header::automatic).columns[0].values;
+    if (read.size() != weights.rows()) read = read_labels(typed, 1, header_flag(arguments)).columns[0].values;
+    labels.assign(read.begin(), read.end());
+  }
   if (labels.size() != weights.rows()) {
     throw BadInput(fmt::format("--statistic {:.80} has {} labels, but the table has {} rows; give one for each", typed,
                                labels.size(), weights.rows()));
@@ -160,7 +180,7 @@ bottleneck::Statistic read_statistic(const Arguments& arguments, const RealMatri
 bottleneck::Gaussian read_gaussian(const Arguments& arguments) {
   std::vector<RealMatrix> parts;
   parts.reserve(arguments.files.size());
-  for (const std::string& name : arguments.files) parts.push_back(read_matrix(name));
+  for (const std::string& name : arguments.files) parts.push_back(read_matrix(name, header_flag(arguments)));
   if (parts.size() == 1 && !arguments.has("source-columns"))
     throw BadInput("with one file, --source-columns must say how many of its first columns are the source");
   RealMatrix all = joined(parts, arguments.has("samples"));

@@ -51,6 +51,7 @@ Site read_site_file(const std::string& path) {
       std::string name = pair.first.Scalar();
       std::ranges::replace(name, '_', '-');
       const auto key = std::ranges::find(keys, name, &SiteKey::name);
+      if (key == keys.end() && file.is_merged(pair.second)) continue;
       if (key == keys.end())
         throw file.error(pair.first, fmt::format("unknown key '{:.80}'; {}", name, suggest(name, names)));
       const auto add = [&](const YAML::Node& value) {

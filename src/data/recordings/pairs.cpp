@@ -14,29 +14,21 @@
 namespace infodim {
 namespace {
 
-/// The rows of a text that follow an empty line or a comment.
-std::vector<size_t> breaks_of(const Recording& recording) {
-  std::vector<size_t> rows;
-  for (size_t row = 1; row < recording.lines.size(); ++row) {
-    if (recording.lines[row] > recording.lines[row - 1] + 1) rows.push_back(row);
-  }
-  return rows;
-}
-
 std::string likely_cause(const Recording& x, const Recording& y) {
   if (x.width == y.width && x.width > std::max(x.rows, y.rows))
     return "both look transposed; --transpose both mends that";
   if (x.width == y.rows) return "the first looks transposed; --transpose x mends that";
   if (y.width == x.rows) return "the second looks transposed; --transpose y mends that";
   const Recording& shorter = x.rows < y.rows ? x : y;
-  if (const auto breaks = breaks_of(shorter); !breaks.empty()) {
+  if (const auto& breaks = shorter.breaks; !breaks.empty()) {
     return fmt::format("line {} of {} is empty and was skipped; if it stands for a missing sample, write nan there",
                        shorter.lines[breaks[0]] - 1, shorter.name);
   }
   if (x.shape.size() == 3 || y.shape.size() == 3)
     return "three axes are trials × time × channels, unless --images is given";
-  return std::abs(x.rows - y.rows) == 1 ? "one may have a header of numbers, or a row too many"
-                                        : "cut them to the same stretch, at the same rate";
+  return std::abs(x.rows - y.rows) == 1
+             ? "one may have a row too many, or a header of numbers, which --header yes passes over"
+             : "cut them to the same stretch, at the same rate";
 }
 
 void check_alignment(const Recording& x, const Recording& y) {
@@ -48,7 +40,7 @@ void check_alignment(const Recording& x, const Recording& y) {
     throw BadInput(fmt::format("{} is {} and {} is {}, so their trials differ; give both as trials × time × channels",
                                x.name, describe_shape(x.shape), y.name, describe_shape(y.shape)));
   }
-  const auto x_breaks = breaks_of(x), y_breaks = breaks_of(y);
+  const auto &x_breaks = x.breaks, &y_breaks = y.breaks;
   if (x_breaks.empty() || y_breaks.empty() || x_breaks == y_breaks) return;
   throw BadInput(fmt::format(
       "{} skips line {} and {} line {}, so their rows may not pair up; remove the empty lines, or write nan in them",
@@ -57,7 +49,7 @@ void check_alignment(const Recording& x, const Recording& y) {
 
 ising::Halves split_image(const Recording& image, const Pairing& pairing) {
   const int height = image.image_height > 0 ? image.image_height : std::lround(std::sqrt(image.width));
-  const int width = image.width / height;
+  const int sites = image.width / image.components, width = sites / height;
   if (height < 2 || width < 2 || (image.image_height == 0 && height * height != image.width)) {
     throw BadInput(
         fmt::format("{} is {}, which is no stack of images; give samples × height × width, or choose the views "
@@ -75,12 +67,18 @@ ising::Halves split_image(const Recording& image, const Pairing& pairing) {
                    ": split: quadrants and reduce: boundary each need a square lattice, and do not go together");
   }
   ising::Halves halves;
-  for (int site = 0; site < image.width; ++site) {
+  for (int site = 0; site < sites; ++site) {
     const int row = site / width, column = site % width;
-    ((split == Split::rows ? row < height / 2 : row * width + column * height < image.width) ? halves.x : halves.y)
+    ((split == Split::rows ? row < height / 2 : row * width + column * height < sites) ? halves.x : halves.y)
         .push_back(site);
   }
   return halves;
+}
+
+std::vector<int> columns_of(const std::vector<int>& sites, int components) {
+  std::vector<int> columns(sites.size() * components);
+  for (size_t i = 0; i < columns.size(); ++i) columns[i] = sites[i / components] * components + i % components;
+  return columns;
 }
 
 std::vector<int> trial_starts_of(const Recording& x, const Recording& y, int length) {
@@ -174,7 +172,7 @@ std::array<Side, 2> Pairs::sides(Key key) const {
 
 Geometry geometry_of(const Side& x, const Side& y) {
   const Recording& image = *x.recording;
-  if (image.image_height == 0) return {};
+  if (image.image_height == 0 || (image.components > 1 && x.columns.size() < image.width)) return {};
   const std::vector extents = {image.image_height, image.width / image.image_height};
   return x.columns.size() == image.width ? Geometry{extents} : Geometry{extents, x.columns, y.columns};
 }
@@ -201,9 +199,9 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
     pairs.x.columns.resize(x->width / 2);
     pairs.y.columns.erase(pairs.y.columns.begin(), pairs.y.columns.begin() + x->width / 2);
   } else if (!y) {
-    ising::Halves halves = split_image(*x, pairing);
-    pairs.x.columns = std::move(halves.x);
-    pairs.y.columns = std::move(halves.y);
+    const ising::Halves halves = split_image(*x, pairing);
+    pairs.x.columns = columns_of(halves.x, x->components);
+    pairs.y.columns = columns_of(halves.y, x->components);
   }
 
   const std::vector<int> firsts = trial_starts_of(*x, *pairs.y.recording, pairing.trial_length);

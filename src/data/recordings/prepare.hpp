@@ -12,6 +12,8 @@ struct RecordingSettings {
   int N = 0;
   Transpose transpose = Transpose::none;
   bool images = false, drop_incomplete = false, drop_constant = false, independent_rows = false;
+  Header header = Header::automatic;
+  int components = 0;
 
   static const Declarations<RecordingSettings>& declared();
 };

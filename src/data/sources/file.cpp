@@ -15,6 +15,7 @@
 #include "data/recordings/read_once.hpp"
 #include "data/source.hpp"
 #include "data/standardise.hpp"
+#include "files/array.hpp"
 #include "lattice/ising/settings.hpp"
 
 namespace infodim {
@@ -49,6 +50,9 @@ std::string fill_in(const std::string& setting, const Values& task) {
 std::string with_settings_for_flags(std::string message) {
   for (const auto& [flag, setting] : {std::pair("--transpose ", "transpose: "),
                                       {"--images", "images: true"},
+                                      {"pass --header ", "set header: "},
+                                      {"--header ", "header: "},
+                                      {"pass --components ", "set components: "},
                                       {"pass --drop-incomplete", "set drop_incomplete: true"},
                                       {"pass --independent-rows", "set independent_rows: true"}}) {
     boost::replace_all(message, flag, setting);
@@ -106,8 +110,22 @@ std::string caution_of(const Loaded& loaded) {
 /// Planning asks about each file many times, so what is small is remembered.
 struct Summary {
   Shape shape;
-  std::string content, caution;
+  Outside outside;
+  std::string caution;
 };
+
+Outside outside_of(const Loaded& loaded, const Values& task) {
+  const Recording &x = *loaded.pairs.x.recording, &y = *loaded.pairs.y.recording;
+  const auto described = [](const Recording& one) { return describe_shape(one.shape) + ", as " + one.describe(); };
+  const auto split = task.find("split");
+  const std::string cut = loaded.pairs.y.offset > 0 ? "the past and the future"
+                          : &x != &y                ? "the two files"
+                          : split != task.end()     ? "split: " + to_text(split->second)
+                                                    : "views: " + text(task, "views");
+  return {&x == &y ? x.name : x.name + " and " + y.name, loaded.content,
+          fmt::format("{}{}; X has {} features and Y {}, from {}", described(x),
+                      &x == &y ? "" : ", and " + described(y), loaded.pairs.x.width(), loaded.pairs.y.width(), cut)};
+}
 
 Summary summary_of(const Values& task) {
   static std::mutex mutex;
@@ -121,7 +139,7 @@ Summary summary_of(const Values& task) {
   const std::scoped_lock lock(mutex);
   if (!known.contains(key)) {
     const Loaded loaded = load(task);
-    known[key] = {loaded.shape, loaded.content, caution_of(loaded)};
+    known[key] = {loaded.shape, outside_of(loaded, task), caution_of(loaded)};
   }
   return known[key];
 }
@@ -184,7 +202,7 @@ Source file_source() {
           .draw = draw,
           .criticality = [](const Values&) { return Criticality{"L", "T"}; },
           .caution = caution,
-          .fingerprint = [](const Values& task) { return summary_of(task).content; }};
+          .outside = [](const Values& task) { return summary_of(task).outside; }};
 }
 
 }  // namespace infodim

@@ -1,0 +1,59 @@
+"""Saves the arrays and tables that Python holds as files for the program."""
+
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+
+def column_as_numbers(column: Any, name: str) -> NDArray[np.float64]:
+    """Booleans are 0 and 1, and what is missing is NaN."""
+    problem = f"{name}: column {column.name!r} holds {column.dtype}, not real numbers; convert it, or leave it out"
+    if column.dtype.kind in "mMc":
+        raise ValueError(problem)
+    try:
+        plain = column if column.dtype.kind in "fiub" else column.astype(object)
+        return np.asarray(plain.to_numpy(dtype=float, na_value=np.nan))
+    except (TypeError, ValueError):
+        raise ValueError(problem) from None
+
+
+def array_as_numbers(array: Any, name: str) -> NDArray[Any]:
+    try:
+        if isinstance(array, np.ma.MaskedArray):
+            return np.asarray(np.ma.filled(array.astype(float), np.nan))
+        values = np.asarray(array.toarray() if hasattr(array, "toarray") else array)
+        return np.where(pd.isna(values), np.nan, values).astype(float) if values.dtype == object else values
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name}: give one rectangular array of numbers ({error})") from None
+
+
+def save(array: Any, name: str, folder: Path) -> Path:
+    """A table keeps the names of its columns, which the program's notes then use."""
+    table = array.to_frame() if isinstance(array, pd.Series) else array
+    if not isinstance(table, pd.DataFrame):
+        np.save(folder / f"{name}.npy", array_as_numbers(array, name), allow_pickle=False)
+        return folder / f"{name}.npy"
+    values = np.empty(table.shape)
+    for place, (_, column) in enumerate(table.items()):
+        values[:, place] = column_as_numbers(column, name)
+    with h5py.File(folder / f"{name}.h5", "w", libver="latest", locking=False) as file:
+        file.create_dataset(name, data=values).attrs["columns"] = [str(label) for label in table.columns]
+    return folder / f"{name}.h5"
+
+
+def pairing_doubt(x: Any, y: Any) -> str | None:
+    """Rows are paired by position, whereas pandas would pair them by their index."""
+    if not all(isinstance(view, pd.DataFrame | pd.Series) for view in (x, y)):
+        return None
+    if len(x) != len(y) or x.index.equals(y.index):
+        return None
+    if x.index.isin(y.index).all():
+        return (
+            "x and y have the same index in another order, but their rows are paired by position; "
+            "to pair them by index, pass y.loc[x.index]."
+        )
+    return "x and y have different indexes, and their rows are paired by position; check that they belong together."
