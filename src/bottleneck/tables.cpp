@@ -3,24 +3,14 @@
 #include <cmath>
 #include <numbers>
 
+#include "lattice/enumeration.hpp"
+
 namespace infodim::bottleneck {
 
-RealMatrix ising_table(int L, double T, const ising::Halves& sites) {
-  RealMatrix weights = RealMatrix::Zero(1 << sites.x.size(), 1 << sites.y.size());
-  for (int state = 0; state < 1 << L * L; ++state) {
-    const auto spin = [&](int site) { return state >> site & 1; };
-    const auto number_of = [&](const std::vector<int>& own) {
-      int number = 0;
-      for (size_t i = 0; i < own.size(); ++i) number |= spin(own[i]) << i;
-      return number;
-    };
-    int broken = 0;
-    for (int site = 0; site < L * L; ++site) {
-      broken += (spin(site) ^ spin(site / L * L + (site + 1) % L)) + (spin(site) ^ spin((site + L) % (L * L)));
-    }
-    weights(number_of(sites.x), number_of(sites.y)) += broken == 0 ? 1 : std::exp(-2 * broken / T);
-  }
-  return weights;
+RealMatrix lattice_table(const lattice::Settings& settings) {
+  const std::vector<double> weights = joint_weights(settings);
+  const Eigen::Index rows = std::lround(std::pow(settings.model.states, settings.halves().x.size()));
+  return RealMatrix::Map(weights.data(), rows, std::ssize(weights) / rows);
 }
 
 RealMatrix binned_normals(const RealMatrix& laws, std::span<const double> edges) {

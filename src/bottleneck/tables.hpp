@@ -6,14 +6,14 @@
 #include "bottleneck/joint.hpp"
 #include "data/dataset.hpp"
 #include "data/sources/worked_example.hpp"
-#include "lattice/splits.hpp"
+#include "lattice/settings.hpp"
 
 namespace infodim::bottleneck {
 
-inline constexpr int largest_ising_table = 4;
+inline constexpr double most_lattice_entries = 0x1p18;
 
-/// Boltzmann weights, summed over any other sites. Bit i of a row's or a column's number is the spin at its i-th site.
-RealMatrix ising_table(int L, double T, const ising::Halves& sites);
+/// The lattice::joint_weights() of its two views.
+RealMatrix lattice_table(const lattice::Settings& settings);
 
 /// The target is normal given each row of `laws`: a mean, a standard deviation, and optionally the row's weight. It is
 /// binned at the edges, which must rise, with a bin for each tail.

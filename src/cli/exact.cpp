@@ -19,7 +19,7 @@ constexpr double announced_seconds = 60;
 std::vector<Setting> flags() {
   std::vector<Setting> flags;
   for (const char* name : {"L", "T", "split", "N"}) {
-    flags.push_back(*std::ranges::find(ising::Settings::declared().settings(), name, &Setting::name));
+    flags.push_back(*std::ranges::find(lattice::Settings::declared().settings(), name, &Setting::name));
   }
   flags.back().help = "Configurations drawn, where L exceeds 5.";
   flags.push_back(seed_setting());
@@ -40,7 +40,7 @@ void add_options(po::options_description& options) {
 int run(const Arguments& arguments) {
   Values values;
   for (const Setting& flag : flags()) values[flag.name] = parse_value(flag, arguments.get(flag.name.c_str()));
-  const ising::Settings settings = ising::Settings::declared().read(values);
+  const lattice::Settings settings = lattice::Settings::declared().read(values);
   if (const double seconds = ising::exact_cost(settings).seconds; seconds > announced_seconds) {
     fmt::print(stderr, "This will take about {}. A smaller --N is quicker.\n", readable_duration(seconds));
   }

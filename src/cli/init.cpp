@@ -15,6 +15,7 @@ namespace {
 /// What a first run should sweep, or cannot do without.
 const std::map<std::string, std::map<std::string, std::string>> starting_values = {
     {"ising", {{"L", "[9, 13, 17]"}, {"T", "{from: 1.8, to: 3.0, step: 0.15}"}}},
+    {"potts", {{"L", "[9, 13, 17]"}, {"T", "{from: 0.85, to: 1.25, step: 0.05}"}}},
     {"pendulum", {{"pixels", "16"}, {"trajectories", "200"}}},
     {"file", {{"path", "\"configs/L{L}_T{T}.npy\""}, {"L", "[16, 32, 64]"}, {"T", "[2.1, 2.2, 2.3, 2.4, 2.5]"}}}};
 

@@ -16,11 +16,11 @@ Shape Source::finite_shape(const Values& task) const {
 
 const std::vector<Source>& sources() {
   static const std::vector<Source> table = {
-      INFODIM_DEFINED_IN_ITS_FILE(Source, ising_source),          INFODIM_DEFINED_IN_ITS_FILE(Source, gaussian_source),
-      INFODIM_DEFINED_IN_ITS_FILE(Source, mixture_source),        INFODIM_DEFINED_IN_ITS_FILE(Source, shell_source),
-      INFODIM_DEFINED_IN_ITS_FILE(Source, swiss_roll_source),     INFODIM_DEFINED_IN_ITS_FILE(Source, pendulum_source),
-      INFODIM_DEFINED_IN_ITS_FILE(Source, beyond_normal_source),  INFODIM_DEFINED_IN_ITS_FILE(Source, file_source),
-      INFODIM_DEFINED_IN_ITS_FILE(Source, worked_example_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, ising_source),    INFODIM_DEFINED_IN_ITS_FILE(Source, potts_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, gaussian_source), INFODIM_DEFINED_IN_ITS_FILE(Source, mixture_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, shell_source),    INFODIM_DEFINED_IN_ITS_FILE(Source, swiss_roll_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, pendulum_source), INFODIM_DEFINED_IN_ITS_FILE(Source, beyond_normal_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, file_source),     INFODIM_DEFINED_IN_ITS_FILE(Source, worked_example_source),
   };
   return table;
 }

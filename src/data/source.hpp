@@ -11,6 +11,12 @@
 
 namespace infodim {
 
+struct SliceShape;
+struct Slices;
+namespace lattice {
+struct Settings;
+}
+
 /// Samples that come from outside, and may change.
 struct Outside {
   std::string name;         ///< Of the files.
@@ -51,6 +57,11 @@ struct Source {
                                    const Device& device)>
       draw_on_gpu;
   std::function<Outside(const Values& task)> outside;
+  /// Of a simulated lattice, for the methods that enumerate it.
+  std::function<lattice::Settings(const Values& task)> lattice;
+  /// Under `split: slices`.
+  std::function<SliceShape(const Values& task)> slice_shape;
+  std::function<Slices(const Values& task, const Device& device)> slices;
 
   /// Likewise, but throws BadSetting for a shape without end, which the task's method cannot use.
   Shape finite_shape(const Values& task) const;

@@ -10,8 +10,9 @@
 #include "estimators/neural/finite_loop.hpp"
 #include "kernels/cpu/ceiling.hpp"
 #include "kernels/cpu/sampler.hpp"
-#include "lattice/ising/chains.hpp"
-#include "lattice/ising/pilot.hpp"
+#include "lattice/chains.hpp"
+#include "lattice/ising/model.hpp"
+#include "lattice/pilot.hpp"
 
 namespace infodim {
 namespace {
@@ -102,9 +103,9 @@ TrialBench bench_trial(int L, int epochs, bool with_plain) {
 }
 
 SamplerBench bench_sampler(int L) {
-  const ising::Settings settings{L, ising::critical_temperature};
-  kernels::Chain chain = ising::chain_at(settings, {1, 1});
-  chain.spacing = ising::measure_spacing(settings, 0, {}).sweeps;
+  const lattice::Settings settings{.L = L, .T = ising::critical_temperature, .model = ising::model()};
+  kernels::Chain chain = lattice::chain_at(settings, {1, 1});
+  chain.spacing = lattice::measure_spacing(settings, 0, {}).sweeps;
   chain.samples = std::max(100'000 / (L * L), 10);
   std::vector<int32_t> energies(chain.samples), magnetisations(chain.samples);
   chain.energies = energies.data();

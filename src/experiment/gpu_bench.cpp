@@ -12,8 +12,9 @@
 #include "experiment/method.hpp"
 #include "kernels/cuda/ceilings.hpp"
 #include "kernels/cuda/device.hpp"
-#include "lattice/ising/chains.hpp"
-#include "lattice/ising/gpu_chains.hpp"
+#include "lattice/chains.hpp"
+#include "lattice/gpu_chains.hpp"
+#include "lattice/ising/model.hpp"
 
 namespace infodim {
 namespace {
@@ -24,11 +25,11 @@ constexpr auto throw_failure = [](size_t /*trial*/, const auto& /*result*/, cons
   if (failure) std::rethrow_exception(failure);
 };
 
-double spin_updates_per_ns(const ising::Settings& settings) {
+double spin_updates_per_ns(const lattice::Settings& settings) {
   constexpr int sweeps = 200;
   const int count = cuda::multiprocessors() * std::max(40'000 / (settings.L * settings.L), 4);
   const auto totals = cuda::device_array<int32_t>(2 * count);
-  std::vector<kernels::Chain> chains(count, ising::chain_at(settings, {}));
+  std::vector<kernels::Chain> chains(count, lattice::chain_at(settings, {}));
   for (int i = 0; i < count; ++i) {
     chains[i].id = i;
     chains[i].spacing = sweeps;
@@ -36,9 +37,9 @@ double spin_updates_per_ns(const ising::Settings& settings) {
     chains[i].energies = totals.get() + i;
     chains[i].magnetisations = totals.get() + count + i;
   }
-  ising::run_chains_within_gpu(settings.sampler, std::span(chains).first(1));  // Loads the kernel.
+  lattice::run_chains_within_gpu(settings.sampler, std::span(chains).first(1));  // Loads the kernel.
   const Stopwatch watch;
-  ising::run_chains_within_gpu(settings.sampler, chains);
+  lattice::run_chains_within_gpu(settings.sampler, chains);
   return 1e-9 * count * sweeps * settings.L * settings.L / watch.seconds();
 }
 
@@ -85,7 +86,7 @@ double bench_gpu_fresh(int gpu) {
 
 GpuBench bench_gpu(int L, int epochs, int gpu) {
   use_checked_gpu(gpu);
-  const ising::Settings lattice{.L = L, .T = ising::critical_temperature};
+  const lattice::Settings lattice{.L = L, .T = ising::critical_temperature, .model = ising::model()};
   const Values task = {{"source", "ising"}, {"L", 1.0 * L}, {"T", lattice.T}, {"seed", 0.0}};
   const Source& source = source_of(task);
   const Dataset data = source.draw(task, Holdout().rows_of(source.shape(task)), {gpu});

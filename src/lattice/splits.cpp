@@ -1,6 +1,6 @@
 #include "lattice/splits.hpp"
 
-namespace infodim::ising {
+namespace infodim::lattice {
 namespace {
 
 enum class Side { x, y, neither };
@@ -15,7 +15,7 @@ Side side_of(int L, Split split, int row, int column) {
 
 }  // namespace
 
-Halves split_sites(int L, Split split, Reduce reduce) {
+Halves split_sites(int L, Split split, Reduce reduce, int axes) {
   const auto side = [&](int row, int column) { return side_of(L, split, (row + L) % L, (column + L) % L); };
   Halves halves;
   for (int row = 0; row < L; ++row) {
@@ -28,7 +28,11 @@ Halves split_sites(int L, Split split, Reduce reduce) {
       if (reduce == Reduce::none || touches) (own == Side::x ? halves.x : halves.y).push_back(row * L + column);
     }
   }
+  for (std::vector<int>* sites : {&halves.x, &halves.y}) {
+    const size_t in_layer = sites->size();
+    for (size_t i = 0; axes == 3 && i < (L - 1) * in_layer; ++i) sites->push_back((*sites)[i] + L * L);
+  }
   return halves;
 }
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

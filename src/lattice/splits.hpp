@@ -1,13 +1,13 @@
-// The periodic L x L lattice and its division into two views. Site (row, column) has the index row * L + column.
+// The division of a periodic lattice into two views. Site (layer, row, column) has the index (layer * L + row) * L +
+// column, and a cube is divided alike in all its layers.
 #pragma once
 
 #include <vector>
 
-namespace infodim::ising {
+namespace infodim::lattice {
 
-inline constexpr double critical_temperature = 2.269185314213022;  // 2 / ln(1 + sqrt 2)
-
-enum class Split { diagonal, rows, quadrants };
+/// `slices` takes a long lattice, and whole rows or layers of it; the others divide a square or a cube.
+enum class Split { diagonal, rows, quadrants, slices };
 enum class Reduce { none, boundary };
 
 /// The sites of each view, ascending.
@@ -15,7 +15,7 @@ struct Halves {
   std::vector<int> x, y;
 };
 
-/// Reduce::boundary keeps the sites that have a neighbour in the other view.
-Halves split_sites(int L, Split split, Reduce reduce = Reduce::none);
+/// Reduce::boundary keeps the sites that have a neighbour in the other view. Not for Split::slices.
+Halves split_sites(int L, Split split, Reduce reduce = Reduce::none, int axes = 2);
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

@@ -40,7 +40,7 @@ Json lines_of(const FinishedTasks& trials, const std::string& y, double min_bits
 FinishedTasks exact_trials(const Group& group, const FinishedTasks& all) {
   if (lookup(group.settings, "noise") > 0 || matches(group.settings, {{"method", "exact"}})) return {};
   Values wanted = {{"method", "exact"}};
-  for (const char* name : {"source", "split"}) {
+  for (const char* name : {"source", "q", "axes", "split"}) {
     if (const auto found = group.settings.find(name); found != group.settings.end()) wanted.insert(*found);
   }
   std::set<double> sizes;

@@ -8,6 +8,7 @@
 #include "bottleneck/critical.hpp"
 #include "bottleneck/curve.hpp"
 #include "bottleneck/tables.hpp"
+#include "lattice/ising/model.hpp"
 
 using namespace infodim;
 using namespace infodim::bottleneck;
@@ -86,14 +87,15 @@ TEST_CASE("the curve is concave and under its limits, and a lossy statistic's st
 TEST_CASE("the solver converges on rows a billion times rarer than others, and next to a transition") {
   const auto [T, beta] =
       GENERATE(table<double, double>({{1.2, 3}, {1.0, 10}, {2.6, 1.2}, {2.0, 5}, {2.269, 15.871565}}));
-  const RealMatrix joint = ising_table(4, T, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::boundary));
+  const RealMatrix joint =
+      lattice_table({.L = 4, .T = T, .reduce = lattice::Reduce::boundary, .model = ising::model()});
   const Solution point = solve(Problem(reduce(joint, minimal_statistic(joint)).joint), beta);
   CHECK(point.converged);
   CHECK(point.dual_gap < 1e-8);
 }
 
 TEST_CASE("the search misses no cluster in a table with more rows than it starts from") {
-  const RealMatrix joint = ising_table(4, 2.0, ising::split_sites(4, ising::Split::diagonal, ising::Reduce::none));
+  const RealMatrix joint = lattice_table({.L = 4, .T = 2.0, .model = ising::model()});
   const Solution whole = solve(Problem(reduce(joint, no_statistic(joint)).joint), 10);
   const Solution reduced = solve(Problem(reduce(joint, minimal_statistic(joint)).joint), 10);
   CHECK_THAT(whole.lagrangian(), WithinAbs(reduced.lagrangian(), 1e-9));

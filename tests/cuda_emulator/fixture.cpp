@@ -8,7 +8,7 @@
 #include "emulator.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
-#include "lattice/ising/gpu_chains.hpp"
+#include "lattice/gpu_chains.hpp"
 
 using namespace infodim;
 using Catch::Matchers::ContainsSubstring;
@@ -23,7 +23,7 @@ void testing::on_gpu(const std::function<void(Products)>& test) {
 
 TEST_CASE("the self-checks refuse a faulty GPU, and name the remedy") {
   emulator::behaviour = {.tf32 = true, .products_drop_a_term = true, .atomics_lose_updates = true};
-  CHECK_THROWS_WITH(ising::check_gpu_sampler(), ContainsSubstring("spins") && ContainsSubstring("--device cpu"));
+  CHECK_THROWS_WITH(lattice::check_gpu_sampler(), ContainsSubstring("spins") && ContainsSubstring("--device cpu"));
   CHECK_THROWS_WITH(check_gpu_training(), ContainsSubstring("self-check") && ContainsSubstring("--device cpu"));
   const Values fresh = {{"source", "swiss_roll"}, {"N", 0.0}, {"observed", 8.0}, {"seed", 0.0}};
   CHECK_THROWS_WITH(source_of(fresh).stream_on_gpu(fresh), ContainsSubstring("its samples"));

@@ -7,7 +7,7 @@
 #include <future>
 
 #include "base/random.hpp"
-#include "data/sources/ising.hpp"
+#include "data/source.hpp"
 #include "estimators/chain_rule/inputs.hpp"
 #include "lattice/ising/exact/enumeration.hpp"
 #include "support/reference.hpp"
@@ -41,7 +41,8 @@ Dataset channel(int rows, int width, double share_set, double flip) {
 double entropy_bits(double p) { return p == 0 ? 0 : -p * std::log2(p) - (1 - p) * std::log2(1 - p); }
 
 Dataset lattice(double L, double T, double N, const std::string& reduce = "boundary", double seed = 0) {
-  return ising_source().draw({{"L", L}, {"T", T}, {"N", N}, {"reduce", reduce}, {"seed", seed}}, 0, {});
+  return source_of({{"source", "ising"}})
+      .draw({{"L", L}, {"T", T}, {"N", N}, {"reduce", reduce}, {"seed", seed}}, 0, {});
 }
 
 }  // namespace
@@ -70,7 +71,7 @@ TEST_CASE("the chain rule reaches the Ising model's information") {
   }
   CHECK(compared == 3);
   const double whole_halves = estimate_by_chain_rule(lattice(4, 2.3, 10'000, "none"), {}).mi_bits;
-  CHECK_THAT(whole_halves, WithinRel(ising::enumerate(4, 2.3, ising::Split::diagonal).mi_bits, 0.05));
+  CHECK_THAT(whole_halves, WithinRel(ising::enumerate(4, 2.3, lattice::Split::diagonal).mi_bits, 0.05));
   CHECK_THAT(estimate_by_chain_rule(lattice(13, 0, 2000), {}).mi_bits, WithinAbs(1, 0.005));
 }
 

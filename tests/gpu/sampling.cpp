@@ -5,11 +5,13 @@
 #include "gpu/fixture.hpp"
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/memory.hpp"
-#include "lattice/ising/chains.hpp"
+#include "lattice/chains.hpp"
+#include "lattice/ising/model.hpp"
+#include "lattice/potts/model.hpp"
 #include "support/datasets.hpp"
 
 using namespace infodim;
-using ising::Sampler;
+using lattice::Sampler;
 using testing::first_gpu;
 using testing::on_gpu;
 namespace cuda = kernels::cuda;
@@ -23,7 +25,7 @@ struct Outputs {
 };
 
 kernels::Chain chain_of(int L, double T, int burn_in, int spacing, int samples) {
-  kernels::Chain chain = ising::chain_at({.L = L, .T = T}, {17, 23});
+  kernels::Chain chain = lattice::chain_at({.L = L, .T = T, .model = ising::model()}, {17, 23});
   chain.burn_in = burn_in;
   chain.spacing = spacing;
   chain.samples = samples;
@@ -36,13 +38,13 @@ std::vector<Outputs> outputs_of(Sampler sampler, std::vector<kernels::Chain> cha
   for (uint32_t i = 0; i < chains.size(); ++i) {
     kernels::Chain& chain = chains[i];
     const std::vector<int32_t> totals(chain.samples, 1);
-    all[i] = {std::vector<uint64_t>(chain.samples * ((chain.L * chain.L + 63) / 64), 0xBAD), totals, totals};
+    all[i] = {std::vector<uint64_t>(chain.samples * words_of(chain), 0xBAD), totals, totals};
     chain.id = i;
     chain.spins = i % 5 == 4 ? nullptr : all[i].spins.data();
     chain.energies = all[i].energies.data();
     chain.magnetisations = all[i].magnetisations.data();
   }
-  ising::run_chains(sampler, chains, device);
+  lattice::run_chains(sampler, chains, device);
   return all;
 }
 
@@ -96,6 +98,24 @@ TEST_CASE("chains of all sizes and temperatures give the CPU's spins, bit for bi
   check_against_cpu(GENERATE(Sampler::swendsen_wang, Sampler::metropolis), chains);
 }
 
+TEST_CASE("long lattices, cubes and more states give the CPU's spins too") {
+  std::vector<kernels::Chain> chains;
+  for (const int q : {2, 3, 7}) {
+    for (const auto& [L, axes, aspect] : {std::array{5, 2, 1}, {8, 2, 5}, {13, 2, 2}, {3, 3, 1}, {6, 3, 3}}) {
+      chains.push_back(lattice::chain_at({.L = L,
+                                          .T = 0.5 * axes,
+                                          .split = lattice::Split::slices,
+                                          .axes = axes,
+                                          .aspect = aspect,
+                                          .model = potts::model(q, axes)},
+                                         {17, 23}));
+      chains.back().spacing = 2;
+      chains.back().samples = 3;
+    }
+  }
+  check_against_cpu(Sampler::swendsen_wang, chains);
+}
+
 TEST_CASE("a chain that outlasts a launch goes on where it was") {
   check_against_cpu(Sampler::swendsen_wang, {chain_of(3, 2.3, 5, 3, 7), chain_of(3, 2.3, 15'000, 997, 3)});
 }
@@ -107,7 +127,12 @@ TEST_CASE("tasks drawn together have the views and observables that the CPU draw
     tasks.push_back(
         {{"source", "ising"}, {"L", 12.0}, {"T", T}, {"N", 130.0}, {"seed", T}, {"noise", noisy ? 1 + T : 0}});
   }
-  tasks[2]["sampler"] = "metropolis";
+  const Values other = GENERATE(Values(), Values{{"source", "potts"}, {"L", 3.0}, {"axes", 3.0}},
+                                Values{{"source", "potts"}, {"L", 3.0}, {"split", "slices"}, {"aspect", 2.0}});
+  if (other.empty()) tasks[2]["sampler"] = "metropolis";
+  for (Values& task : tasks) {
+    for (const auto& [name, value] : other) task[name] = value;
+  }
   const Source& source = source_of(tasks[0]);
   const Shape shape = source.shape(tasks[0]);
   on_gpu([&](auto) {
@@ -117,9 +142,9 @@ TEST_CASE("tasks drawn together have the views and observables that the CPU draw
       x.cells = memory.emplace_back(cuda::device_array<uint32_t>(x.rows * stride(x))).get();
       y.cells = memory.emplace_back(cuda::device_array<uint32_t>(y.rows * stride(y))).get();
     }
-    const std::vector<Drawn> drawn = source.draw_on_gpu(tasks, 13, views, first_gpu);
+    const std::vector<Drawn> drawn = source.draw_on_gpu(tasks, 13 * shape.rows_together, views, first_gpu);
     for (size_t i = 0; i < tasks.size(); ++i) {
-      const Dataset truth = source.draw(tasks[i], 13, {});
+      const Dataset truth = source.draw(tasks[i], 13 * shape.rows_together, {});
       CHECK(drawn.at(i).observables == truth.observables);
       CHECK(drawn[i].origin.low == truth.origin.low);
       check_view(views[i].x, truth.x);

@@ -30,13 +30,13 @@ TEST_CASE("the sampled exact information matches the reference means") {
 }
 
 TEST_CASE("the pointwise mean's error is its scatter about the enumerated truth") {
-  const Settings settings{.L = 4, .T = GENERATE(1.0, 2.3, 4.5), .N = 200};
+  const Settings settings{.L = 4, .T = GENERATE(1.0, 2.3, 4.5), .N = 200, .model = model()};
   const double truth = enumerate(settings.L, settings.T, settings.split).mi_bits;
   constexpr int seeds = 60;
   double squared_misses = 0, squared_errors = 0;
   for (int seed = 0; seed < seeds; ++seed) {
     PointwiseMean mean(settings, seed);
-    mean.add(sample(settings, seed, 0, Keep::spins), settings.N);
+    mean.add(sample(settings, seed, 0, lattice::Keep::spins), settings.N);
     squared_misses += std::pow(mean.bits().value - truth, 2);
     squared_errors += std::pow(mean.bits().error, 2);
   }

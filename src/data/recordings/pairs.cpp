@@ -47,7 +47,7 @@ void check_alignment(const Recording& x, const Recording& y) {
       x.name, x.lines[x_breaks[0]] - 1, y.name, y.lines[y_breaks[0]] - 1));
 }
 
-ising::Halves split_image(const Recording& image, const Pairing& pairing) {
+lattice::Halves split_image(const Recording& image, const Pairing& pairing) {
   const int height = image.image_height > 0 ? image.image_height : std::lround(std::sqrt(image.width));
   const int sites = image.width / image.components, width = sites / height;
   if (height < 2 || width < 2 || (image.image_height == 0 && height * height != image.width)) {
@@ -56,17 +56,17 @@ ising::Halves split_image(const Recording& image, const Pairing& pairing) {
                     "past-future or halves",
                     image.name, describe_shape(image.shape)));
   }
-  using ising::Split;
+  using lattice::Split;
   const Split split = pairing.views == Views::automatic ? pairing.split
                       : pairing.views == Views::rows    ? Split::rows
                                                         : Split::diagonal;
-  if (height == width && (pairing.reduce == ising::Reduce::none || split != Split::quadrants))
-    return ising::split_sites(height, split, pairing.reduce);
-  if (split == Split::quadrants || pairing.reduce != ising::Reduce::none) {
+  if (height == width && (pairing.reduce == lattice::Reduce::none || split != Split::quadrants))
+    return lattice::split_sites(height, split, pairing.reduce);
+  if (split == Split::quadrants || pairing.reduce != lattice::Reduce::none) {
     throw BadInput(image.name +
                    ": split: quadrants and reduce: boundary each need a square lattice, and do not go together");
   }
-  ising::Halves halves;
+  lattice::Halves halves;
   for (int site = 0; site < sites; ++site) {
     const int row = site / width, column = site % width;
     ((split == Split::rows ? row < height / 2 : row * width + column * height < sites) ? halves.x : halves.y)
@@ -199,7 +199,7 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
     pairs.x.columns.resize(x->width / 2);
     pairs.y.columns.erase(pairs.y.columns.begin(), pairs.y.columns.begin() + x->width / 2);
   } else if (!y) {
-    const ising::Halves halves = split_image(*x, pairing);
+    const lattice::Halves halves = split_image(*x, pairing);
     pairs.x.columns = columns_of(halves.x, x->components);
     pairs.y.columns = columns_of(halves.y, x->components);
   }

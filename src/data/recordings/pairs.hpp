@@ -19,8 +19,8 @@ struct Pairing {
   Views views = Views::automatic;
   int window = 0, lag = 1;  ///< A window of 0 is 2 for frames, and else 1.
   int trial_length = 0;
-  ising::Split split = ising::Split::diagonal;
-  ising::Reduce reduce = ising::Reduce::none;
+  lattice::Split split = lattice::Split::diagonal;
+  lattice::Reduce reduce = lattice::Reduce::none;
 
   static const Declarations<Pairing>& declared();
 };

@@ -16,7 +16,7 @@
 #include "data/source.hpp"
 #include "data/standardise.hpp"
 #include "files/array.hpp"
-#include "lattice/ising/settings.hpp"
+#include "lattice/settings.hpp"
 
 namespace infodim {
 namespace {
@@ -185,7 +185,7 @@ Source file_source() {
                       .keeps_shape = true,
                       .optional = true});
   for (const char* name : {"L", "T"}) {
-    Setting& label = settings.emplace_back(setting_of<ising::Settings>(name));
+    Setting& label = settings.emplace_back(setting_of<lattice::Settings>(name));
     label.optional = true;
     label.low = label.type == Setting::Type::integer ? 1 : -1e9;
     label.high = 1e9;

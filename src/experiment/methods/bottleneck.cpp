@@ -1,11 +1,9 @@
 // `method: bottleneck`: the information bottleneck of a source that has a joint table.
-#include <fmt/format.h>
-
 #include "base/error.hpp"
 #include "bottleneck/solver.hpp"
 #include "bottleneck/tables.hpp"
 #include "experiment/method.hpp"
-#include "lattice/ising/settings.hpp"
+#include "lattice/enumeration.hpp"
 
 namespace infodim {
 namespace {
@@ -42,13 +40,12 @@ Needs needs(const Values& task) {
     return {
         .seconds = source.seconds(task) / 4, .bytes = source.shape(task).bytes(), .shared_samples = to_text(samples)};
   }
-  if (source.name != "ising")
-    throw BadSetting("method",
-                     "method: bottleneck needs source: worked_example or ising; for a table, use infodim bottleneck");
-  if (number(task, "L") > bottleneck::largest_ising_table) {
-    throw BadSetting("L", fmt::format("method: bottleneck enumerates the lattice, so L may be at most {}",
-                                      bottleneck::largest_ising_table));
+  if (!source.lattice) {
+    throw BadSetting(
+        "method",
+        "method: bottleneck needs source: worked_example, ising or potts; for a table, use infodim bottleneck");
   }
+  check_enumerable(source.lattice(task), bottleneck::most_lattice_entries, "bottleneck");
   return {1, 3e7};
 }
 
@@ -56,9 +53,7 @@ Needs needs(const Values& task) {
 bottleneck::Classified table_of(const Values& task) {
   if (text(task, "source") == "worked_example")
     return bottleneck::classify(WorkedExample::declared().read(task), source_of(task).draw(task, 0, {}));
-  const ising::Settings lattice = ising::Settings::declared().read(task);
-  return {bottleneck::ising_table(lattice.L, lattice.T, ising::split_sites(lattice.L, lattice.split, lattice.reduce)),
-          NAN};
+  return {bottleneck::lattice_table(source_of(task).lattice(task)), NAN};
 }
 
 Record solve(const Values& task, const bottleneck::Classified& table) {
@@ -101,10 +96,11 @@ void run_together(std::span<const Values> tasks, const Device& /*device*/, const
 Method bottleneck_method() {
   return {
       .name = "bottleneck",
-      .help = "The information bottleneck, on the enumerated Ising halves or on the worked example's nearest mean.",
+      .help =
+          "The information bottleneck, on the enumerated halves of a lattice or on the worked example's nearest mean.",
       .revision = 1,
       .settings = settings_of<Bottleneck>(),
-      .ignores = {"ising.N", "sampler", "noise"},
+      .ignores = {"ising.N", "potts.N", "sampler", "noise"},
       .results = {{"rate", "nats", "I(X;T), between the code and the source."},
                   {"relevance", "nats", "I(X;C), between the code and the target."},
                   {"lagrangian", "nats", "rate − β relevance."},

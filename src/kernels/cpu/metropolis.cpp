@@ -12,10 +12,13 @@ HWY_BEFORE_NAMESPACE();
 namespace infodim::kernels::cpu::HWY_NAMESPACE {
 
 void metropolis(const Chain& chain) {
-  BitLattice lattice(chain.L);
-  std::vector<std::vector<uint64_t>> colours(2 + chain.L % 2);
-  for (size_t turn = 0; turn < colours.size(); ++turn) {
-    colours[turn] = lattice.mask([&](int row, int column) { return colour(chain.L, row, column) == turn; });
+  BitLattice<2, 1> lattice(chain);
+  constexpr int across = 0, down = 1;
+  std::vector colours(2 + chain.L % 2, std::vector<uint64_t>(lattice.words));
+  for (int row = 0, site = 0; row < chain.L; ++row) {
+    for (int column = 0; column < chain.L; ++column, ++site) {
+      colours[colour(chain.L, row, column)][site / 64] |= uint64_t{1} << (site % 64);
+    }
   }
   std::vector<std::array<uint64_t, 3>> accepted(lattice.words);
 
@@ -26,8 +29,8 @@ void metropolis(const Chain& chain) {
     for (const std::vector<uint64_t>& turn : colours) {
       for (int w = 0; w < lattice.words; ++w) {
         const uint64_t spins = lattice.spins[w];
-        const uint64_t a = spins ^ lattice.left(w), b = spins ^ lattice.right(w);
-        const uint64_t c = spins ^ lattice.up(w), d = spins ^ lattice.down(w);
+        const uint64_t a = spins ^ lattice.previous(across, w), b = spins ^ lattice.next(across, w);
+        const uint64_t c = spins ^ lattice.previous(down, w), d = spins ^ lattice.next(down, w);
         // At least so many unlike neighbours.
         const uint64_t one = a | b | c | d;
         const uint64_t two = (a & b) | (c & d) | ((a | b) & (c | d));

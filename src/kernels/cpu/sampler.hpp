@@ -1,4 +1,4 @@
-// The Ising samplers on one core. Each fills the chain's outputs; see kernels/chain.hpp for their definition.
+// The samplers on one core. Each fills the chain's outputs; see kernels/chain.hpp for their definition.
 #pragma once
 
 #include "kernels/chain.hpp"

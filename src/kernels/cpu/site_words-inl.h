@@ -1,4 +1,4 @@
-// Philox in vector lanes: compares the random words of 64 sites with thresholds. Included once per instruction set.
+// Philox in vector lanes: the random words of 64 sites at once. Included once per instruction set.
 #if defined(INFODIM_SITE_WORDS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef INFODIM_SITE_WORDS_INL_H
 #undef INFODIM_SITE_WORDS_INL_H
@@ -17,19 +17,17 @@ namespace infodim::kernels::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// For each threshold, the sites of lattice word w whose site_word() is below it.
-template <size_t Count>
-HWY_INLINE std::array<uint64_t, Count> words_below(const Chain& chain, uint32_t sweep, Draw draw, uint32_t w,
-                                                   const std::array<uint32_t, Count>& thresholds) {
+inline constexpr hn::CappedTag<uint64_t, 8> wide;
+inline constexpr hn::Repartition<uint32_t, decltype(wide)> narrow;
+
+/// Calls visit(i, words) with the site_word() of the sites of lattice word w from its i-th on, a vector at a time.
+HWY_INLINE void visit_site_words(const Chain& chain, uint32_t sweep, Draw draw, uint32_t w, const auto& visit) {
   // A 32-bit word sits in the low half of a 64-bit lane, where one multiplication gives both halves of its product.
   // What the high halves hold does not matter.
-  constexpr hn::CappedTag<uint64_t, 8> wide;
-  constexpr hn::Repartition<uint32_t, decltype(wide)> narrow;
   constexpr uint32_t lanes = hn::MaxLanes(narrow);
   using Wide = hn::Vec<decltype(wide)>;
   const auto factor_0 = hn::Set(narrow, philox_factor_0), factor_1 = hn::Set(narrow, philox_factor_1);
 
-  std::array<uint64_t, Count> below{};
   for (uint32_t first = 0; first < 16; first += lanes) {
     Wide x[2][4];  // The even calls, and the odd ones.
     for (int odd = 0; odd < 2; ++odd) {
@@ -52,12 +50,21 @@ HWY_INLINE std::array<uint64_t, Count> words_below(const Chain& chain, uint32_t 
       }
     }
     for (int i = 0; i < 4; ++i) {
-      const auto words = hn::InterleaveEven(narrow, hn::BitCast(narrow, x[0][i]), hn::BitCast(narrow, x[1][i]));
-      for (size_t t = 0; t < Count; ++t) {
-        below[t] |= hn::BitsFromMask(narrow, hn::Lt(words, hn::Set(narrow, thresholds[t]))) << (16 * i + first);
-      }
+      visit(16 * i + first, hn::InterleaveEven(narrow, hn::BitCast(narrow, x[0][i]), hn::BitCast(narrow, x[1][i])));
     }
   }
+}
+
+/// For each threshold, the sites of lattice word w whose site_word() is below it.
+template <size_t Count>
+HWY_INLINE std::array<uint64_t, Count> words_below(const Chain& chain, uint32_t sweep, Draw draw, uint32_t w,
+                                                   const std::array<uint32_t, Count>& thresholds) {
+  std::array<uint64_t, Count> below{};
+  visit_site_words(chain, sweep, draw, w, [&](uint32_t first, auto words) HWY_ATTR {
+    for (size_t t = 0; t < Count; ++t) {
+      below[t] |= hn::BitsFromMask(narrow, hn::Lt(words, hn::Set(narrow, thresholds[t]))) << first;
+    }
+  });
   return below;
 }
 

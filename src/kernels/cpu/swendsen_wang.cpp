@@ -15,37 +15,39 @@
 HWY_BEFORE_NAMESPACE();
 namespace infodim::kernels::cpu::HWY_NAMESPACE {
 
+template <int axes, int planes>
 class Clusters {
  public:
-  explicit Clusters(BitLattice& lattice)
+  explicit Clusters(BitLattice<axes, planes>& lattice)
       : lattice_(lattice),
-        right_(lattice.words),
-        down_(lattice.words),
+        open_(axes * lattice.words),
         starts_(lattice.words + 1),
         runs_before_(lattice.words + 1),
         parent_(lattice.sites),
-        flips_(lattice.sites + 64),
-        last_row_(lattice.mask([&](int row, int) { return row == lattice.L - 1; })) {}
+        changes_(lattice.sites + 64) {}
 
   void sweep(const Chain& chain, uint32_t sweep) {
     draw_bonds(chain, sweep);
-    join_rows();
-    join_seams();
-    flip(chain, sweep);
+    for (int axis = 1; axis < axes; ++axis) join_rows(axis);
+    HWY_UNROLL(3)
+    for (int axis = 0; axis < axes; ++axis) join_seam(axis);
+    planes == 1 ? flip(chain, sweep) : relabel(chain, sweep);
     lattice_.refresh();
   }
 
  private:
+  uint64_t* open_along(int axis) { return &open_[axis * lattice_.words]; }
+
   void draw_bonds(const Chain& chain, uint32_t sweep) {
     uint64_t carry = 0;
     for (int w = 0; w < lattice_.words; ++w) {
-      const uint64_t spins = lattice_.spins[w], valid = lattice_.valid[w];
-      const uint64_t right_cut = words_below<1>(chain, sweep, Draw::right_bond, w, {chain.cut})[0];
-      const uint64_t down_cut = words_below<1>(chain, sweep, Draw::down_bond, w, {chain.cut})[0];
-      right_[w] = valid & ~((spins ^ lattice_.right(w)) | right_cut);
-      down_[w] = valid & ~((spins ^ lattice_.down(w)) | down_cut);
-      starts_[w] = (valid & ~(right_[w] << 1 | carry)) | lattice_.first_column[w];
-      carry = right_[w] >> 63;
+      HWY_UNROLL(3)
+      for (int axis = 0; axis < axes; ++axis) {
+        const uint64_t cut = words_below<1>(chain, sweep, bond_draw(axis), w, {chain.cut})[0];
+        open_along(axis)[w] = lattice_.valid[w] & ~(lattice_.unlike(axis, w) | cut);
+      }
+      starts_[w] = (lattice_.valid[w] & ~(open_[w] << 1 | carry)) | lattice_.axes[0].first[w];
+      carry = open_[w] >> 63;
       runs_before_[w + 1] = runs_before_[w] + std::popcount(starts_[w]);
     }
     std::iota(parent_.begin(), parent_.begin() + runs_before_.back(), 0);
@@ -65,16 +67,17 @@ class Clusters {
     parent[a] = parent[b] = parent[lower] = std::min(a, b);
   }
 
-  void join_rows() {
+  void join_rows(int axis) {
     uint32_t* parent = parent_.data();
-    uint32_t lower_before = runs_before_[lattice_.L / 64] - 1 +
-                            std::popcount(starts_[lattice_.L / 64] & ((uint64_t{1} << (lattice_.L % 64)) - 1));
-    for (int w = 0; 64 * w + lattice_.L < lattice_.sites; ++w) {
-      const uint64_t upper_starts = starts_[w], lower_starts = window(starts_.data(), 64 * w + lattice_.L);
+    const uint64_t *open = open_along(axis), *last = lattice_.axes[axis].last.data();
+    const int stride = lattice_.axes[axis].stride;
+    uint32_t lower_before =
+        runs_before_[stride / 64] - 1 + std::popcount(starts_[stride / 64] & ((uint64_t{1} << (stride % 64)) - 1));
+    for (int w = 0; 64 * w + stride < lattice_.sites; ++w) {
+      const uint64_t upper_starts = starts_[w], lower_starts = window(starts_.data(), 64 * w + stride);
       const uint32_t upper_before = runs_before_[w] - 1;
-      const uint64_t repeats =
-          down_[w] << 1 & ~upper_starts & ~lower_starts;  // Its left neighbour joins the same runs.
-      for (uint64_t bonds = down_[w] & ~last_row_[w] & ~repeats; bonds != 0; bonds &= bonds - 1) {
+      const uint64_t repeats = open[w] << 1 & ~upper_starts & ~lower_starts;  // Its left neighbour joins the same runs.
+      for (uint64_t bonds = open[w] & ~last[w] & ~repeats; bonds != 0; bonds &= bonds - 1) {
         const uint64_t up_to_bond = bonds ^ (bonds - 1);
         join(parent, upper_before + std::popcount(upper_starts & up_to_bond),
              lower_before + std::popcount(lower_starts & up_to_bond));
@@ -83,16 +86,13 @@ class Clusters {
     }
   }
 
-  void join_seams() {
-    const int L = lattice_.L;
+  void join_seam(int axis) {
+    const uint64_t *open = open_along(axis), *last = lattice_.axes[axis].last.data();
+    const int around = lattice_.axes[axis].around;
     for (int w = 0; w < lattice_.words; ++w) {
-      for (uint64_t bonds = right_[w] & lattice_.last_column[w]; bonds != 0; bonds &= bonds - 1) {
+      for (uint64_t bonds = open[w] & last[w]; bonds != 0; bonds &= bonds - 1) {
         const int site = 64 * w + std::countr_zero(bonds);
-        join(parent_.data(), run_of(site + 1 - L), run_of(site));
-      }
-      for (uint64_t bonds = down_[w] & last_row_[w]; bonds != 0; bonds &= bonds - 1) {
-        const int site = 64 * w + std::countr_zero(bonds);
-        join(parent_.data(), run_of(site + L - lattice_.sites), run_of(site));
+        join(parent_.data(), run_of(site - around), run_of(site));
       }
     }
   }
@@ -100,7 +100,7 @@ class Clusters {
   /// A run's parent is never a later run, so one pass in order hands each root's bit down to its whole cluster.
   void flip(const Chain& chain, uint32_t sweep) {
     const uint32_t* parent = parent_.data();
-    uint8_t* flips = flips_.data();
+    uint8_t* flips = changes_.data();
     uint32_t run = 0;
     uint64_t previous = 0;
     Words random{};
@@ -119,20 +119,53 @@ class Clusters {
     }
   }
 
-  BitLattice& lattice_;
-  std::vector<uint64_t> right_, down_;  ///< Open bonds, by their left or upper site.
-  std::vector<uint64_t> starts_;        ///< The first site of each run.
-  std::vector<uint32_t> runs_before_;   ///< By word.
+  /// Likewise with each root's fresh state.
+  void relabel(const Chain& chain, uint32_t sweep) {
+    const uint32_t* parent = parent_.data();
+    uint8_t* states = changes_.data();
+    uint32_t run = 0, words[64];
+    uint64_t previous = 0;
+    for (int w = 0; w < lattice_.words; ++w) {
+      visit_site_words(chain, sweep, Draw::state, w,
+                       [&](uint32_t first, auto drawn) HWY_ATTR { hn::StoreU(drawn, narrow, words + first); });
+      uint64_t bits[planes];
+      for (int p = 0; p < planes; ++p) bits[p] = -(previous >> p & 1);
+      for (uint64_t starts = starts_[w]; starts != 0; starts &= starts - 1, ++run) {
+        const int first = std::countr_zero(starts);
+        states[run] = fresh_state(chain, words[first]);
+        const uint64_t state = states[run] = states[parent[run]];
+        for (int p = 0; p < planes; ++p) bits[p] ^= -((state ^ previous) >> p & 1) << first;
+        previous = state;
+      }
+      for (int p = 0; p < planes; ++p) {
+        lattice_.spins[p * lattice_.words + w] = bits[p] & lattice_.valid[w];
+      }
+    }
+  }
+
+  BitLattice<axes, planes>& lattice_;
+  std::vector<uint64_t> open_;         ///< [axes][words]: open bonds, by the site that they lead from.
+  std::vector<uint64_t> starts_;       ///< The first site of each run.
+  std::vector<uint32_t> runs_before_;  ///< By word.
   std::vector<uint32_t> parent_;
-  std::vector<uint8_t> flips_;
-  std::vector<uint64_t> last_row_;
+  std::vector<uint8_t> changes_;  ///< By run: whether it flips, or its fresh state.
 };
 
-void swendsen_wang(const Chain& chain) {
-  BitLattice lattice(chain.L);
-  Clusters clusters(lattice);
+template <int axes, int planes>
+void run_clusters(const Chain& chain) {
+  BitLattice<axes, planes> lattice(chain);
+  Clusters<axes, planes> clusters(lattice);
   run_chain(chain, lattice, [&](uint32_t sweep) HWY_ATTR { clusters.sweep(chain, sweep); });
 }
+
+template <int axes>
+void run_on_axes(const Chain& chain) {
+  if (chain.states == 2) return run_clusters<axes, 1>(chain);
+  if (chain.states <= 4) return run_clusters<axes, 2>(chain);
+  run_clusters<axes, std::bit_width(most_states - 1U)>(chain);
+}
+
+void swendsen_wang(const Chain& chain) { chain.axes == 2 ? run_on_axes<2>(chain) : run_on_axes<3>(chain); }
 
 }  // namespace infodim::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -17,23 +17,32 @@ namespace infodim::kernels::cuda {
 inline constexpr int most_lattice_threads = 512;
 
 struct BlockLattice {
-  /// Lays itself out in bytes(side) of memory.
-  __device__ BlockLattice(int side, unsigned char* memory)
-      : L(side),
-        sites(L * L),
+  /// Lays itself out in bytes(chain) of memory.
+  __device__ BlockLattice(const Chain& chain, unsigned char* memory)
+      : L(chain.L),
+        sites(sites_of(chain)),
         flips(reinterpret_cast<Words*>(memory)),
         totals(reinterpret_cast<int*>(flips + parts(sites, 128))),
-        labels(reinterpret_cast<uint32_t*>(totals + 2)),
-        up(reinterpret_cast<uint8_t*>(labels + sites)) {}
+        labels(reinterpret_cast<uint32_t*>(totals + 1 + bits_per_site(chain.states))),
+        states(reinterpret_cast<uint8_t*>(labels + sites)) {}
 
-  __host__ __device__ static size_t bytes(int side) {
-    return size_t{16} * (parts(side * side, 128) + parts(8 + 5 * side * side, 16));
+  __host__ __device__ static size_t bytes(const Chain& chain) {
+    const size_t count = sites_of(chain);
+    return size_t{16} * (parts(count, 128) + parts(4 * (1 + bits_per_site(chain.states)) + 5 * count, 16));
   }
 
-  __device__ unsigned right(unsigned site) const { return site % L == L - 1 ? site + 1 - L : site + 1; }
-  __device__ unsigned left(unsigned site) const { return site % L == 0 ? site + L - 1 : site - 1; }
-  __device__ unsigned below(unsigned site) const { return site + L >= sites ? site + L - sites : site + L; }
-  __device__ unsigned above(unsigned site) const { return site < L ? site + sites - L : site - L; }
+  /// The steps along one axis.
+  struct Axis {
+    __device__ Axis(const Chain& chain, int axis)
+        : stride(stride_of(chain, axis)), period(stride_of(chain, axis + 1)) {}
+    __device__ unsigned next(unsigned site) const {
+      return site % period + stride >= period ? site + stride - period : site + stride;
+    }
+    __device__ unsigned previous(unsigned site) const {
+      return site % period < stride ? site + period - stride : site - stride;
+    }
+    unsigned stride, period;
+  };
 
   /// Shares the sites among the threads, and calls visit(site, site_word() of that site) for each.
   template <class Visit>
@@ -49,38 +58,50 @@ struct BlockLattice {
   }
 
   __device__ void record(const Chain& chain, size_t sample) const {
-    if (threadIdx.x == 0) totals[0] = totals[1] = 0;
+    const unsigned columns = bits_per_site(chain.states), words = words_of(chain);
+    for (unsigned total = threadIdx.x; total <= columns; total += blockDim.x) totals[total] = 0;
     __syncthreads();
-    const unsigned words = parts(sites, 64);
-    const int mirror = mirrored(chain, sample) ? 1 : 0;
-    int unlike_bonds = 0, ups = 0;
-    for (unsigned site = threadIdx.x; site < 64 * words; site += blockDim.x) {
-      int shown = 0;
-      if (site < sites) {
-        unlike_bonds += (up[site] ^ up[right(site)]) + (up[site] ^ up[below(site)]);
-        ups += shown = up[site] ^ mirror;
+    int unlike_bonds = 0;
+    for (int along = 0; along < chain.axes; ++along) {
+      const Axis axis(chain, along);
+      for (unsigned site = threadIdx.x; site < sites; site += blockDim.x) {
+        unlike_bonds += states[site] != states[axis.next(site)] ? 1 : 0;
       }
-      if (!chain.spins) continue;
-      const uint32_t half_word = __ballot_sync(whole_warp, shown);
-      if (site % 32 == 0) reinterpret_cast<uint32_t*>(chain.spins + sample * words)[site / 32] = half_word;
     }
-    unlike_bonds = sum_lanes<warp_threads>(unlike_bonds);
-    ups = sum_lanes<warp_threads>(ups);
-    if (threadIdx.x % warp_threads == 0) {
-      atomicAdd(&totals[0], unlike_bonds);
-      atomicAdd(&totals[1], ups);
+    add_to_total(0, unlike_bonds);
+
+    const unsigned up = mirrored(chain, sample) ? 0 : 1;
+    const auto shows = [&](unsigned site, unsigned column) {
+      return site < sites && states[site] == (columns == 1 ? up : column) ? 1 : 0;
+    };
+    for (unsigned column = 0; column < columns; ++column) {
+      int count = 0;
+      for (unsigned site = threadIdx.x; site < sites; site += blockDim.x) count += shows(site, column);
+      add_to_total(1 + column, count);
+    }
+    for (unsigned bit = threadIdx.x; chain.spins && bit < 64 * words; bit += blockDim.x) {
+      const uint32_t half_word = __ballot_sync(whole_warp, shows(bit / columns, bit % columns));
+      if (bit % 32 == 0) reinterpret_cast<uint32_t*>(chain.spins + sample * words)[bit / 32] = half_word;
     }
     __syncthreads();
     if (threadIdx.x != 0) return;
-    chain.energies[sample] = 2 * (totals[0] - static_cast<int>(sites));
-    chain.magnetisations[sample] = 2 * totals[1] - static_cast<int>(sites);
+    int commonest = 0;
+    for (unsigned column = 0; column < columns; ++column) commonest = max(commonest, totals[1 + column]);
+    chain.energies[sample] = chain.unlike_cost * totals[0] - chain.axes * static_cast<int>(sites);
+    chain.magnetisations[sample] = chain.states * commonest - static_cast<int>(sites);
+  }
+
+  /// The whole warp must call it.
+  __device__ void add_to_total(unsigned total, int own) const {
+    const int sum = sum_lanes<warp_threads>(own);
+    if (threadIdx.x % warp_threads == 0) atomicAdd(&totals[total], sum);
   }
 
   unsigned L, sites;
-  Words* flips;  ///< flip_bits(), for every 128 sites.
-  int* totals;
+  Words* flips;      ///< flip_bits(), for every 128 sites.
+  int* totals;       ///< The unlike bonds, and then the sites that show each recorded column.
   uint32_t* labels;  ///< By site, for the sweep's own use.
-  uint8_t* up;       ///< By site: 1 or 0.
+  uint8_t* states;   ///< By site.
 };
 
 __host__ __device__ inline int64_t sweeps_of(const Chain& chain) {
@@ -102,10 +123,10 @@ __global__ void __launch_bounds__(most_lattice_threads, 2) run_leg(Leg leg) {
   for (unsigned index = blockIdx.x; index < leg.count; index += gridDim.x) {
     const Chain chain = leg.chains[index];
     const BlockLattice lattice(
-        chain.L, in_shared_memory ? shared_bytes : leg.lattices + blockIdx.x * BlockLattice::bytes(chain.L));
+        chain, in_shared_memory ? shared_bytes : leg.lattices + blockIdx.x * BlockLattice::bytes(chain));
     uint8_t* kept = leg.spins + size_t{index} * lattice.sites;
     for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) {
-      lattice.up[site] = leg.first == 0 ? 1 : kept[site];
+      lattice.states[site] = leg.first == 0 ? 1 : kept[site];
     }
     __syncthreads();
     for (int64_t sweep = leg.first; sweep < leg.end && sweep < sweeps_of(chain); ++sweep) {
@@ -115,15 +136,14 @@ __global__ void __launch_bounds__(most_lattice_threads, 2) run_leg(Leg leg) {
         lattice.record(chain, past_burn_in / chain.spacing - 1);
       }
     }
-    for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) kept[site] = lattice.up[site];
+    for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) kept[site] = lattice.states[site];
   }
 }
 
-/// The chains have one size, and are in order of length, longest first.
+/// The chains have as many sites and states, and are in order of length, longest first.
 template <class Sweep>
 void run_alike(const std::vector<Chain>& chains) {
-  const int L = chains[0].L;
-  const size_t sites = L * L, bytes = BlockLattice::bytes(L);
+  const size_t sites = sites_of(chains[0]), bytes = BlockLattice::bytes(chains[0]);
   const bool fits = bytes <= static_cast<size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
   const size_t resident = 2 * multiprocessors(), blocks = fits ? chains.size() : std::min(chains.size(), resident);
   const auto threads = std::min<unsigned>(warp_threads * parts(sites, 128), most_lattice_threads);
@@ -148,11 +168,14 @@ template <class Sweep>
 void run_chains(std::span<const Chain> given) {
   constexpr size_t most_sites = 1 << 28;  // At once, which bounds both the spins kept and the time of one sweep.
   std::vector<Chain> chains(given.begin(), given.end());
-  std::sort(chains.begin(), chains.end(),
-            [](const Chain& a, const Chain& b) { return std::pair(a.L, sweeps_of(a)) > std::pair(b.L, sweeps_of(b)); });
+  const auto size_of = [](const Chain& chain) { return std::pair(sites_of(chain), chain.states); };
+  std::sort(chains.begin(), chains.end(), [&](const Chain& a, const Chain& b) {
+    return std::pair(size_of(a), sweeps_of(a)) > std::pair(size_of(b), sweeps_of(b));
+  });
   for (size_t first = 0, end = 0; first < chains.size(); first = end) {
-    const int L = chains[first].L;
-    while (end < chains.size() && chains[end].L == L && (end - first) * (L * L + 128) < most_sites) ++end;
+    const auto size = size_of(chains[first]);
+    while (end < chains.size() && size_of(chains[end]) == size && (end - first) * (size.first + 128) < most_sites)
+      ++end;
     run_alike<Sweep>({chains.begin() + first, chains.begin() + end});
   }
 }

@@ -15,12 +15,13 @@ struct Metropolis {
       lattice.labels[site] = colour(lattice.L, site / lattice.L, site % lattice.L) << 8 | flips_with;
     });
     __syncthreads();
-    uint8_t* up = lattice.up;
+    uint8_t* up = lattice.states;
+    const BlockLattice::Axis across(chain, 0), down(chain, 1);
     for (unsigned turn = 0; turn < 2 + lattice.L % 2; ++turn) {
       for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) {
         if (lattice.labels[site] >> 8 != turn) continue;
         const int ups =
-            up[lattice.left(site)] + up[lattice.right(site)] + up[lattice.above(site)] + up[lattice.below(site)];
+            up[across.previous(site)] + up[across.next(site)] + up[down.previous(site)] + up[down.next(site)];
         up[site] ^= lattice.labels[site] >> (up[site] != 0 ? 4 - ups : ups) & 1;
       }
       __syncthreads();

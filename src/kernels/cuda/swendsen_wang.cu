@@ -35,17 +35,22 @@ struct SwendsenWang {
       lattice.flips[block] = flip_bits(chain, sweep, block);
     }
     __syncthreads();
-    const auto try_bond = [&](unsigned site, unsigned neighbour, uint32_t word) {
-      if (word >= chain.cut && lattice.up[site] == lattice.up[neighbour]) join(lattice.labels, site, neighbour);
-    };
-    lattice.draw(chain, sweep, Draw::right_bond,
-                 [&](unsigned site, uint32_t word) { try_bond(site, lattice.right(site), word); });
-    lattice.draw(chain, sweep, Draw::down_bond,
-                 [&](unsigned site, uint32_t word) { try_bond(site, lattice.below(site), word); });
+    for (int along = 0; along < chain.axes; ++along) {
+      const BlockLattice::Axis axis(chain, along);
+      lattice.draw(chain, sweep, bond_draw(along), [&](unsigned site, uint32_t word) {
+        const unsigned neighbour = axis.next(site);
+        if (word >= chain.cut && lattice.states[site] == lattice.states[neighbour])
+          join(lattice.labels, site, neighbour);
+      });
+    }
     __syncthreads();
     for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) {
       const uint32_t smallest = root_of(lattice.labels, site);
-      lattice.up[site] ^= lattice.flips[smallest / 128].word[smallest / 32 % 4] >> (smallest % 32) & 1;
+      if (chain.states == 2) {
+        lattice.states[site] ^= lattice.flips[smallest / 128].word[smallest / 32 % 4] >> (smallest % 32) & 1;
+      } else {
+        lattice.states[site] = fresh_state(chain, site_word(chain, sweep, Draw::state, smallest));
+      }
     }
     __syncthreads();
   }

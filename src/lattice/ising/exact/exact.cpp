@@ -7,11 +7,11 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "lattice/ising/chains.hpp"
+#include "lattice/chains.hpp"
 #include "lattice/ising/exact/enumeration.hpp"
 #include "lattice/ising/exact/pointwise_mean.hpp"
-#include "lattice/ising/observables.hpp"
-#include "lattice/ising/pilot.hpp"
+#include "lattice/observables.hpp"
+#include "lattice/pilot.hpp"
 
 namespace infodim::ising {
 namespace {
@@ -20,6 +20,10 @@ namespace {
 constexpr double frozen_below = 0.25;
 
 void require_a_method(const Settings& settings) {
+  if (settings.split == Split::slices) {
+    throw BadSetting("split",
+                     "the exact information of split 'slices' is not computed; choose the split diagonal or rows");
+  }
   if (settings.L <= largest_enumerated || settings.split != Split::quadrants) return;
   throw BadSetting("split", fmt::format("the exact information of split 'quadrants' is known only up to L = {}, and L "
                                         "is {}; choose the split diagonal or rows, or a smaller lattice",
@@ -45,14 +49,14 @@ Exact enumerated(const Settings& settings) {
 
 /// Holds one chain's spins at a time.
 Exact sampled(const Settings& settings, double seed) {
-  Samples samples{.L = settings.L, .spacing = measure_spacing(settings, seed, {})};
+  lattice::Samples samples{.words = words_of(settings), .spacing = measure_spacing(settings, seed, {})};
   samples.spacing.sweeps = static_cast<int>(std::ceil(samples.spacing.sweeps * closeness(settings)));
   samples.energies.resize(settings.N);
   samples.magnetisations.resize(settings.N);
   std::optional<PointwiseMean> mean;
   if (settings.T >= frozen_below) mean.emplace(settings, seed);
   for (auto [first_row, chain] : plan_chains(settings, seed, 0, samples.spacing)) {
-    samples.spins.resize(chain.samples * samples.words());
+    samples.spins.resize(chain.samples * samples.words);
     chain.spins = samples.spins.data();
     chain.energies = &samples.energies[first_row];
     chain.magnetisations = &samples.magnetisations[first_row];
@@ -60,7 +64,7 @@ Exact sampled(const Settings& settings, double seed) {
     if (mean) mean->add(samples, chain.samples);
   }
   const Mean bits = mean ? mean->bits() : Mean{1, 0};
-  Exact result{bits.value, bits.error, observables(samples, settings.T)};
+  Exact result{bits.value, bits.error, observables(samples, settings)};
   const Thermodynamics thermodynamics = kaufman(settings.L, settings.T);
   result.observables["energy"] = thermodynamics.energy;
   result.observables["specific_heat"] = thermodynamics.specific_heat;
@@ -68,7 +72,7 @@ Exact sampled(const Settings& settings, double seed) {
 }
 
 Settings relevant(const Settings& settings) {
-  return {.L = settings.L, .T = settings.T, .N = settings.N, .split = settings.split};
+  return {.L = settings.L, .T = settings.T, .N = settings.N, .split = settings.split, .model = model()};
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/value.hpp"
-#include "lattice/ising/settings.hpp"
+#include "lattice/ising/model.hpp"
 
 namespace infodim::ising {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lattice/ising/exact/region.hpp"
-#include "lattice/splits.hpp"
+#include "lattice/ising/model.hpp"
 
 namespace infodim::ising {
 

@@ -52,7 +52,7 @@ PointwiseMean::PointwiseMean(const Settings& settings, double seed)
       shifts_(shifts_per_sample(settings)),
       sums_(Eigen::ArrayXXd::Zero(std::min(settings.N, most_batches), 2 + controls)) {}
 
-void PointwiseMean::add(const Samples& samples, int count) {
+void PointwiseMean::add(const lattice::Samples& samples, int count) {
   const int L = settings_.L;
   const auto wrap = [L](int position) { return position < L ? position : position - L; };
   for (int sample = 0; sample < count; ++sample) {

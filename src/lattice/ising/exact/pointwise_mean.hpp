@@ -4,7 +4,7 @@
 #include "base/random.hpp"
 #include "lattice/ising/exact/control_variates.hpp"
 #include "lattice/ising/exact/pointwise.hpp"
-#include "lattice/ising/sampling.hpp"
+#include "lattice/sampling.hpp"
 
 namespace infodim::ising {
 
@@ -17,7 +17,7 @@ class PointwiseMean {
   PointwiseMean(const Settings& settings, double seed);
 
   /// Takes the first `count` spin configurations as the next of the N samples.
-  void add(const Samples& samples, int count);
+  void add(const lattice::Samples& samples, int count);
 
   Mean bits() const;
 

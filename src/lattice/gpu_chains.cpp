@@ -1,4 +1,4 @@
-#include "lattice/ising/gpu_chains.hpp"
+#include "lattice/gpu_chains.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -6,9 +6,9 @@
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/memory.hpp"
 #include "kernels/cuda/sampler.hpp"
-#include "lattice/ising/chains.hpp"
+#include "lattice/chains.hpp"
 
-namespace infodim::ising {
+namespace infodim::lattice {
 namespace {
 
 namespace cuda = kernels::cuda;
@@ -18,13 +18,13 @@ void launch(Sampler sampler, std::span<const Chain> chains) {
   sampler == Sampler::metropolis ? cuda::metropolis(chains) : cuda::swendsen_wang(chains);
 }
 
-size_t spin_words(const Chain& chain) { return size_t{1} * chain.samples * ((chain.L * chain.L + 63) / 64); }
+size_t spin_words(const Chain& chain) { return size_t{1} * chain.samples * kernels::words_of(chain); }
 
 /// Points one output of every chain into a single array on the GPU, which comes back in one copy.
 template <class Item>
 class Output {
  public:
-  Output(std::span<Chain> chains, Item* Chain::*output, const auto& length_of) {
+  Output(std::span<Chain> chains, Item* Chain::* output, const auto& length_of) {
     for (const Chain& chain : chains) {
       homes_.emplace_back(chain.*output, chain.*output ? length_of(chain) : 0);
       length_ += homes_.back().size();
@@ -65,27 +65,28 @@ void check_once() { [[maybe_unused]] static const bool passed = (check_gpu_sampl
 }  // namespace
 
 void check_gpu_sampler() {
+  constexpr Model two{"", 2, 1}, three{"", 3, 1};
+  std::vector<Settings> cases = {{.L = 6, .T = 1, .split = Split::slices, .model = three},
+                                 {.L = 7, .T = 2.3, .axes = 3, .model = two}};
   for (const Sampler sampler : {Sampler::swendsen_wang, Sampler::metropolis}) {
     // One warp, many warps, more shared memory than a kernel gets unasked, and more than any card has.
-    for (const int L : {5, 48, 101, 257}) {
-      Chain chain = chain_at({.L = L, .T = critical_temperature}, {1, 2});
-      chain.burn_in = 1;
-      chain.samples = 2;
-      const auto outputs = [&](const auto& run) {
-        std::pair both{std::vector<uint64_t>(spin_words(chain)), std::vector<int32_t>(2 * chain.samples)};
-        chain.spins = both.first.data();
-        chain.energies = both.second.data();
-        chain.magnetisations = chain.energies + chain.samples;
-        run();
-        return both;
-      };
-      if (outputs([&] {
-            launch_for_host(sampler, {&chain, 1});
-          }) != outputs([&] {
-            run_chains(sampler, {&chain, 1}, {});
-          })) {
-        throw cuda::self_check_failure("its spins at L = " + std::to_string(L) + " differ from the CPU's");
-      }
+    for (const int L : {5, 48, 101, 257}) cases.push_back({.L = L, .T = 1.13, .sampler = sampler, .model = two});
+  }
+  for (const Settings& settings : cases) {
+    Chain chain = chain_at(settings, {1, 2});
+    chain.burn_in = 1;
+    chain.samples = 2;
+    const auto outputs = [&](const auto& run) {
+      std::pair both{std::vector<uint64_t>(spin_words(chain)), std::vector<int32_t>(2 * chain.samples)};
+      chain.spins = both.first.data();
+      chain.energies = both.second.data();
+      chain.magnetisations = chain.energies + chain.samples;
+      run();
+      return both;
+    };
+    if (outputs([&] { launch_for_host(settings.sampler, {&chain, 1}); }) !=
+        outputs([&] { run_chains(settings.sampler, {&chain, 1}, {}); })) {
+      throw cuda::self_check_failure("its spins at L = " + std::to_string(settings.L) + " differ from the CPU's");
     }
   }
 }
@@ -100,4 +101,4 @@ void run_chains_on_gpu(Sampler sampler, std::span<const Chain> chains) {
   launch_for_host(sampler, chains);
 }
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

@@ -1,16 +1,16 @@
-#include "lattice/ising/gpu_sampling.hpp"
+#include "lattice/gpu_sampling.hpp"
 
 #include <map>
 
 #include "kernels/cuda/device.hpp"
-#include "lattice/ising/chains.hpp"
-#include "lattice/ising/gpu_chains.hpp"
+#include "lattice/chains.hpp"
+#include "lattice/gpu_chains.hpp"
 
-namespace infodim::ising {
+namespace infodim::lattice {
 
 namespace cuda = kernels::cuda;
 
-double gpu_sample_bytes(const Settings& settings) { return 8.0 * settings.N * (Samples{settings.L}.words() + 1); }
+double gpu_sample_bytes(const Settings& settings) { return 8.0 * settings.N * (words_of(settings) + 1); }
 
 std::vector<GpuSamples> sample_on_gpu(std::span<const Run> runs, int held_out, const Device& device) {
   cuda::use_gpu(*device.gpu);
@@ -22,11 +22,11 @@ std::vector<GpuSamples> sample_on_gpu(std::span<const Run> runs, int held_out, c
     const auto& [settings, seed] = runs[i];
     totals.push_back(cuda::device_array<int32_t>(2 * settings.N));
     if (!spacings[i]) {
-      all[i].failure = std::make_exception_ptr(spacing_out_of_reach());
+      all[i].failure = std::make_exception_ptr(SpacingOutOfReach());
       continue;
     }
-    all[i].totals = {.L = settings.L, .spacing = *spacings[i]};
-    const size_t words = all[i].totals.words();
+    all[i].totals = {.words = words_of(settings), .spacing = *spacings[i]};
+    const size_t words = all[i].totals.words;
     all[i].spins = cuda::device_array<uint64_t>(settings.N * words);
     for (auto [first_row, chain] : plan_chains(settings, seed, held_out, *spacings[i])) {
       chain.spins = all[i].spins.get() + first_row * words;
@@ -44,4 +44,4 @@ std::vector<GpuSamples> sample_on_gpu(std::span<const Run> runs, int held_out, c
   return all;
 }
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "data/slices.hpp"
 #include "data/source.hpp"
+#include "lattice/enumeration.hpp"
 #include "support/reference.hpp"
 
 using namespace infodim;
@@ -43,6 +45,26 @@ TEST_CASE("the views of each split share the enumerated information") {
   }
 }
 
+TEST_CASE("the Potts model's views share the enumerated information") {
+  const Values changes = {
+      {"source", "potts"}, {"L", 3.0}, {"T", 1.0}, {"N", 1e6}, {"split", GENERATE("rows", "quadrants")}};
+  const double truth = number(enumerate(source_of(changes).lattice(changes)), "mi_bits");
+  CHECK(std::abs(counted_information_bits(draw(changes)) - truth) < 0.01);
+}
+
+TEST_CASE("slices pair each row with the one at the distance") {
+  const Values changes = task({{"L", 4.0}, {"split", "slices"}, {"aspect", 3.0}, {"distance", 2.0}, {"N", 84.0}});
+  const Slices slices = source_of(changes).slices(changes, {});
+  const Dataset data = paired(slices, 30);
+  REQUIRE(data.x.rows == 7 * 10);
+  CHECK(shape(changes).rows == data.x.rows);
+  const View training = slices.read(0, 4);
+  for (int row = 0; row < data.train_rows; ++row) {
+    CHECK(data.x.bits[row] == training.bits[row % 4 * 12 + row / 4]);
+    CHECK(data.y.bits[row] == training.bits[row % 4 * 12 + row / 4 + 2]);
+  }
+}
+
 TEST_CASE("views have the widths of their splits") {
   const auto widths = [](const Values& changes) { return std::pair(shape(changes).x_width, shape(changes).y_width); };
   CHECK(widths({}) == std::pair(45, 36));
@@ -50,6 +72,10 @@ TEST_CASE("views have the widths of their splits") {
   CHECK(widths({{"split", "quadrants"}}) == std::pair(16, 16));
   CHECK(widths({{"split", "rows"}, {"reduce", "boundary"}}) == std::pair(18, 18));
   CHECK(widths({{"L", 4.0}, {"reduce", "boundary"}}).first == 8);
+  CHECK(widths({{"axes", 3.0}}) == std::pair(9 * 45, 9 * 36));
+  CHECK(widths({{"source", "potts"}, {"q", 4.0}}) == std::pair(4 * 45, 4 * 36));
+  CHECK(widths({{"source", "potts"}, {"axes", 3.0}, {"split", "slices"}}) == std::pair(3 * 81, 3 * 81));
+  CHECK_THROWS_AS(shape({{"axes", 3.0}, {"sampler", "metropolis"}}), BadSetting);
   CHECK_THROWS_AS(shape({{"split", "quadrants"}, {"reduce", "boundary"}}), BadSetting);
 }
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/device.hpp"
-#include "lattice/ising/sampling.hpp"
+#include "lattice/sampling.hpp"
 
-namespace infodim::ising {
+namespace infodim::lattice {
 
 /// The integrated autocorrelation time of `chains` equally long series, laid end to end, about their common mean.
 /// It is summed up to the first lag beyond five times itself (Sokal's window), and is never below 1/2.
@@ -23,11 +23,14 @@ struct Run {
   double seed;
 };
 
-/// The same for many tasks, whose pilots run side by side. Empty where measure_spacing() throws spacing_out_of_reach().
+/// The same for many tasks, whose pilots run side by side. Empty where measure_spacing() throws SpacingOutOfReach.
 std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, const Device& device);
-std::runtime_error spacing_out_of_reach();
+
+struct SpacingOutOfReach : std::runtime_error {
+  SpacingOutOfReach();
+};
 
 /// A rough cost of sampling on one core, pilot included, from the known dynamic exponents.
 double sampling_seconds(const Settings& settings);
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

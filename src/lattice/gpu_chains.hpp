@@ -4,9 +4,9 @@
 #include <span>
 
 #include "kernels/chain.hpp"
-#include "lattice/ising/settings.hpp"
+#include "lattice/settings.hpp"
 
-namespace infodim::ising {
+namespace infodim::lattice {
 
 /// Runs a few short chains on both devices, and throws unless they agree bit for bit. The functions below call it
 /// the first time that a process uses them.
@@ -18,4 +18,4 @@ void run_chains_within_gpu(Sampler sampler, std::span<const kernels::Chain> chai
 /// Likewise, for outputs in the host's memory.
 void run_chains_on_gpu(Sampler sampler, std::span<const kernels::Chain> chains);
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

@@ -1,4 +1,4 @@
-#include "lattice/ising/pilot.hpp"
+#include "lattice/pilot.hpp"
 
 #include <fmt/format.h>
 
@@ -9,9 +9,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "lattice/ising/chains.hpp"
+#include "lattice/chains.hpp"
 
-namespace infodim::ising {
+namespace infodim::lattice {
 namespace {
 
 constexpr int pilot_chains = 8;
@@ -89,26 +89,30 @@ std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, 
   return spacings;
 }
 
-std::runtime_error spacing_out_of_reach() {
-  return std::runtime_error(
-      fmt::format("the chain's autocorrelation time exceeds {} sweeps; use sampler: swendsen_wang",
-                  longest_stride * pilot_records / 30));
-}
+SpacingOutOfReach::SpacingOutOfReach()
+    : runtime_error(fmt::format(
+          "the chain's autocorrelation time exceeds {} sweeps; use sampler: swendsen_wang, or a smaller lattice",
+          longest_stride * pilot_records / 30)) {}
 
 Spacing measure_spacing(const Settings& settings, double seed, const Device& device) {
   const Run run{settings, seed};
   const std::optional<Spacing> spacing = measure_spacings({&run, 1}, device)[0];
-  if (!spacing) throw spacing_out_of_reach();
+  if (!spacing) throw SpacingOutOfReach();
   return *spacing;
 }
 
 double sampling_seconds(const Settings& settings) {
-  const double correlation_length =
-      std::min<double>(settings.L, 1 + 1 / std::abs(settings.T / critical_temperature - 1));
-  const bool local = settings.sampler == Sampler::metropolis;
-  const double time = local ? 1 + 0.3 * std::pow(correlation_length, 2.17) : 1 + std::log(correlation_length);
-  const double sweeps = settings.T == 0 ? settings.N : time * (3.2 * settings.N + 600) + 1000;
-  return sweeps * (settings.L * settings.L + 30) * (local ? 1e-9 : 6e-9);
+  const double correlation_length = std::fmin(
+      settings.L, 1 + 1 / std::abs(settings.T / settings.model.critical_temperature.value_or(settings.T) - 1));
+  const bool local = settings.sampler == Sampler::metropolis,
+             plainest = settings.axes == 2 && settings.model.states == 2;
+  const double time = local      ? 1 + 0.3 * std::pow(correlation_length, 2.17)
+                      : plainest ? 1 + std::log(correlation_length)
+                                 : 1 + (settings.model.states - 1) * std::pow(correlation_length, 0.6);
+  const double sweeps = settings.T == 0
+                            ? settings.lattices()
+                            : time * ((settings.split == Split::slices ? 1.2 : 3.2) * settings.lattices() + 600) + 1000;
+  return sweeps * (settings.sites() + 30) * (local ? 1e-9 : 3e-9 * settings.axes);
 }
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

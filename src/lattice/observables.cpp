@@ -1,8 +1,8 @@
-#include "lattice/ising/observables.hpp"
+#include "lattice/observables.hpp"
 
 #include <cmath>
 
-namespace infodim::ising {
+namespace infodim::lattice {
 namespace {
 
 double mean_of(const std::vector<int32_t>& totals, const auto& function) {
@@ -22,10 +22,12 @@ double variance_of(const std::vector<int32_t>& totals, const auto& function) {
 
 const std::vector<Quantity>& observable_columns() {
   static const std::vector<Quantity> columns = {
-      {"energy", "J per site", "The mean energy, E / L²."},
-      {"specific_heat", "k_B per site", "Var(E) / (L² T²)."},
-      {"abs_m", "", "The mean of the absolute magnetisation per site, m."},
-      {"susceptibility", "1/J per site", "L² Var(abs m) / T."},
+      {"energy", "J per site", "The mean energy, E / sites."},
+      {"specific_heat", "k_B per site", "Var(E) / (sites × T²)."},
+      {"abs_m", "",
+       "The mean of the absolute magnetisation per site, m. With q states, m is (q × the commonest state's share − 1) "
+       "/ (q − 1)."},
+      {"susceptibility", "1/J per site", "sites × Var(abs m) / T."},
       {"binder", "", "The Binder cumulant, 1 − ⟨m⁴⟩ / (3 ⟨m²⟩²).", 0, Quantity::Kind::invariant},
       {"autocorrelation_time", "sweeps", "The pilot's integrated time, of E or of abs m, whichever is longer."},
       {"spacing", "sweeps", "Between two samples of a chain."},
@@ -33,12 +35,12 @@ const std::vector<Quantity>& observable_columns() {
   return columns;
 }
 
-Values observables(const Samples& samples, double T) {
-  const double sites = samples.L * samples.L;
+Values observables(const Samples& samples, const Settings& settings) {
+  const double sites = settings.sites(), T = settings.T, most_order = sites * (settings.model.states - 1);
   const auto energy = [&](double total) { return total / sites; };
-  const auto abs_m = [&](double total) { return std::abs(total) / sites; };
+  const auto abs_m = [&](double total) { return std::abs(total) / most_order; };
   const auto moment = [&](int power) {
-    return mean_of(samples.magnetisations, [&](double total) { return std::pow(total / sites, power); });
+    return mean_of(samples.magnetisations, [&](double total) { return std::pow(total / most_order, power); });
   };
   // At T = 0 nothing fluctuates, and both responses vanish.
   const auto per_temperature = [&](double fluctuation) { return fluctuation == 0 ? 0 : fluctuation / T; };
@@ -53,4 +55,4 @@ Values observables(const Samples& samples, double T) {
   };
 }
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "kernels/cuda/memory.hpp"
-#include "lattice/ising/pilot.hpp"
+#include "lattice/pilot.hpp"
 
-namespace infodim::ising {
+namespace infodim::lattice {
 
 struct GpuSamples {
   Samples totals;                                                               ///< With no spins.
@@ -19,7 +19,7 @@ struct GpuSamples {
 /// What one task's samples take on the GPU.
 double gpu_sample_bytes(const Settings& settings);
 
-/// The same bits as sample() gives for each.
+/// The same bits as sample() gives for each. Not for Split::slices.
 std::vector<GpuSamples> sample_on_gpu(std::span<const Run> runs, int held_out, const Device& device);
 
-}  // namespace infodim::ising
+}  // namespace infodim::lattice

@@ -1,0 +1,38 @@
+// Long lattices, as a stream of the slices across them.
+#pragma once
+
+#include "data/dataset.hpp"
+
+namespace infodim {
+
+struct SliceShape {
+  int side = 0;      ///< L.
+  int sites = 0;     ///< In a slice: L in a row, and L x L in a layer.
+  int channels = 1;  ///< The adjacent columns that a site takes.
+  bool binary = false;
+  int length = 0;  ///< Slices in a lattice. Its two ends need not be neighbours.
+  int lattices = 0;
+  int distance = 0;  ///< From X to Y.
+
+  int columns() const { return sites * channels; }
+
+  /// Of the views that paired() gives. Throws BadSetting if the lattice is too short for the distance.
+  Shape of_pairs() const;
+};
+
+struct Slices {
+  SliceShape shape;
+  Key origin;
+  /// A row for each slice of the lattices from `first` to before `end`. Each lattice is read at most once. Successive
+  /// lattices may be somewhat alike.
+  std::function<View(int first, int end)> read;
+  /// Reads should end at multiples of this, if they can. The slices are then the same however they are divided.
+  int together = 1;
+  /// Of the lattices read so far.
+  std::function<Values()> observables = [] { return Values(); };
+};
+
+/// Every slice that has a partner as X, and that partner as Y. The last `held_out` rows are whole lattices.
+Dataset paired(const Slices& slices, int held_out);
+
+}  // namespace infodim

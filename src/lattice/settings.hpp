@@ -1,0 +1,46 @@
+// The settings of a simulated lattice.
+#pragma once
+
+#include "base/philox.hpp"
+#include "base/setting.hpp"
+#include "lattice/model.hpp"
+#include "lattice/splits.hpp"
+
+namespace infodim::lattice {
+
+enum class Sampler { swendsen_wang, metropolis };
+
+struct Settings {
+  int L = 0;
+  double T = 0;
+  int N = 10'000;
+  Sampler sampler = Sampler::swendsen_wang;
+  Split split = Split::diagonal;
+  Reduce reduce = Reduce::none;
+  double noise = 0;
+  int axes = 2;
+  int aspect = 16, distance = 0;
+  Model model;  ///< The source adds it.
+
+  static const Declarations<Settings>& declared();
+
+  /// Along the last axis.
+  int length() const { return split == Split::slices ? aspect * L : L; }
+  int slice_sites() const { return axes == 2 ? L : L * L; }
+  int sites() const { return length() * slice_sites(); }
+  /// How many configurations make N.
+  int lattices() const { return split == Split::slices ? std::max(1 + (N - 1) / length(), 2) : N; }
+  Halves halves() const { return split_sites(L, split, reduce, axes); }
+};
+
+/// Throws BadSetting if the settings do not go together.
+void check(const Settings& settings);
+
+/// What the setting `distance` means on slices of side L.
+inline int slice_distance(int distance, int L) { return distance > 0 ? distance : std::max((L + 4) / 8, 1); }
+
+/// The origin of a task's random streams. It depends on the model, the lattice, T, the sampler and the seed alone, so
+/// tasks that differ in anything else see the same spins.
+Key origin(const Settings& settings, double seed);
+
+}  // namespace infodim::lattice
