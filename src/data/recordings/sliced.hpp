@@ -1,0 +1,26 @@
+// A user's long lattices, cut into slices.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "data/slices.hpp"
+
+namespace infodim {
+
+struct SlicedFile {
+  SliceShape shape;
+  /// A row for each slice. Up to 32 distinct values are states, coded as a simulated lattice's are, so their labels
+  /// mean nothing. More are real numbers, with one mean and one scale for all sites.
+  View slices;
+  int pieces = 1, left_over = 0;  ///< The lattices that each sample gives, and its slices that are in none.
+};
+
+/// `name` is as for open_array(), and holds samples x length x width, or samples x length x side x side. Unless
+/// `most_slices` is 0, only the first lattices that hold so many are kept. Throws BadInput.
+SlicedFile read_sliced(const std::string& name, int distance, int most_slices);
+
+/// Shares the file.
+Slices slices_of(const std::shared_ptr<const SlicedFile>& file, Key origin);
+
+}  // namespace infodim

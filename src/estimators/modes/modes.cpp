@@ -1,0 +1,157 @@
+#include "estimators/modes/modes.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "base/error.hpp"
+#include "estimators/modes/decay.hpp"
+#include "estimators/modes/training.hpp"
+
+namespace infodim::modes {
+namespace {
+
+constexpr int fewest_lattices = 8, most_blocks = 128;
+/// With each shifted to every place, these train as well as more would.
+const int most_training_slices = getenv("TS") ? atoi(getenv("TS")) : 250'000;
+
+struct Decay {
+  Lags lags;
+  std::vector<Block> blocks;
+};
+
+void add_lattice(const Features& values, std::vector<Decay>& decays) {
+  for (int mode = 0; mode < std::min<int>(decays.size(), values.cols()); ++mode) {
+    const Eigen::VectorXd own = values.col(mode);
+    const double variance = own.squaredNorm() / own.size();
+    for (size_t i = 0; i < Lags().size(); ++i) {
+      const Eigen::Index pairs = own.size() - decays[mode].lags[i];
+      decays[mode].blocks.back()[i] += variance - (own.tail(pairs) - own.head(pairs)).squaredNorm() / (2 * pairs);
+    }
+  }
+}
+
+/// Each block is measured with the modes of all the lattices before it. Modes fitted to the same lattices would follow
+/// their noise, which pushes nearly equal correlations apart.
+std::vector<Decay> measure(Network& network, const Slices& slices, int first, Moments& moments) {
+  const SliceShape& shape = slices.shape;
+  Eigenmodes modes = moments.modes(reported);
+  std::vector<Decay> decays;
+  for (const double correlation : modes.correlations) decays.push_back({lags_for(correlation, shape.distance)});
+
+  const int64_t count = shape.lattices - first, blocks = std::min<int64_t>(count, most_blocks);
+  for (int64_t measured = 0, begun = 0; measured < count;) {
+    const int next = first + measured, end = std::min(next - next % slices.together + slices.together, shape.lattices);
+    const View part = slices.read(next, end);
+    for (int lattice = 0; lattice < end - next; ++lattice, ++measured) {
+      if (measured == begun * count / blocks) {
+        ++begun;
+        modes = moments.modes(reported);
+        for (Decay& decay : decays) decay.blocks.emplace_back();
+      }
+      const Features embeddings = network.embed_lattice(part, lattice);
+      add_lattice(modes.of(embeddings), decays);
+      moments.add(embeddings, shape.distance);
+    }
+  }
+  return decays;
+}
+
+/// The way around a periodic lattice lowers delta_1 by the share 2 exp(-length / correlation length).
+bool is_too_short(Dimension first, const SliceShape& shape) {
+  const double share = 2 * std::exp(-2 * std::numbers::pi * first.value * shape.length / shape.side);
+  return share > 0.005 || (share > 0.001 && share * first.value > first.error / 2);
+}
+
+/// Whether the two ends of a row differ otherwise than neighbours do. An open strip has other dimensions than a
+/// cylinder.
+bool has_open_edges(const View& slices, const SliceShape& shape) {
+  const int rows = std::min(slices.rows, 20'000), L = shape.side;
+  std::vector<float> slice(slices.width);
+  for (int stride = 1; stride < shape.sites; stride *= L) {
+    double inner = 0, excess = 0, excess_squares = 0;
+    for (int64_t i = 0; i < rows; ++i) {
+      slices.read(i * slices.rows / rows, slice.data());
+      double own_inner = 0, own_seam = 0;
+      for (int site = 0; site < shape.sites; ++site) {
+        const bool is_last = site / stride % L == L - 1;
+        const int next = is_last ? site - (L - 1) * stride : site + stride;
+        for (int c = 0; c < shape.channels; ++c) {
+          const double step = slice[site * shape.channels + c] - slice[next * shape.channels + c];
+          (is_last ? own_seam : own_inner) += step * step;
+        }
+      }
+      const double own_excess = own_seam - own_inner / (L - 1);
+      inner += own_inner / (L - 1);
+      excess += own_excess;
+      excess_squares += own_excess * own_excess;
+    }
+    if (std::abs(excess) > std::max(0.1 * inner, 8 * std::sqrt(excess_squares))) return true;
+  }
+  return false;
+}
+
+Spectrum read_out(const std::vector<Decay>& decays, const SliceShape& shape) {
+  Spectrum spectrum;
+  const double scale = shape.side / (2 * std::numbers::pi * shape.distance);
+  int first_drifting = 0;
+  for (int k = 1; const auto& [lags, blocks] : decays) {
+    const Ratio correlation(blocks, lag_a_r, lag_a);
+    const double error = standard_error(correlation.influences);
+    if (!(correlation.value > 3 * error)) {
+      spectrum.dimensions.push_back({NAN, NAN});
+    } else {
+      spectrum.dimensions.push_back({-scale * std::log(correlation.value), scale * error / correlation.value});
+      // The nearer reading is the worse one, so only a gross difference from it casts doubt.
+      const bool drifts = differ(correlation, {blocks, lag_a_2r, lag_a_r}, k == 1 ? 0.002 : 0.02) ||
+                          (k == 1 && differ(correlation, {blocks, lag_r, lag_0}, 0.1));
+      if (drifts && first_drifting == 0) first_drifting = k;
+      if (k == 1 && is_too_short(spectrum.dimensions[0], shape)) spectrum.cautions.emplace_back("short_lattice");
+      if (k == 1 && are_correlated(correlation.influences)) spectrum.cautions.emplace_back("correlated_samples");
+    }
+    ++k;
+  }
+  if (first_drifting > 0) spectrum.cautions.push_back(fmt::format("distance_{}", first_drifting));
+  if (decays.empty() || std::isnan(spectrum.dimensions[0].value)) spectrum.cautions.emplace_back("unresolved");
+  return spectrum;
+}
+
+}  // namespace
+
+void check(const SliceShape& shape) {
+  if (shape.lattices < fewest_lattices) {
+    throw BadSetting("N",
+                     fmt::format("method: modes takes its errors from at least {} lattices, and has {} of {} slices "
+                                 "each; raise N, or use shorter lattices",
+                                 fewest_lattices, shape.lattices, shape.length));
+  }
+  if (3 * shape.distance >= shape.length) {
+    throw BadSetting("distance",
+                     fmt::format("method: modes looks three times the distance of {} ahead, and the lattice is "
+                                 "only {} long; lower distance, or use a longer lattice",
+                                 shape.distance, shape.length));
+  }
+}
+
+int training_lattices(const SliceShape& shape) {
+  return std::max(std::min(shape.lattices / 5, most_training_slices / shape.length), 1);
+}
+
+Spectrum estimate(const Slices& slices, const Settings& settings) {
+  const kernels::cpu::FlushDenormals flush;
+  const SliceShape& shape = slices.shape;
+  check(shape);
+  const int lattices = training_lattices(shape);
+  const View training = slices.read(0, lattices);
+  Network network(shape, settings, slices.origin);
+  train(network, training, shape, settings, slices.origin);
+
+  Moments moments = network.moments_of(training, lattices, shape.distance);
+  Spectrum spectrum = read_out(measure(network, slices, lattices, moments), shape);
+  if (has_open_edges(training, shape)) spectrum.cautions.emplace_back("open_edges");
+  spectrum.portraits = portray(network, moments.modes(reported), training, shape);
+  return spectrum;
+}
+
+}  // namespace infodim::modes

@@ -1,0 +1,96 @@
+// `method: modes`: scaling dimensions from the correlations between slices of a long lattice.
+#include "estimators/modes/modes.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "base/error.hpp"
+#include "data/source.hpp"
+#include "experiment/method.hpp"
+
+namespace infodim {
+namespace {
+
+Needs needs(const Values& task) {
+  const Source& source = source_of(task);
+  if (!source.slices) throw BadSetting("method", "method: modes needs a lattice; use source: ising, potts or file");
+  if (!task.contains("split") || text(task, "split") != "slices") {
+    throw BadSetting("split", "method: modes needs split: slices, and for a file no other choice of views");
+  }
+  const SliceShape shape = source.slice_shape(task);
+  modes::check(shape);
+  const modes::Settings settings = modes::Settings::declared().read(task);
+  const double weights = 1.0 * settings.width * (shape.columns() + (settings.depth - 1) * settings.width + settings.kz);
+  const double passes = 1.0 * shape.lattices * shape.length + 3.0 * settings.steps * settings.batch;
+  const double slice_bytes = shape.binary ? 16 + shape.columns() / 4.0 : 4.25 * shape.columns();
+  constexpr int examples = modes::portrayed_modes * modes::portrait_examples;
+  return {source.seconds(task) + passes * (2e-7 + 2.5e-11 * weights),
+          source.shape(task).stored_bytes + (modes::training_lattices(shape) + 100.0) * shape.length * slice_bytes +
+              16 * weights + 8.0 * settings.batch * (shape.columns() + settings.depth * settings.width),
+          {{"mode_values", examples},
+           {"mode_slices", examples * std::min(shape.sites, modes::most_portrait_sites)},
+           {"mode_momenta", modes::reported}}};
+}
+
+Record run(const Values& task, const Device& device) {
+  const Slices slices = source_of(task).slices(task, device);
+  const modes::Spectrum spectrum = modes::estimate(slices, modes::Settings::declared().read(task));
+  Record row{slices.observables(),
+             {{"mode_values", spectrum.portraits.values},
+              {"mode_slices", spectrum.portraits.slices},
+              {"mode_momenta", spectrum.portraits.momenta}}};
+  for (size_t k = 0; k < spectrum.dimensions.size(); ++k) {
+    const auto [value, error] = spectrum.dimensions[k];
+    if (std::isnan(value)) continue;
+    row.values.insert({{fmt::format("delta_{}", k + 1), value}, {fmt::format("delta_{}_error", k + 1), error}});
+  }
+  row.values["slice_axes"] = slices.shape.sites == slices.shape.side ? 1.0 : 2.0;
+  if (!spectrum.cautions.empty()) row.values["delta_caution"] = fmt::to_string(fmt::join(spectrum.cautions, " "));
+  return row;
+}
+
+std::vector<Quantity> results() {
+  std::vector<Quantity> columns;
+  for (int k = 1; k <= modes::reported; ++k) {
+    const std::string name = fmt::format("delta_{}", k);
+    columns.push_back({.name = name,
+                       .help = fmt::format("−L ln ρ / (2π distance), where ρ is the correlation of mode {} between two "
+                                           "slices. Empty if ρ is lost in the noise.",
+                                           k),
+                       .kind = Quantity::Kind::invariant,
+                       .error = name + "_error"});
+    columns.push_back({name + "_error", "", "Its standard error, from blocks of lattices."});
+  }
+  columns.push_back({"slice_axes", "", "1 if a slice is a row, and 2 if it is a layer of a cubic lattice."});
+  columns.push_back(
+      {"delta_caution", "",
+       "Why the deltas may be off by more than their errors: distance_K (delta_K depends on the distance), "
+       "short_lattice, open_edges, correlated_samples or unresolved.",
+       64, Quantity::Kind::caution});
+  return columns;
+}
+
+}  // namespace
+
+Method modes_method() {
+  std::vector<Setting> settings = modes::Settings::declared().settings();
+  for (Setting& setting : std::span(settings).last(3)) setting.section = "training";
+  return {
+      .name = "modes",
+      .help =
+          "Scaling dimensions, from the most correlated functions of two slices of a long lattice. It uses "
+          "neither the energy nor any symmetry of the spins.",
+      .revision = 1,
+      .settings = settings,
+      .defaults = {{"split", "slices"}, {"ising.N", 4e6}, {"potts.N", 4e6}},
+      .results = results(),
+      .series = {{"mode_values", "", "Evenly spaced quantiles of each leading mode, 32 of each."},
+                 {"mode_slices", "", "For each of those values, the first 128 sites of a slice that has it."},
+                 {"mode_momenta", "", "If slices are rows, each mode's wave number along them: its conformal spin."}},
+      .needs = needs,
+      .run = run};
+}
+
+}  // namespace infodim
