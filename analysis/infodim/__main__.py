@@ -10,6 +10,7 @@ from infodim import page
 WRITERS = {
     "sections": page.write_report,
     "fits": page.write_collapse,
+    "exponents": page.write_exponents,
     "estimate": page.write_estimate,
     "bottleneck": page.write_bottleneck,
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 import matplotlib as mpl
 
-from infodim import bottleneck, scaling, style, sweeps, temperature, training, verdict
+from infodim import bottleneck, exponents, scaling, style, sweeps, temperature, training, verdict
 from infodim.style import Drawing, Json
 
 
@@ -58,8 +58,14 @@ def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Dr
         yield temperature.crossings(section, bundle)
 
 
+def save_exponents(bundle: Json, folder: Path) -> list[list[Saved]]:
+    return [save(exponents.drawings(result), folder, numbered(i)) for i, result in enumerate(bundle["exponents"])]
+
+
 def write_report(bundle: Json, folder: Path) -> None:
+    bundle.setdefault("exponents", [])  # Earlier versions' bundles have none.
     with mpl.rc_context(style.SETTINGS):
+        exponent_figures = save_exponents(bundle, folder)
         figures = [
             save(section_drawings(section, bundle, i == 0), folder, numbered(i))
             for i, section in enumerate(bundle["sections"])
@@ -76,7 +82,7 @@ def write_report(bundle: Json, folder: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = templates.get_template("report.html").render(bundle, figures=figures, sweep_figures=sweep_figures)
+    page = templates.get_template("report.html").render(bundle, exponent_figures=exponent_figures, figures=figures, sweep_figures=sweep_figures)
     (folder / "index.html").write_text(page, encoding="utf-8")
 
 
@@ -86,6 +92,11 @@ def write_collapse(bundle: Json, folder: Path) -> None:
             control = style.name_of("T") if fit["settings"] else style.plain(fit["control"])
             peaks = scaling.peaks(fit["peaks"], fit["y"], None, control)
             save([scaling.collapse(fit), peaks and dataclasses.replace(peaks, name="peak")], folder, numbered(i))
+
+
+def write_exponents(bundle: Json, folder: Path) -> None:
+    with mpl.rc_context(style.SETTINGS):
+        save_exponents(bundle, folder)
 
 
 def write_estimate(bundle: Json, folder: Path) -> None:

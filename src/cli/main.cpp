@@ -22,6 +22,7 @@ extern const Command run_command;
 extern const Command status_command;
 extern const Command export_command;
 extern const Command collapse_command;
+extern const Command exponents_command;
 extern const Command report_command;
 extern const Command submit_command;
 extern const Command merge_command;
@@ -39,6 +40,7 @@ const std::vector<const Command*> commands = {
     &status_command,      //
     &export_command,      //
     &collapse_command,    //
+    &exponents_command,   //
     &report_command,      //
     &submit_command,      //
     &merge_command,       //

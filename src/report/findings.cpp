@@ -8,6 +8,7 @@
 
 #include "report/sections.hpp"
 #include "report/sweeps.hpp"
+#include "scaling/exponents/summary.hpp"
 #include "scaling/plateau.hpp"
 
 namespace infodim::report {
@@ -51,6 +52,8 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
   FinishedTasks on_lattices, others;
   for (const FinishedTask* trial : shown) {
     const bool scales = !std::isnan(trial->size() + trial->control()) && !trial->settings.contains("beta");
+    // Modes have their own part of the report, and a collapse only if one is asked for.
+    if (scales && trial->results.values.contains("slice_axes") && !options.y) continue;
     (scales ? on_lattices : others).push_back(trial);
   }
   std::vector<Group> groups = scaling_groups(on_lattices);
@@ -106,7 +109,18 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
   }
   const bool shows_example = swept.empty() && !others.empty() && others[0]->results.series.contains("test_curve") &&
                              others[0]->results.series.contains("spectrum");
+  Json exponents = Json::array();
+  for (Group& group : mode_groups(shown)) {
+    std::erase_if(group.trials, [&](const FinishedTask* trial) { return !matches(trial->settings, options.where); });
+    if (group.trials.empty()) continue;
+    if (exponents.size() == most_sections) {
+      notes.push_back(fmt::format("only the first {} groups of modes are drawn; --where picks one", most_sections));
+      break;
+    }
+    exponents.push_back(for_drawing(find_exponents(group, options)));
+  }
   return {{"fits", fits},
+          {"exponents", exponents},
           {"plateaus", plateaus},
           {"points", points_table(others, min_bits)},
           {"examples", shows_example ? Json::array({as_json(*others[0])}) : Json::array()},

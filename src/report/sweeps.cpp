@@ -62,7 +62,8 @@ void keep_most_critical(std::vector<Group>& lines, double focus) {
 
 /// The first results that these trials have, of those worth drawing.
 Names quantities_of(const FinishedTasks& trials) {
-  Names names = {"mi_bits", "mi_test_bits", "d_eff", "d_eig", "mi_gap_bits", "rate", "relevance"};
+  Names names = {"mi_bits", "mi_test_bits", "d_eff",   "d_eig",   "mi_gap_bits",
+                 "rate",    "relevance",    "delta_1", "delta_2", "delta_3"};
   std::erase_if(names, [&](const std::string& y) { return !has_result(trials, y); });
   if (names.empty()) names = {"susceptibility", "specific_heat", "binder"};
   const auto repeats = [](const FinishedTask* trial) {

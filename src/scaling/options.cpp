@@ -18,7 +18,7 @@ using nlohmann::json;
 }
 
 Parameter parameter_named(const std::string& name) {
-  const std::vector<std::string> names(parameter_names.begin(), parameter_names.end());
+  const std::vector<std::string> names = {"tc", "nu", "exponent", "omega"};
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) throw BadInput(fmt::format("unknown parameter '{}'; {}", name, suggest(name, names)));
   return static_cast<Parameter>(found - names.begin());
@@ -53,6 +53,11 @@ void set_min_bits(Options& options, const json& value) {
 void set_fix(Options& options, const json& value) {
   if (!value.is_object()) refuse("fix", value, "parameters with their values, such as {exponent: 0}");
   for (const auto& [name, number] : value.items()) {
+    if (name == "omega") {
+      if (!number.is_number() || number < 0.05 || number > 10) refuse(name, number, "from 0.05 to 10");
+      options.omega = number.get<double>();
+      continue;
+    }
     const Parameter parameter = parameter_named(name);
     if (!number.is_number()) refuse(name, number, "a number");
     if (parameter == tc && number == 0) refuse(name, number, "other than 0, since x holds T/tc");
@@ -65,8 +70,14 @@ void set_fix(Options& options, const json& value) {
 void set_free(Options& options, const json& value) {
   for (const json& name : value.is_array() ? value : json::array({value})) {
     if (!name.is_string()) refuse("free", value, "a list of parameters, such as [exponent]");
-    options.freed[parameter_named(name.get<std::string>())] = true;
+    (name == "omega" ? options.omega_freed : options.freed[parameter_named(name.get<std::string>())]) = true;
   }
+}
+
+void set_correction(Options& options, const json& value) {
+  if (value != true && value != false && value != "true" && value != "false")
+    refuse("correction", value, "true or false");
+  options.correction = value == true || value == "true";
 }
 
 void set_where(Options& options, const json& value) {
@@ -92,12 +103,14 @@ void set_against(Options& options, const json& value) {
 }  // namespace
 
 void set_option(Options& options, const std::string& key, const json& value) {
-  const std::vector<std::string> keys = {"y", "window", "min_size", "min_bits", "fix", "free", "where", "against"};
-  constexpr std::array setters = {set_y,   set_window, set_min_size, set_min_bits,
-                                  set_fix, set_free,   set_where,    set_against};
+  const std::vector<std::string> keys = {"y",    "window", "min_size", "min_bits",  "fix",
+                                         "free", "where",  "against",  "correction"};
+  constexpr std::array setters = {set_y,    set_window, set_min_size, set_min_bits,  set_fix,
+                                  set_free, set_where,  set_against,  set_correction};
   const auto found = std::ranges::find(keys, key);
   if (found == keys.end()) throw BadInput(fmt::format("unknown key '{}' in 'analysis'; {}", key, suggest(key, keys)));
   setters[found - keys.begin()](options, value);
+  if (options.omega && options.omega_freed) throw BadInput("'omega' is both fixed and free; choose one");
   for (const Parameter parameter : all_parameters) {
     if (options.fixed[parameter] && options.freed[parameter]) {
       throw BadInput(fmt::format("'{}' is both fixed and free; choose one", parameter_names[parameter]));
@@ -110,6 +123,11 @@ Options overlay(Options defaults, const Options& chosen) {
   if (chosen.window) defaults.window = chosen.window;
   if (chosen.min_size) defaults.min_size = chosen.min_size;
   if (!chosen.against.empty()) defaults.against = chosen.against;
+  if (chosen.correction) defaults.correction = chosen.correction;
+  if (chosen.omega || chosen.omega_freed) {
+    defaults.omega = chosen.omega;
+    defaults.correction = true;
+  }
   if (chosen.min_bits) defaults.min_bits = chosen.min_bits;
   for (const Parameter parameter : all_parameters) {
     if (!chosen.fixed[parameter] && !chosen.freed[parameter]) continue;

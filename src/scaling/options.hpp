@@ -33,6 +33,9 @@ struct Options {
   std::optional<double> min_bits;
   std::array<std::optional<double>, 3> fixed;
   std::array<bool, 3> freed{};
+  std::optional<bool> correction;  ///< Whether a collapse fits a correction to scaling.
+  std::optional<double> omega;     ///< That correction's exponent, if it is fixed. Fixing it asks for one.
+  bool omega_freed = false;
   Values where;
   std::vector<std::string> against;  ///< The settings whose sweeps the report draws; if empty, all.
 };

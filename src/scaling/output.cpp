@@ -52,10 +52,6 @@ Json measured_json(Measured measured) {
   return {{"value", measured.value}, {"error", measured.error}, {"text", with_error(measured)}};
 }
 
-Json fitted_json(const Fitted& fitted) {
-  return {{"value", fitted.value}, {"error", fitted.error}, {"systematic", fitted.systematic}, {"fixed", fitted.fixed}};
-}
-
 Json window_json(Window window) { return window == Window() ? Json() : Json::array({window.low, window.high}); }
 
 Json trend_json(const std::optional<Trend>& trend) {
@@ -86,6 +82,10 @@ Json as_json(const Values& values) {
   Json json = Json::object();
   for (const auto& [name, value] : values) json[name] = as_json(value);
   return json;
+}
+
+Json as_json(const Fitted& fitted) {
+  return {{"value", fitted.value}, {"error", fitted.error}, {"systematic", fitted.systematic}, {"fixed", fitted.fixed}};
 }
 
 Json as_json(const FinishedTask& trial) {
@@ -124,7 +124,7 @@ Json as_json(const Analysis& analysis) {
   const Fit fit = collapse.fit.value_or(Fit());
   Json json = {
       {"formula", formula}, {"y", analysis.y}, {"settings", as_json(analysis.settings)}, {"label", analysis.label}};
-  for (const Parameter p : all_parameters) json[parameter_names[p]] = fitted_json(collapse.parameters[p]);
+  for (const Parameter p : all_parameters) json[parameter_names[p]] = as_json(collapse.parameters[p]);
   Json sizes = Json::array(), variations = Json::array();
   for (const Curve& curve : fit.points) sizes.push_back(curve.size);
   for (const Variation& variation : collapse.variations) variations.push_back(variation_json(variation));
@@ -132,7 +132,7 @@ Json as_json(const Analysis& analysis) {
     return collapse.fit ? collapse.correlation[p][q] : undefined;
   };
   json.update({
-      {"inverse_nu", fitted_json(reciprocal(collapse.parameters[nu]))},
+      {"inverse_nu", as_json(reciprocal(collapse.parameters[nu]))},
       {"quality", fit.quality.value},
       {"unscaled_quality", fit.unscaled.value},
       {"points", count_points(fit.points)},

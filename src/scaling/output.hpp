@@ -11,6 +11,7 @@ using Json = nlohmann::ordered_json;
 
 Json as_json(const Value& value);
 Json as_json(const Values& values);
+Json as_json(const Fitted& fitted);
 Json as_json(const FinishedTask& trial);
 Json as_json(const Peaks& peaks);
 Json as_json(const std::vector<Crossing>& crossings);

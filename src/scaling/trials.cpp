@@ -22,6 +22,12 @@ std::string listed(const std::set<Value>& values) {
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 
+/// Then seeds share their sampling error, which their mean does not shrink and their scatter does not show.
+bool reads_one_file(const FinishedTask& trial) {
+  const auto path = trial.settings.find("path");
+  return path != trial.settings.end() && to_text(path->second).find("{seed") == std::string::npos;
+}
+
 }  // namespace
 
 double FinishedTask::size() const { return lookup(settings, criticality.size); }
@@ -120,7 +126,13 @@ Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bit
     // A method that states its own error needs no second seed.
     for (size_t i = 0; i < curve.points.size(); ++i) {
       Point& point = curve.points[i];
-      point.error = std::fmax(point.error, std::sqrt(own_variances[{size, point.control}]) / curve.trials[i].size());
+      const double own_variance = own_variances[{size, point.control}], seeds = curve.trials[i].size();
+      if (own_variance > 0 && reads_one_file(*trials.front())) {
+        point.error = std::fmax(point.error, std::sqrt(own_variance / seeds));
+        curve.trials[i] = {point.value};
+      } else {
+        point.error = std::fmax(point.error, std::sqrt(own_variance) / seeds);
+      }
     }
   }
   return curves;

@@ -1,0 +1,36 @@
+// Everything that is said about one group of `method: modes`: the critical point, nu, eta and the spectrum.
+#pragma once
+
+#include "scaling/crossings.hpp"
+#include "scaling/exponents/bracket.hpp"
+#include "scaling/exponents/gap_fit.hpp"
+#include "scaling/exponents/level.hpp"
+#include "scaling/trials.hpp"
+
+namespace infodim::scaling {
+
+struct Exponents {
+  Group group;
+  Curves gaps;  ///< delta_1, from the smallest size asked for.
+  std::vector<Crossing> crossings;
+  std::string reason;    ///< Why there is no result; empty if there is one.
+  std::string look;      ///< See Bracket.
+  bool refused = false;  ///< The tasks allow no analysis at all.
+  GapFit fit;
+  Fitted eta;                   ///< Undefined unless slices are rows.
+  bool on_rows = true;          ///< If not, the spectrum is universal, but is not the scaling dimensions.
+  double omega = 2;             ///< Of the spectrum's extrapolation.
+  std::vector<Level> spectrum;  ///< The first limit is the fit's, if there is one.
+  size_t first_doubtful = 0;    ///< The first mode, from 1, whose gap depends on the distance near Tc; 0 if none does.
+  std::vector<std::string> warnings;
+
+  bool found() const { return reason.empty(); }
+};
+
+/// Those trials that have modes. A gap does not depend on the network or on N, so each size or point may have its own.
+std::vector<Group> mode_groups(const FinishedTasks& trials);
+
+/// Of the options, it takes min_size, and tc, nu and omega if they are fixed.
+Exponents find_exponents(const Group& group, const Options& options);
+
+}  // namespace infodim::scaling
