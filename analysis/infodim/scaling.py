@@ -43,7 +43,8 @@ def collapse(fit: Json) -> Drawing | None:
     if not all(point["used"] for point in points):
         keys.append(style.key("not used", marker="o", linestyle="none", alpha=0.3, markeredgewidth=0))
     style.add_legend(figure, keys)
-    caption = f"{fit['y']} (a) as measured and (b) scaled, with the master curve. {fit['verdict']}"
+    less = ", less its correction to scaling" if "omega" in fit else ""
+    caption = f"{fit['y']} (a) as measured and (b) scaled{less}, with the master curve. {fit['verdict']}"
     return Drawing("collapse", caption, figure)
 
 

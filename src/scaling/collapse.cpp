@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "scaling/correction.hpp"
+#include "scaling/omega.hpp"
 
 namespace infodim::scaling {
 namespace {
@@ -42,14 +44,17 @@ void check(const Curves& curves, const Curves& all_curves) {
 void add_statistical_errors(Collapse& result, const Bounds& bounds) {
   const Fit& fit = *result.fit;
   std::array<std::vector<double>, 3> draws;
+  std::vector<double> omegas;
   Random random = bootstrap_stream();
   for (int i = 0; i < replica_count; ++i) {
     Curves replica;
     for (const Curve& curve : fit.points) replica.push_back(resample(curve, random));
-    const Parameters refitted = minimise(replica, fit.master, bounds).parameters;
-    for (const Parameter p : all_parameters) draws[p].push_back(refitted[p] - fit.master.parameters[p]);
+    const MasterCurve refitted = minimise_corrected(replica, fit.master, bounds);
+    for (const Parameter p : all_parameters) draws[p].push_back(refitted.parameters[p] - fit.master.parameters[p]);
+    if (refitted.correction && refitted.correction->omega_is_free) omegas.push_back(refitted.correction->omega);
   }
   const double widening = fit.quality.value > approximate_quality ? std::sqrt(fit.quality.value) : 1;
+  if (!omegas.empty()) result.omega->fitted.error = widening * bootstrap_error(omegas);
   for (const Parameter p : all_parameters) {
     result.parameters[p] = {fit.master.parameters[p], widening * bootstrap_error(draws[p])};
     for (const Parameter q : all_parameters) {
@@ -81,6 +86,14 @@ bool is_comparably_precise(const Fit& other, const Fit& fit, const Bounds& bound
   return std::ranges::all_of(all_parameters, [&](Parameter p) { return others[p] <= 9 * own[p]; });
 }
 
+void count_as_systematic(Collapse& result, const MasterCurve& other) {
+  const auto widen = [](Fitted& fitted, double value) {
+    fitted.systematic = std::fmax(fitted.systematic, std::abs(value - fitted.value));
+  };
+  for (const Parameter p : all_parameters) widen(result.parameters[p], other.parameters[p]);
+  if (result.omega) widen(result.omega->fitted, other.correction->omega);
+}
+
 void add_systematic_errors(Collapse& result, const Curves& curves, const Bounds& bounds) {
   const Fit& fit = *result.fit;
   const Window own = result.window;
@@ -88,22 +101,22 @@ void add_systematic_errors(Collapse& result, const Curves& curves, const Bounds&
       own == Window() ? std::array{own, central_window(fit, own, 0.8), central_window(fit, own, 0.6)}
                       : std::array{own, Window{own.low / 1.5, own.high / 1.5}, Window{own.low * 1.5, own.high * 1.5}};
   // Up to two sizes are dropped while three remain; of three, one.
-  const size_t most_dropped = std::min(curves.size() - 2, curves.size() > 4 ? 2UL : 1UL);
+  // A correction needs three, and with so few its exponent is held.
+  const size_t most_dropped = std::min(curves.size() - (result.omega ? 3 : 2), curves.size() > 4 ? 2UL : 1UL);
   for (size_t dropped = 0; dropped <= most_dropped; ++dropped) {
     const double min_size = curves[dropped].size;
+    MasterCurve start = fit.master;
+    if (start.correction && dropped > 0) start.correction->omega_is_free = false;
     for (const Window& window : windows) {
       if (dropped == 0 && window == own) continue;
-      const std::optional<Fit> other = fit_from(from_size(curves, min_size), fit.master.parameters, bounds, window);
+      const std::optional<Fit> other = fit_from(from_size(curves, min_size), start, bounds, window);
       if (!other) continue;
       result.variations.push_back(variation_of(*other, window, min_size));
       if (!other->objection.empty() || !other->settled || other->points == fit.points) continue;
       // Dropping the smallest size is the first test for corrections to scaling, so it counts however noisy.
       if ((dropped != 1 || window != own) && !is_comparably_precise(*other, fit, bounds)) continue;
       result.variations.back().counted = true;
-      for (const Parameter p : all_parameters) {
-        Fitted& fitted = result.parameters[p];
-        fitted.systematic = std::fmax(fitted.systematic, std::abs(other->master.parameters[p] - fitted.value));
-      }
+      count_as_systematic(result, other->master);
     }
   }
 }
@@ -164,6 +177,33 @@ void add_warnings(Collapse& result, const Curves& curves) {
   if (used.size() == 2) result.warnings.emplace_back("two sizes cannot reveal corrections to scaling; add a third");
 }
 
+/// Replaces the plain fit, and returns the new one's rivals.
+std::vector<MasterCurve> add_correction(Collapse& result, const Curves& curves, const Bounds& bounds,
+                                        std::optional<double> fixed_omega) {
+  if (curves.size() < 3)
+    throw BadInput("a correction to scaling needs three sizes or more, and there are two; add a size");
+  if (const size_t count = count_points(result.fit->points); count > most_corrected_points) {
+    throw BadInput(fmt::format("a correction to scaling takes at most {} points, and the window holds {}; narrow it",
+                               most_corrected_points, count));
+  }
+  const std::optional<CorrectedFit> found =
+      fit_with_correction(curves, *result.fit, bounds, result.window, fixed_omega);
+  result.fit.reset();
+  if (!found) return {};
+  result.fit = found->fit;
+  const double value = found->fit.master.correction->omega;
+  result.omega = {fixed_omega ? Fitted{value, 0, 0, true} : Fitted{value}, found->omega_is_determined,
+                  found->allowed_omegas};
+  if (!found->omega_is_determined) {
+    result.warnings.push_back(
+        fmt::format("the data cannot determine omega: they allow {:.2g} to {:.2g}, of the {} to {} that are tried. It "
+                    "is held at {:.2g}, and "
+                    "the systematic errors cover that range; if it is known, give it with --fix omega=VALUE",
+                    found->allowed_omegas[0], found->allowed_omegas[1], least_omega, most_omega, value));
+  }
+  return found->rivals;
+}
+
 }  // namespace
 
 Collapse collapse(const Curves& all_curves, const Options& options) {
@@ -173,11 +213,17 @@ Collapse collapse(const Curves& all_curves, const Options& options) {
 
   Collapse result{options.window.value_or(Window())};
   result.fit = fit_globally(curves, bounds, result.window);
+  std::vector<MasterCurve> rivals;
+  if (result.fit && options.correction.value_or(options.omega || options.omega_freed)) {
+    rivals = add_correction(result, curves, bounds, options.omega);
+  }
   if (result.fit) {
     result.reason = result.fit->objection;
     add_statistical_errors(result, bounds);
     if (result.collapses()) add_systematic_errors(result, curves, bounds);
-    if (!result.collapses() || result.is_approximate()) result.suggestion = better_window(result, curves, bounds);
+    for (const MasterCurve& rival : rivals) count_as_systematic(result, rival);
+    if (!result.omega && (!result.collapses() || result.is_approximate()))
+      result.suggestion = better_window(result, curves, bounds);
     add_warnings(result, curves);
   } else {
     result.reason = fmt::format("no fit keeps {} points of sizes that overlap; {}add temperatures near the transition",

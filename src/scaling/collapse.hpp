@@ -32,11 +32,19 @@ struct Variation {
   bool counted = false;  ///< Towards the systematic error.
 };
 
+/// The exponent of a correction to scaling. If it is undetermined, its value is only where the fit held it.
+struct Omega {
+  Fitted fitted;
+  bool determined;
+  std::array<double, 2> allowed;
+};
+
 struct Collapse {
   Window window;
   std::optional<Fit> fit;  ///< Empty if no parameters put enough points in the window.
   std::array<Fitted, 3> parameters;
   std::array<Parameters, 3> correlation{};  ///< Undefined for a fixed parameter.
+  std::optional<Omega> omega;               ///< If a correction was fitted.
   std::vector<Variation> variations;
   std::string reason;                   ///< Why the data do not collapse; empty if they do.
   std::optional<Variation> suggestion;  ///< A narrower window that does clearly better.
@@ -47,7 +55,7 @@ struct Collapse {
 };
 
 /// Parameters are free unless `options` fixes them. Throws BadInput for one size, too few points, or an error that is
-/// not positive.
+/// not positive; with a correction, also for two sizes or too many points.
 Collapse collapse(const Curves& all_curves, const Options& options);
 
 }  // namespace infodim::scaling

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scaling/correction.hpp"
+
 namespace infodim::scaling {
 namespace {
 
@@ -24,6 +26,7 @@ void add_fit(std::string& text, const Analysis& analysis) {
   if (const Fitted& fitted = collapse.parameters[nu]; !fitted.fixed)
     add_line(text, "1/nu", describe(reciprocal(fitted)));
   add_line(text, "exponent", describe(collapse.parameters[exponent]));
+  if (collapse.omega) add_line(text, "omega", describe(*collapse.omega));
   add_line(text, "quality",
            fit.quality.overlapping == 0 ? "undefined" : fmt::format("{:.3g} (about 1 if perfect)", fit.quality.value));
 
@@ -72,6 +75,13 @@ std::string describe(Window window) {
   return window == Window() ? "all points" : fmt::format("x from {:.3g} to {:.3g}", window.low, window.high);
 }
 
+const char* formula_of(const Collapse& collapse) { return collapse.omega ? corrected_formula : formula; }
+
+std::string describe(const Omega& omega) {
+  if (omega.determined) return describe(omega.fitted);
+  return fmt::format("undetermined, from {:.2g} to {:.2g}", omega.allowed[0], omega.allowed[1]);
+}
+
 std::string verdict(const Analysis& analysis) {
   const Collapse& collapse = analysis.collapse;
   if (analysis.refused) return fmt::format("No fit is possible: {}.", collapse.reason);
@@ -108,8 +118,9 @@ std::vector<std::string> describe_trends(const Peaks& peaks) {
 
 std::string describe(const Analysis& analysis) {
   const Collapse& collapse = analysis.collapse;
-  std::string text = fmt::format("Collapse of {}{}: {}\n  {}\n", analysis.y,
-                                 analysis.label.empty() ? "" : " where " + analysis.label, formula, verdict(analysis));
+  std::string text =
+      fmt::format("Collapse of {}{}: {}\n  {}\n", analysis.y, analysis.label.empty() ? "" : " where " + analysis.label,
+                  formula_of(collapse), verdict(analysis));
   if (collapse.fit) add_fit(text, analysis);
   if (!analysis.refused) add_line(text, "window", describe(collapse.window));
   if (analysis.gated > 0 && !analysis.refused) {

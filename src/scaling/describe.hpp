@@ -10,9 +10,13 @@ std::string with_error(Measured measured);
 
 /// With both errors, or "(fixed)".
 std::string describe(const Fitted& fitted);
+std::string describe(const Omega& omega);
 
 /// "x from -3 to 3", or "all points".
 std::string describe(Window window);
+
+/// The form that was fitted.
+const char* formula_of(const Collapse& collapse);
 
 /// Whether the data collapse, and if not why, in a sentence or two.
 std::string verdict(const Analysis& analysis);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scaling/correction.hpp"
 #include "scaling/search.hpp"
 
 namespace infodim::scaling {
@@ -36,7 +37,7 @@ std::string objection_to(const Fit& fit, const Bounds& bounds) {
 Fit judged(Fit fit, const Curves& curves, const Bounds& bounds, Window window) {
   const auto in_window = static_cast<double>(count_points(inside(curves, fit.master.parameters, window)));
   fit.settled = std::abs(in_window - count_points(fit.points)) <= std::max(2.0, in_window / 10);
-  fit.quality = quality(fit.points, fit.master.parameters);
+  fit.quality = quality(without_correction(fit.points, fit.master), fit.master.parameters);
   fit.unscaled = quality(fit.points, no_scaling);
   fit.objection = objection_to(fit, bounds);
   return fit;
@@ -59,21 +60,21 @@ Bounds bounds_for(const Curves& curves, const std::array<std::optional<double>, 
   return bounds;
 }
 
-std::optional<Fit> fit_from(const Curves& curves, const Parameters& start, const Bounds& bounds, Window window) {
-  Curves points = inside(curves, start, window);
+std::optional<Fit> fit_from(const Curves& curves, const MasterCurve& start, const Bounds& bounds, Window window) {
+  Curves points = inside(curves, start.parameters, window);
   if (!can_be_fitted(points)) return std::nullopt;
   const auto count = [](const Fit& round) { return count_points(round.points); };
   std::vector<Fit> rounds;
-  for (Parameters parameters = start;;) {
+  for (MasterCurve master = start;;) {
     // Knots and weights are chosen again, since sizes that are not yet aligned hide the master curve's detail.
-    MasterCurve master;
     for (int pass = 0; pass < 3; ++pass) {
-      master = minimise(points, master_at(points, parameters), bounds);
-      parameters = master.parameters;
+      MasterCurve next = master_at(without_correction(points, master), master.parameters);
+      next.correction = master.correction;
+      master = minimise_corrected(points, next, bounds);
     }
-    rounds.push_back({std::move(points), std::move(master)});
+    rounds.push_back({std::move(points), master});
 
-    points = inside(curves, parameters, window);
+    points = inside(curves, master.parameters, window);
     // A smaller nu empties the window, and a handful of points would then send the next fit anywhere.
     if (!can_be_fitted(points) || count_points(points) < std::min(count(rounds.front()) / 2, 2 * fewest_points)) {
       return judged(rounds.back(), curves, bounds, window);
@@ -90,7 +91,7 @@ std::optional<Fit> fit_globally(const Curves& curves, const Bounds& bounds, Wind
   const Search search(curves, window);
   std::optional<Fit> best;
   for (const Parameters& start : search.candidates(bounds)) {
-    std::optional<Fit> fit = fit_from(curves, start, bounds, window);
+    std::optional<Fit> fit = fit_from(curves, {start}, bounds, window);
     if (fit && (!best || search.gain(fit->master.parameters) > search.gain(best->master.parameters))) {
       best = std::move(fit);
     }

@@ -15,7 +15,7 @@ inline constexpr size_t fewest_points = 8;
 struct Fit {
   Curves points;  ///< Those used, unscaled.
   MasterCurve master;
-  Quality quality;
+  Quality quality;        ///< Of the points less any correction.
   Quality unscaled;       ///< Of the same points, before any scaling.
   bool settled = true;    ///< Whether the points used are, but for a few, those in the window.
   std::string objection;  ///< Why this is no collapse; empty if it is one.
@@ -24,9 +24,10 @@ struct Fit {
 /// Tc may lie up to a quarter of the measured range beyond it, nu from 0.2 to 10, and the exponent within 8 of zero.
 Bounds bounds_for(const Curves& curves, const std::array<std::optional<double>, 3>& fixed);
 
-/// Fits the points that `start` puts in the window, chooses them again, and so on until they repeat.
-/// If the window is about to lose nearly all of them, the latest fit stands. Empty if it holds too few from the start.
-std::optional<Fit> fit_from(const Curves& curves, const Parameters& start, const Bounds& bounds, Window window);
+/// Fits the points that the parameters of `start` put in the window, with its correction if it has one, chooses them
+/// again, and so on until they repeat. If the window is about to lose nearly all of them, the latest fit stands. Empty
+/// if it holds too few from the start.
+std::optional<Fit> fit_from(const Curves& curves, const MasterCurve& start, const Bounds& bounds, Window window);
 
 /// The best of the fits from the global search's candidates.
 std::optional<Fit> fit_globally(const Curves& curves, const Bounds& bounds, Window window);

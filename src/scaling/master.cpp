@@ -7,24 +7,6 @@
 namespace infodim::scaling {
 namespace {
 
-/// Every point as the spline sees it.
-std::vector<Point> placed(const Curves& curves, const MasterCurve& master) {
-  std::vector<Point> points;
-  points.reserve(count_points(curves));
-  for (const Curve& curve : curves) {
-    const double stretch = std::pow(curve.size / master.unit_size, 1 / master.parameters[nu]);
-    const double factor = std::pow(curve.size / master.unit_size, -master.parameters[exponent]);
-    double floor = 0;  // A value near zero is no more exact than the rest.
-    for (const Point& point : curve.points) floor = std::max(floor, std::abs(point.value) / 10);
-    for (const Point& point : curve.points) {
-      const double misfit = master.discrepancy * std::max(std::abs(point.value), floor);
-      points.push_back({stretch * (point.control - master.parameters[tc]), factor * point.value,
-                        factor * std::sqrt(point.error * point.error + misfit * misfit)});
-    }
-  }
-  return points;
-}
-
 MasterCurve refitted(const Curves& curves, MasterCurve master, const Parameters& parameters) {
   master.parameters = parameters;
   master.spline = fit_spline(placed(curves, master), master.spline.knots);
@@ -77,6 +59,23 @@ Parameters Bounds::clamp(Parameters parameters) const {
 double MasterCurve::operator()(double x) const {
   return spline(x * std::abs(parameters[tc]) * std::pow(unit_size, -1 / parameters[nu])) *
          std::pow(unit_size, -parameters[exponent]);
+}
+
+std::vector<Point> placed(const Curves& curves, const MasterCurve& master) {
+  std::vector<Point> points;
+  points.reserve(count_points(curves));
+  for (const Curve& curve : curves) {
+    const double stretch = std::pow(curve.size / master.unit_size, 1 / master.parameters[nu]);
+    const double factor = std::pow(curve.size / master.unit_size, -master.parameters[exponent]);
+    double floor = 0;  // A value near zero is no more exact than the rest.
+    for (const Point& point : curve.points) floor = std::max(floor, std::abs(point.value) / 10);
+    for (const Point& point : curve.points) {
+      const double misfit = master.discrepancy * std::max(std::abs(point.value), floor);
+      points.push_back({stretch * (point.control - master.parameters[tc]), factor * point.value,
+                        factor * std::sqrt(point.error * point.error + misfit * misfit)});
+    }
+  }
+  return points;
 }
 
 MasterCurve master_at(const Curves& points, const Parameters& parameters) {

@@ -1,6 +1,8 @@
 // The least-squares fit of the scaling form to a frozen set of points, with a spline for the master curve F.
 #pragma once
 
+#include <optional>
+
 #include "scaling/spline.hpp"
 
 namespace infodim::scaling {
@@ -14,6 +16,22 @@ struct Bounds {
   Parameters clamp(Parameters parameters) const;
 };
 
+/// The term L^-omega G(x), where G = scale F + shift F' + a polynomial. The first two are a change of the master
+/// curve's height and of its place, which a polynomial of low order cannot follow across a wide window.
+struct Correction {
+  struct Form {
+    bool scales = false, shifts = false;
+    size_t powers = 0;
+
+    size_t terms() const { return powers + (scales ? 1 : 0) + (shifts ? 1 : 0); }
+  };
+  Form form;
+  double omega = 1;
+  bool omega_is_free = false;
+  double scale = 0, shift = 0;
+  std::vector<double> polynomial;
+};
+
 struct MasterCurve {
   Parameters parameters{};
   /// Sizes are measured in this unit, and the spline takes (L/unit)^(1/nu) (T - tc). Its knots then stay among the
@@ -24,15 +42,20 @@ struct MasterCurve {
   /// the most precise points cannot dictate a form that holds only approximately. It is the least that brings
   /// chi-squared down to 2 for each degree of freedom.
   double discrepancy = 0;
+  std::optional<Correction> correction;
 
   /// F(x).
   double operator()(double x) const;
 };
 
+/// Every point as the spline sees it, with the discrepancy in its error.
+std::vector<Point> placed(const Curves& curves, const MasterCurve& master);
+
 /// Chooses the spline's knots and the discrepancy for the points as these parameters place them.
 MasterCurve master_at(const Curves& points, const Parameters& parameters);
 
-/// The nearest minimum of chi-squared over the free parameters and the spline's coefficients. The knots stay.
+/// The nearest minimum of chi-squared over the free parameters and the spline's coefficients. The knots stay. It
+/// ignores any correction.
 MasterCurve minimise(const Curves& points, MasterCurve start, const Bounds& bounds);
 
 /// The variances of tc, log nu and the exponent that the curvature of chi-squared implies. They serve to compare fits;

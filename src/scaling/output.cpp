@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/csv.hpp"
+#include "scaling/correction.hpp"
 #include "scaling/describe.hpp"
 
 namespace infodim::scaling {
@@ -20,7 +21,7 @@ std::vector<ScaledPoint> scaled_points(const Analysis& analysis) {
   std::vector<ScaledPoint> points;
   if (!analysis.collapse.fit) return points;
   const Fit& fit = *analysis.collapse.fit;
-  const Curves placed = scaled(analysis.curves, fit.master.parameters);
+  const Curves placed = scaled(without_correction(analysis.curves, fit.master), fit.master.parameters);
   for (size_t c = 0; c < placed.size(); ++c) {
     const auto used = std::ranges::find(fit.points, placed[c].size, &Curve::size);
     for (size_t i = 0; i < placed[c].points.size(); ++i) {
@@ -122,9 +123,15 @@ Json as_json(const std::vector<Crossing>& crossings) {
 Json as_json(const Analysis& analysis) {
   const Collapse& collapse = analysis.collapse;
   const Fit fit = collapse.fit.value_or(Fit());
-  Json json = {
-      {"formula", formula}, {"y", analysis.y}, {"settings", as_json(analysis.settings)}, {"label", analysis.label}};
+  Json json = {{"formula", formula_of(collapse)},
+               {"y", analysis.y},
+               {"settings", as_json(analysis.settings)},
+               {"label", analysis.label}};
   for (const Parameter p : all_parameters) json[parameter_names[p]] = as_json(collapse.parameters[p]);
+  if (collapse.omega) {
+    json["omega"] = as_json(collapse.omega->fitted);
+    json["omega"].update({{"determined", collapse.omega->determined}, {"allowed", collapse.omega->allowed}});
+  }
   Json sizes = Json::array(), variations = Json::array();
   for (const Curve& curve : fit.points) sizes.push_back(curve.size);
   for (const Variation& variation : collapse.variations) variations.push_back(variation_json(variation));
@@ -163,6 +170,7 @@ Json for_drawing(const Analysis& analysis) {
     const Fitted& fitted = analysis.collapse.parameters[p];
     json[parameter_names[p]].update({{"text", describe(fitted)}, {"short", with_error({fitted.value, fitted.error})}});
   }
+  if (analysis.collapse.omega) json["omega"]["text"] = describe(*analysis.collapse.omega);
   for (const auto& [size, raw, placed, used] : scaled_points(analysis)) {
     points.push_back({{"size", size},
                       {"used", used},

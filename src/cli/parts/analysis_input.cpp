@@ -54,14 +54,16 @@ void add_analysis_flags(po::options_description& options) {
   add("y", "RESULT", "the store's result to collapse (default: d_eff)");
   add("window", "LOW,HIGH", "the range of x to fit, as in --window=-3,3, or all");
   add("min-size", "L", "leave out smaller sizes");
-  add("fix", "NAME=VALUE", "hold tc, nu or exponent at a value; for a store the exponent starts fixed at 0");
+  add("fix", "NAME=VALUE", "hold tc, nu, exponent or omega at a value; for a store the exponent starts fixed at 0");
   add("free", "NAME", "fit a parameter that would be fixed");
   add("where", "NAME=VALUE", "use only the tasks with this setting");
   add("min-bits", "BITS", "a dimension counts only if mi_test_bits reaches this (default: 0.5)");
+  options.add_options()("correction", "fit a correction to scaling, L^(-omega) G(x), beside F(x)");
 }
 
 scaling::Options read_analysis_flags(const Arguments& arguments) {
   scaling::Options options;
+  if (arguments.has("correction")) options.correction = true;
   for (const char* flag : {"y", "window", "min-size", "fix", "free", "where", "min-bits", "against"}) {
     if (!arguments.has(flag)) continue;
     std::string key = flag;
