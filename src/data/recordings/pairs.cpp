@@ -57,6 +57,8 @@ lattice::Halves split_image(const Recording& image, const Pairing& pairing) {
                     image.name, describe_shape(image.shape)));
   }
   using lattice::Split;
+  if (pairing.split == Split::slices)
+    throw BadInput("split: slices is for a campaign with source: file; see infodim run");
   const Split split = pairing.views == Views::automatic ? pairing.split
                       : pairing.views == Views::rows    ? Split::rows
                                                         : Split::diagonal;
@@ -111,7 +113,8 @@ const Declarations<Pairing>& Pairing::declared() {
           .number("lag", &P::lag, 1, 1e7, "Rows from the past's last to the future's first.")
           .only_if("views", {"auto", "past-future"})
           .number("trial_length", &P::trial_length, 0, 1e8, "Consecutive rows that form a trial; 0 if none do.")
-          .choice("split", &P::split, {"diagonal", "rows", "quadrants"}, "Which sites of a lattice form the two views.")
+          .choice("split", &P::split, {"diagonal", "rows", "quadrants", "slices"},
+                  "Which sites of a lattice form the two views. `slices` takes two whole rows or layers of a long one.")
           .only_if("views", {"auto"})
           .choice("reduce", &P::reduce, {"none", "boundary"},
                   "`boundary` keeps the sites next to the other view. That loses nothing if the lattice is periodic, "

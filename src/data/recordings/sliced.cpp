@@ -19,11 +19,13 @@ namespace {
 /// Errors come from blocks of lattices, so a few very long ones are cut into about so many, of at least this aspect.
 constexpr size_t enough_lattices = 128, shortest_cut_aspect = 32;
 
-void check_axes(const std::string& name, const std::vector<size_t>& axes) {
-  const bool is_lattice = (axes.size() == 3 || (axes.size() == 4 && axes[2] == axes[3])) && axes[2] >= 2;
-  if (!is_lattice) {
+void check_axes(const std::string& name, const std::vector<size_t>& axes, size_t components) {
+  const bool fits = components > 1 ? axes.size() == 4 && axes[3] == components
+                                   : axes.size() == 3 || (axes.size() == 4 && axes[2] == axes[3]);
+  if (!fits || axes[2] < 2) {
     throw BadInput(
-        fmt::format("{} is {}, but split: slices takes samples × length × width, or samples × length × side × side",
+        fmt::format("{} is {}, but split: slices takes samples × length × width, samples × length × side × side, "
+                    "or, with components: C, samples × length × width × C",
                     name, describe_shape(axes)));
   }
   if (axes[1] < axes[2]) {
@@ -84,10 +86,10 @@ std::optional<View> read_states(const std::string& name, int rows, int sites) {
   return view;
 }
 
-View read_reals(const std::string& name, int rows, int sites) {
-  check_size(name, rows, sites, sizeof(float));
-  View view{rows, sites};
-  view.reals.resize(size_t{1} * rows * sites);
+View read_reals(const std::string& name, int rows, int columns) {
+  check_size(name, rows, columns, sizeof(float));
+  View view{rows, columns};
+  view.reals.resize(size_t{1} * rows * columns);
   double count = 0, mean = 0, squares = 0;
   visit_values(name, view.reals.size(), [&](size_t /*index*/, double value) {
     const double step = value - mean;
@@ -95,7 +97,7 @@ View read_reals(const std::string& name, int rows, int sites) {
     squares += step * (value - mean);
     return true;
   });
-  const double scale = std::sqrt(count / squares);
+  const double scale = squares > 0 ? std::sqrt(count / squares) : 0;
   visit_values(name, view.reals.size(), [&](size_t index, double value) {
     view.reals[index] = static_cast<float>((value - mean) * scale);
     return true;
@@ -105,24 +107,29 @@ View read_reals(const std::string& name, int rows, int sites) {
 
 }  // namespace
 
-SlicedFile read_sliced(const std::string& name, int distance, int most_slices) {
+SlicedFile read_sliced(const std::string& name, const Slicing& slicing) {
   const std::vector<size_t> axes = open_array(name).shape;
-  check_axes(name, axes);
-  const size_t length = axes[1], side = axes[2], sites = axes.size() == 3 ? side : side * side;
+  const auto [distance, most_slices, components] = slicing;
+  check_axes(name, axes, components);
+  const size_t length = axes[1], side = axes[2], sites = axes.size() == 3 || components > 1 ? side : side * side;
   if (most_slices > axes[0] * length) {
     throw BadInput(fmt::format("{} holds {} slices, fewer than N = {}; lower N", name, axes[0] * length, most_slices));
   }
   const size_t samples = most_slices == 0 ? axes[0] : 1 + (most_slices - 1) / length;
-  check_size(name, samples * length, sites, 1);
+  check_size(name, samples * length, sites * components, 1);
   const int rows = static_cast<int>(samples * length);
-  std::optional<View> states = read_states(name, rows, sites);
-  SlicedFile file{.slices = states ? std::move(*states) : read_reals(name, rows, sites)};
+  std::optional<View> states = components == 1 ? read_states(name, rows, sites) : std::nullopt;
+  SlicedFile file{.slices = states ? std::move(*states) : read_reals(name, rows, sites * components)};
+  const int channels = file.slices.width / static_cast<int>(sites);
+  file.description =
+      fmt::format("{}, as {} lattices of {} slices, each of {} sites with {}", describe_shape(axes), samples, length,
+                  sites, states ? fmt::format("{} states", std::max(channels, 2)) : "real numbers");
 
   const size_t pieces =
       std::max<size_t>(std::min(1 + (enough_lattices - 1) / samples, length / (shortest_cut_aspect * side)), 1);
   file.shape = {.side = static_cast<int>(side),
                 .sites = static_cast<int>(sites),
-                .channels = file.slices.width / static_cast<int>(sites),
+                .channels = channels,
                 .binary = file.slices.binary(),
                 .length = static_cast<int>(length / pieces),
                 .lattices = static_cast<int>(samples * pieces),

@@ -8,7 +8,16 @@
 
 namespace infodim {
 
+struct Slicing {
+  int distance = 0;     ///< As the setting.
+  int most_slices = 0;  ///< Unless it is 0, only the first samples that hold so many are kept.
+  int components = 1;   ///< Of a site. More than one are real numbers, along the array's last axis.
+
+  auto operator<=>(const Slicing&) const = default;
+};
+
 struct SlicedFile {
+  std::string description;
   SliceShape shape;
   /// A row for each slice. Up to 32 distinct values are states, coded as a simulated lattice's are, so their labels
   /// mean nothing. More are real numbers, with one mean and one scale for all sites.
@@ -16,9 +25,9 @@ struct SlicedFile {
   int pieces = 1, left_over = 0;  ///< The lattices that each sample gives, and its slices that are in none.
 };
 
-/// `name` is as for open_array(), and holds samples x length x width, or samples x length x side x side. Unless
-/// `most_slices` is 0, only the first lattices that hold so many are kept. Throws BadInput.
-SlicedFile read_sliced(const std::string& name, int distance, int most_slices);
+/// `name` is as for open_array(), and holds samples x length x width, or samples x length x side x side. Throws
+/// BadInput.
+SlicedFile read_sliced(const std::string& name, const Slicing& slicing);
 
 /// Shares the file.
 Slices slices_of(const std::shared_ptr<const SlicedFile>& file, Key origin);

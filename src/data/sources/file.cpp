@@ -14,6 +14,7 @@
 #include "data/recordings/prepare.hpp"
 #include "data/recordings/read_once.hpp"
 #include "data/source.hpp"
+#include "data/sources/sliced_file.hpp"
 #include "data/standardise.hpp"
 #include "files/array.hpp"
 #include "lattice/settings.hpp"
@@ -191,18 +192,20 @@ Source file_source() {
     label.high = 1e9;
     label.help = "A label, for the path and the collapse.";
   }
-  return {.name = "file",
-          .help =
-              "Samples from files, in any format that `infodim estimate` reads. Held-out rows are blocks with gaps "
-              "around them.",
-          .revision = 1,
-          .settings = settings,
-          .shape = [](const Values& task) { return summary_of(task).shape; },
-          .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
-          .draw = draw,
-          .criticality = [](const Values&) { return Criticality{"L", "T"}; },
-          .caution = caution,
-          .outside = [](const Values& task) { return summary_of(task).outside; }};
+  const Source file{
+      .name = "file",
+      .help =
+          "Samples from files, in any format that `infodim estimate` reads. Held-out rows are blocks with gaps "
+          "around them.",
+      .revision = 1,
+      .settings = settings,
+      .shape = [](const Values& task) { return summary_of(task).shape; },
+      .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
+      .draw = draw,
+      .criticality = [](const Values&) { return Criticality{"L", "T"}; },
+      .caution = caution,
+      .outside = [](const Values& task) { return summary_of(task).outside; }};
+  return with_slices(file, [](const Values& task) { return fill_in("path", task); });
 }
 
 }  // namespace infodim

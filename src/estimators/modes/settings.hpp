@@ -10,10 +10,10 @@ inline constexpr int reported = 8;
 
 struct Settings {
   int kz = 16;
-  int depth = 2, width = 128;
-  double learning_rate = 5e-3;
+  int depth = 2, width = 64;
+  double learning_rate = 0.015;
   int batch = 512;
-  int steps = 2000;
+  int steps = 1500;
 
   static const Declarations<Settings>& declared();
 };

@@ -1,0 +1,105 @@
+#include "data/sources/sliced_file.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/uuid/name_generator_sha1.hpp>
+#include <boost/uuid/uuid_io.hpp>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "data/recordings/prepare.hpp"
+#include "data/recordings/sliced.hpp"
+#include "lattice/settings.hpp"
+
+namespace infodim {
+namespace {
+
+bool is_sliced(const Values& task) { return task.contains("split") && text(task, "split") == "slices"; }
+
+Slicing slicing_of(const Values& task) {
+  const std::vector<std::string> used = {"path", "N", "split", "components", "independent_rows"};
+  for (const Setting& setting : settings_of<RecordingSettings, Pairing>()) {
+    const auto given = task.find(setting.name);
+    if (given == task.end() || given->second == setting.fallback || std::ranges::count(used, setting.name) > 0)
+      continue;
+    throw BadSetting(
+        setting.name,
+        fmt::format("{} does not go with split: slices, which cuts one array of samples × length × width; remove it",
+                    setting.name));
+  }
+  const RecordingSettings settings = RecordingSettings::declared().read(task);
+  return {static_cast<int>(number(task, "distance")), settings.N, std::max(settings.components, 1)};
+}
+
+std::string hash_of(const SlicedFile& file) {
+  using Hasher = boost::uuids::name_generator_sha1;
+  const View& view = file.slices;
+  boost::uuids::uuid hash = Hasher(boost::uuids::ns::oid())(file.description);
+  hash = Hasher(hash)(view.bits.data(), sizeof(uint64_t) * view.bits.size());
+  return to_string(Hasher(hash)(view.reals.data(), sizeof(float) * view.reals.size())).substr(0, 13);
+}
+
+/// Planning asks about each file many times, so what is small is remembered.
+struct Summary {
+  SliceShape shape;
+  Outside outside;
+  double bytes;
+};
+
+Summary summary_of(const std::string& path, const Values& task) {
+  static std::mutex mutex;
+  static std::map<std::pair<std::string, Slicing>, Summary> known;
+  const std::pair key(path, slicing_of(task));
+  const std::scoped_lock lock(mutex);
+  if (known.contains(key)) return known[key];
+  try {
+    const SlicedFile file = read_sliced(path, key.second);
+    const double slice_bytes =
+        file.shape.binary ? file.shape.sites + 8.0 * file.slices.words() : 4.0 * file.slices.width;
+    return known[key] = {file.shape, {path, hash_of(file), file.description}, slice_bytes * file.slices.rows};
+  } catch (const BadInput& error) {
+    throw BadSetting("path", error.what());
+  }
+}
+
+Slices read_slices(const std::string& path, const Values& task) {
+  const auto file = std::make_shared<const SlicedFile>(read_sliced(path, slicing_of(task)));
+  const std::string content = hash_of(*file);
+  if (content != text(task, "content")) throw BadInput(path + " changed during the run; run the experiment again");
+  return slices_of(file, origin_of({{"source", "file"}, {"content", content}, {"seed", number(task, "seed")}}));
+}
+
+}  // namespace
+
+Source with_slices(Source file, std::string (*path_of)(const Values& task)) {
+  const auto summary = [=](const Values& task) { return summary_of(path_of(task), task); };
+  file.settings.push_back(setting_of<lattice::Settings>("distance"));
+  file.slice_shape = [=](const Values& task) { return summary(task).shape; };
+  file.slices = [=](const Values& task, const Device& /*device*/) { return read_slices(path_of(task), task); };
+  file.shape = [=, otherwise = file.shape](const Values& task) {
+    if (!is_sliced(task)) return otherwise(task);
+    Shape shape = summary(task).shape.of_pairs();
+    shape.stored_bytes = summary(task).bytes + (text(task, "method") == "modes" ? 0 : 1.5 * shape.bytes());
+    return shape;
+  };
+  file.seconds = [=, otherwise = file.seconds](const Values& task) {
+    return is_sliced(task) ? 5e-9 * summary(task).bytes : otherwise(task);
+  };
+  file.draw = [=, otherwise = file.draw](const Values& task, int held_out, const Device& device) {
+    return is_sliced(task) ? paired(read_slices(path_of(task), task), held_out) : otherwise(task, held_out, device);
+  };
+  file.outside = [=, otherwise = file.outside](const Values& task) {
+    return is_sliced(task) ? summary(task).outside : otherwise(task);
+  };
+  file.caution = [=, otherwise = file.caution](const Values& task) -> std::string {
+    if (!is_sliced(task)) return otherwise(task);
+    const int side = summary(task).shape.side;
+    if (!task.contains("L") || number(task, "L") == side) return "";
+    return fmt::format("the files of L = {} are {} sites wide. The deltas take that width, and the fits take L",
+                       number(task, "L"), side);
+  };
+  return file;
+}
+
+}  // namespace infodim
