@@ -2,7 +2,9 @@
 
 import base64
 import dataclasses
+import io
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -21,14 +23,28 @@ class Saved:
     inches: float
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Leaves no file rather than a part, as on a full disk."""
+    with path.open("wb", buffering=0) as file:
+        try:
+            while content:
+                content = content[file.write(content) :]
+        except OSError as error:
+            path.unlink()
+            sys.exit(f"infodim: cannot write {path}: {error.strerror}")
+
+
 def save(drawings: Iterable[Drawing | None], folder: Path, suffix: str = "") -> list[Saved]:
     saved = []
     for drawing in filter(None, drawings):
         name = re.sub(r"[^A-Za-z0-9_-]", "_", drawing.name)[:60] + suffix
-        drawing.figure.savefig(folder / f"{name}.png")
+        png, pdf = io.BytesIO(), io.BytesIO()
+        drawing.figure.savefig(png, format="png")
         drawing.figure.set_layout_engine("none")  # The layout, which takes most of the time, serves both files.
-        drawing.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
-        encoded = base64.b64encode((folder / f"{name}.png").read_bytes()).decode()
+        drawing.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        write_whole(folder / f"{name}.png", png.getvalue())
+        write_whole(folder / f"{name}.pdf", pdf.getvalue())
+        encoded = base64.b64encode(png.getvalue()).decode()
         saved.append(Saved(name, drawing.caption, encoded, drawing.figure.get_figwidth()))
     return saved
 
@@ -83,7 +99,7 @@ def write_report(bundle: Json, folder: Path) -> None:
         lstrip_blocks=True,
     )
     page = templates.get_template("report.html").render(bundle, exponent_figures=exponent_figures, figures=figures, sweep_figures=sweep_figures)
-    (folder / "index.html").write_text(page, encoding="utf-8")
+    write_whole(folder / "index.html", page.encode())
 
 
 def write_collapse(bundle: Json, folder: Path) -> None:

@@ -10,6 +10,7 @@
 #include "cli/command.hpp"
 #include "cli/parts/row_names.hpp"
 #include "store/builder.hpp"
+#include "store/copies.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"
 
@@ -61,6 +62,11 @@ int run(const Arguments& arguments) {
   const std::vector<std::string> inputs = inputs_of(arguments.files, output);
   std::vector<Table> tables(inputs.size());
   std::ranges::transform(inputs, tables.begin(), read_store);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!fs::exists(output) || !fs::equivalent(inputs[i], output)) continue;
+    refuse_if_mostly_damaged(tables[i], output);
+    keep_copy_if_damaged(tables[i].count(Status::damaged), output);
+  }
   const Merged merged = merge_tables(tables);
   write_store(merged.table, output);
   print_outcome(merged, inputs, arguments);

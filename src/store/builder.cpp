@@ -103,7 +103,11 @@ void write_store(const Table& table, const fs::path& path) {
                     "run the same command again",
                     path.string(), readable_size(image.size()), error.code().message()));
   }
-  Descriptor(target.parent_path(), O_RDONLY).sync();
+  try {
+    Descriptor(target.parent_path(), O_RDONLY).sync();
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::invalid_argument) throw;  // Some file systems cannot sync a folder.
+  }
 }
 
 double store_bytes(const Table& table) {

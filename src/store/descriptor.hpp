@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -29,6 +30,14 @@ class Descriptor {
   }
 
   void sync() const { check(fdatasync(number_), "sync"); }
+
+  ssize_t size() const { return check(lseek(number_, 0, SEEK_END), "seek"); }
+
+  /// Whether the path still leads to this file, and not to another or to none.
+  bool is_at(const std::filesystem::path& path) const {
+    struct stat opened{}, named{};
+    return fstat(number_, &opened) == 0 && stat(path.c_str(), &named) == 0 && named.st_ino == opened.st_ino;
+  }
 
  private:
   static ssize_t check(ssize_t result, const char* what) {

@@ -1,8 +1,6 @@
 #include "store/lock.hpp"
 
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
 #include <cstring>
 #include <fstream>
@@ -20,16 +18,11 @@ constexpr double seconds_for_dying_job = 8;
 
 fs::path lock_path(const fs::path& store) { return fs::weakly_canonical(fs::absolute(store)).string() + ".lock"; }
 
-/// A lock on a file that its last holder has just removed would keep nobody out.
-bool still_named(const Descriptor& file, const fs::path& path) {
-  struct stat opened {
-  }, named{};
-  return fstat(file.number(), &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
-}
-
 }  // namespace
 
 StoreLock::StoreLock(const fs::path& store, Mode mode) : path_(lock_path(store)), mode_(mode) {
+  if (mode == Mode::join && !fs::exists(store))
+    throw BadInput(store.string() + ": some nodes do not see it; choose a folder that every node sees");
   for (const Stopwatch waited;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
     try {
       if (fs::exists(store)) Descriptor(store, O_RDWR);
@@ -38,10 +31,14 @@ StoreLock::StoreLock(const fs::path& store, Mode mode) : path_(lock_path(store))
       throw BadInput(fmt::format("{}: cannot write there ({}); choose a writable folder that every node sees",
                                  store.string(), error.code().message()));
     }
-    const auto lock = [&](int kind) { return flock(file_->number(), kind | LOCK_NB) == 0; };
-    if ((mode == Mode::join || lock(LOCK_EX)) && lock(LOCK_SH)) {
-      if (still_named(*file_, path_)) break;
-    } else if (errno != EWOULDBLOCK) {
+    const auto lock = [&](short kind) {
+      const struct flock whole{.l_type = kind};
+      return fcntl(file_->number(), F_SETLK, &whole) == 0;
+    };
+    if ((mode == Mode::join || lock(F_WRLCK)) && lock(F_RDLCK)) {
+      held_ = is_in_place();  // Its last holder may just have removed it.
+      if (held_) break;
+    } else if (errno != EAGAIN && errno != EACCES) {
       if (mode == Mode::claim) {
         fmt::print(stderr,
                    "Warning: {} cannot be locked ({}), so nothing keeps a second campaign from corrupting it.\n",
@@ -65,15 +62,15 @@ void StoreLock::publish(double seconds_left) const {
 }
 
 StoreLock::~StoreLock() {
-  if (mode_ == Mode::claim) unlink(path_.c_str());
+  if (mode_ == Mode::claim && is_in_place()) unlink(path_.c_str());
 }
 
 std::optional<RunningCampaign> campaign_on(const fs::path& store) {
   const fs::path path = lock_path(store);
   try {
-    // NFS grants an exclusive lock only on a file open for writing.
-    const Descriptor file(path, access(path.c_str(), W_OK) == 0 ? O_RDWR : O_RDONLY);
-    if (flock(file.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return std::nullopt;
+    struct flock holder{.l_type = F_WRLCK};
+    if (fcntl(Descriptor(path, O_RDONLY).number(), F_GETLK, &holder) != 0 || holder.l_type == F_UNLCK)
+      return std::nullopt;
   } catch (const std::system_error&) {
     return std::nullopt;
   }

@@ -1,4 +1,5 @@
-// Keeps a second campaign off a store. The lock is an flock on STORE.lock, so it ends with its holders.
+// Keeps a second campaign off a store. The lock is an fcntl lock on STORE.lock, so it ends with its holders, and unlike
+// an flock it reaches every node on GPFS. A process loses it by closing any descriptor of that file.
 #pragma once
 
 #include <filesystem>
@@ -20,9 +21,15 @@ class StoreLock {
   /// Leaves the campaign's estimate in the lock's file, for campaign_on().
   void publish(double seconds_left) const;
 
+  /// False if the file system has no locks.
+  bool is_held() const { return held_; }
+  /// False once the lock's file has been removed, after which it keeps nobody out.
+  bool is_in_place() const { return file_->is_at(path_); }
+
  private:
   std::filesystem::path path_;
   Mode mode_;
+  bool held_ = false;
   std::optional<Descriptor> file_;
 };
 
@@ -30,7 +37,7 @@ struct RunningCampaign {
   std::optional<double> seconds_left;
 };
 
-/// Empty if nobody holds the store's lock.
+/// Empty if no other process holds the store's lock. A holder must not ask.
 std::optional<RunningCampaign> campaign_on(const std::filesystem::path& store);
 
 }  // namespace infodim

@@ -1,6 +1,8 @@
 #include "store/row_writer.hpp"
 
 #include <fmt/format.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,6 +18,10 @@ namespace {
 namespace format = store_format;
 using HighFive::DataSet;
 using Run = std::span<EndedRow>;  ///< Of consecutive rows, which take one write for each column.
+
+struct Overwritten : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 struct OpenColumn {
   std::string name;
@@ -83,18 +89,25 @@ std::vector<Run> runs_of(std::vector<EndedRow>& rows) {
 
 }  // namespace
 
+bool several_nodes_may_write(const std::filesystem::path& path) {
+  struct statfs system{};
+  return statfs(path.c_str(), &system) != 0 || system.f_type != NFS_SUPER_MAGIC;
+}
+
 struct RowWriter::OpenFile {
+  std::filesystem::path path;
   // HDF5's own flush is collective, so syncing goes through a second descriptor. That must outlive the file, since
   // closing any descriptor drops the process's fcntl locks.
   Descriptor for_syncing;
   HighFive::File file;
+  ssize_t size = for_syncing.size();
   DataSet status = file.getDataSet("status"), checksum = file.getDataSet("checksum");
   std::vector<OpenColumn> columns;
   std::vector<OpenPool> pools;
 };
 
 RowWriter::RowWriter(const std::filesystem::path& path, MPI_Comm ranks)
-    : file_(new OpenFile{{path, O_RDWR}, open_in_parallel(path, ranks)}) {
+    : file_(new OpenFile{path, {path, O_RDWR}, open_in_parallel(path, ranks)}) {
   H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);  // The exceptions say it in one line.
   const HighFive::File& file = file_->file;
   for (const std::string& name : file.listObjectNames()) {
@@ -115,11 +128,22 @@ RowWriter::RowWriter(const std::filesystem::path& path, MPI_Comm ranks)
 
 RowWriter::~RowWriter() = default;
 
+bool RowWriter::is_in_place() const {
+  if (file_->for_syncing.size() == file_->size) return file_->for_syncing.is_at(file_->path);
+  throw Overwritten(file_->path.string() +
+                    ": another program overwrote the store during the run, and its results with it. Restore the file "
+                    "if you can, and run the same command again");
+}
+
+std::filesystem::path RowWriter::open_file() const {
+  return fmt::format("/proc/self/fd/{}", file_->for_syncing.number());
+}
+
 void RowWriter::write(std::vector<EndedRow> rows) try {
   if (rows.empty()) return;
+  is_in_place();  // A file that was only moved is still written to, so that its rows can be rescued.
   const auto lock = lock_hdf5();
   const std::vector<Run> runs = runs_of(rows);
-  if (runs.empty()) return;
   for (const Run run : runs) {
     for (const OpenColumn& column : file_->columns) {
       if (column.text_bytes > 0) {
@@ -138,6 +162,8 @@ void RowWriter::write(std::vector<EndedRow> rows) try {
     write_numbers(file_->status, run, [](const EndedRow& ended) { return static_cast<uint8_t>(ended.status); });
   }
   file_->for_syncing.sync();
+} catch (const Overwritten&) {
+  throw;
 } catch (const std::exception& error) {
   throw std::runtime_error(
       fmt::format("{}: cannot write to the store ({}). Finished rows are safe; check the disk's "

@@ -23,8 +23,10 @@ void make_output_folder(const std::filesystem::path& folder) {
 
 void write_text(const std::filesystem::path& path, const std::string& text) {
   std::ofstream file(path, std::ios::binary);
-  if (!(file << text).flush())
-    throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  if ((file << text).flush()) return;
+  const std::string message = fmt::format("cannot write {}: {}", path.string(), std::strerror(errno));
+  if (file.is_open() && is_regular_file(path)) std::filesystem::remove(path);  // A part must not pass for the whole.
+  throw std::runtime_error(message);
 }
 
 void draw(const scaling::Json& bundle, const std::filesystem::path& folder) {
@@ -39,8 +41,8 @@ void draw(const scaling::Json& bundle, const std::filesystem::path& folder) {
       "import sys; sys.path[:1] = sys.argv[1:2]; from infodim.__main__ import main; main(sys.argv[2:])",
       exists(site / "infodim") ? site.string() : INFODIM_ANALYSIS_DIR, path};
   if (run_program(words).status != 0) {
-    throw std::runtime_error(
-        fmt::format("{} could not draw {}; it needs matplotlib, Jinja2, pandas and h5py", words[0], path));
+    throw std::runtime_error(fmt::format(
+        "{} could not draw {}; it needs room to write, and matplotlib, Jinja2, pandas and h5py", words[0], path));
   }
 }
 
