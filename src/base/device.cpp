@@ -5,11 +5,32 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "base/error.hpp"
 #include "base/value.hpp"
 
 namespace infodim {
+namespace {
+
+/// The least of the machine's memory, and of the limits on this process's control group and on those above it.
+double allowed_bytes() {
+  double least = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string id, controllers, name;
+       std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, name);) {
+    if (!controllers.empty() && controllers != "memory") continue;  // Version 2 names none.
+    std::filesystem::path group = std::filesystem::path("/sys/fs/cgroup") / controllers;
+    for (const std::filesystem::path& part : std::filesystem::path("." + name)) {
+      std::ifstream file((group /= part) / (controllers.empty() ? "memory.max" : "memory.limit_in_bytes"));
+      if (double limit = 0; file >> limit) least = std::min(least, limit);
+    }
+  }
+  return least;
+}
+
+}  // namespace
 
 double environment_number(const char* name) {
   const char* value = std::getenv(name);
@@ -23,26 +44,18 @@ DeviceChoice parse_device_choice(const std::string& word) {
   throw BadInput(fmt::format("--device cannot be '{}'; choose from auto, cpu, cuda", word));
 }
 
-Device assign_device(DeviceChoice choice, int worker_on_node, int visible_gpus) {
-  if (choice == DeviceChoice::cuda && visible_gpus == 0) {
-    throw BadInput(
-        "--device cuda: no GPU is visible, or this build has no CUDA. Check nvidia-smi, CUDA_VISIBLE_DEVICES and "
-        "infodim --version, or pass --device cpu");
-  }
-  if (choice == DeviceChoice::cpu || visible_gpus == 0) return {};
-  return {worker_on_node % visible_gpus};
-}
-
 int available_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 double node_memory_bytes() {
-  const double granted_mib = environment_number("SLURM_MEM_PER_NODE") +
-                             environment_number("SLURM_MEM_PER_CPU") * environment_number("SLURM_CPUS_ON_NODE");
-  if (granted_mib > 0) return granted_mib * 0x1p20;
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  static const double allowed = allowed_bytes();
+  const double granted_mib =
+      std::max({environment_number("SLURM_MEM_PER_NODE"),
+                environment_number("SLURM_MEM_PER_CPU") * environment_number("SLURM_CPUS_ON_NODE"),
+                environment_number("SLURM_MEM_PER_GPU") * environment_number("SLURM_GPUS_ON_NODE")});
+  return granted_mib > 0 ? std::min(granted_mib * 0x1p20, allowed) : allowed;
 }
 
 }  // namespace infodim

@@ -10,13 +10,11 @@ enum class DeviceChoice { automatic, cpu, cuda };
 
 struct Device {
   std::optional<int> gpu;  ///< The CUDA ordinal; empty for the CPU.
+  int host_threads = 1;    ///< That may work for a GPU.
 };
 
 /// Reads "auto", "cpu" or "cuda"; throws BadInput otherwise.
 DeviceChoice parse_device_choice(const std::string& word);
-
-/// Deals the visible GPUs to a node's workers in turn. Throws BadInput if CUDA is demanded and there is no GPU.
-Device assign_device(DeviceChoice choice, int worker_on_node, int visible_gpus);
 
 /// The number in an environment variable, or 0.
 double environment_number(const char* name);
@@ -24,7 +22,7 @@ double environment_number(const char* name);
 /// The cores on which this process may run.
 int available_cores();
 
-/// The node's memory, or the share of it that Slurm granted the job.
+/// The node's memory, or the share of it that Slurm or a control group allows.
 double node_memory_bytes();
 
 }  // namespace infodim

@@ -17,9 +17,9 @@ ThreadPool::~ThreadPool() {
   may_start_.notify_all();
 }
 
-void ThreadPool::add(double bytes, Work work) {
+void ThreadPool::add(double bytes, Work work, bool alone) {
   const std::scoped_lock lock(mutex_);
-  queue_.push_back({bytes, threads_.size() == 1, std::move(work)});
+  queue_.push_back({bytes, alone || threads_.size() == 1, std::move(work)});
   may_start_.notify_one();
 }
 

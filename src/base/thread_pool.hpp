@@ -20,7 +20,7 @@ class ThreadPool {
   /// Interrupts what still runs, since only an error ends a pool then.
   ~ThreadPool();
 
-  void add(double bytes, Work work);
+  void add(double bytes, Work work, bool alone = false);
 
   struct Load {
     bool hungry = false;  ///< A thread has nothing to do.

@@ -11,6 +11,7 @@
 #include "experiment/gpu_bench.hpp"
 #include "kernels/cpu/ceiling.hpp"
 #include "kernels/cuda/device.hpp"
+#include "kernels/device_choice.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -57,7 +58,8 @@ int run(const Arguments& arguments) {
   std::istringstream list(arguments.get("L"));
   for (std::string item; std::getline(list, item, ',');) sizes.push_back(whole_number("L", item));
   const int epochs = whole_number("epochs", arguments.get("epochs"));
-  const Device device = assign_device(parse_device_choice(arguments.get("device")), 0, kernels::cuda::visible_gpus());
+  const Device device = choose_device(parse_device_choice(arguments.get("device")));
+  const bool with_plain = !arguments.has("tuned-only");
   const std::string core = fmt::format("one core, {}", kernels::cpu::instruction_set());
 
   Json lines = Json::array();
@@ -69,30 +71,31 @@ int run(const Arguments& arguments) {
     fmt::print(
         "W(L): seconds for a default trial of 100 epochs. S(L): for an independent Swendsen-Wang sample at Tc.\n"
         "F: for 20,000 steps on fresh Gaussian data, in a sweep over eight values of kz.\n"
-        "The plain path always runs on one core.\n\n{:<12} {:<24} {:>10} {:>10} {:>7} {:>11}\n",
+        "A GPU trains beside LibTorch on that GPU, and samples beside the plain path on one core.\n\n{:<12} {:<24} "
+        "{:>10} {:>10} {:>7} {:>11}\n",
         "workload", "device", "tuned", "plain", "ratio", "of ceiling");
   }
   for (const int L : sizes) {
     const std::string training = fmt::format("W({})", L), sampling = fmt::format("S({})", L);
-    const TrialBench trial = bench_trial(L, epochs, !arguments.has("tuned-only"));
+    const TrialBench trial = bench_trial(L, epochs, with_plain);
     add(line(training, L, core, trial.tuned_seconds, trial.plain_seconds, trial.floor_seconds));
     const SamplerBench sampler = bench_sampler(L);
     add(line(sampling, L, core, sampler.tuned_seconds, sampler.plain_seconds, NAN));
     if (!device.gpu) continue;
     const std::string card = kernels::cuda::describe_gpu(*device.gpu).name;
-    const GpuBench gpu = bench_gpu(L, epochs, *device.gpu);
-    add(line(training, L, card, gpu.trial_seconds, trial.plain_seconds, gpu.floor_seconds));
+    const GpuBench gpu = bench_gpu(L, epochs, *device.gpu, with_plain);
+    add(line(training, L, card, gpu.trial_seconds, gpu.plain_seconds, gpu.floor_seconds));
     lines.back()["trials_together"] = gpu.trials_together;
     add(line(sampling, L, card, 1e-9 * L * L * sampler.spacing / gpu.spin_updates_per_ns, sampler.plain_seconds, NAN));
     lines.back()["spin_updates_per_ns"] = gpu.spin_updates_per_ns;
   }
   if (!arguments.has("no-fresh")) {
-    const TrialBench fresh = bench_fresh(8, !arguments.has("tuned-only"));
+    const TrialBench fresh = bench_fresh(8, with_plain);
     add(line("F", 0, core, fresh.tuned_seconds, fresh.plain_seconds, NAN));
     lines.back()["L"] = nullptr;
     if (device.gpu) {
-      add(line("F", 0, kernels::cuda::describe_gpu(*device.gpu).name, bench_gpu_fresh(*device.gpu), fresh.plain_seconds,
-               NAN));
+      add(line("F", 0, kernels::cuda::describe_gpu(*device.gpu).name, bench_gpu_fresh(*device.gpu, false),
+               with_plain ? bench_gpu_fresh(*device.gpu, true) : NAN, NAN));
       lines.back()["L"] = nullptr;
     }
   }

@@ -9,7 +9,6 @@
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
 #include "estimators/neural/finite_loop.hpp"
-#include "experiment/method.hpp"
 #include "kernels/cuda/ceilings.hpp"
 #include "kernels/cuda/device.hpp"
 #include "lattice/chains.hpp"
@@ -70,13 +69,20 @@ double floor_seconds(const GroupSettings& settings) {
 
 }  // namespace
 
-double bench_gpu_fresh(int gpu) {
-  constexpr int steps = 2000, count = 64;
-  const auto seconds = [&](double length) {
-    std::vector<Values> tasks(count, {{"source", "gaussian"}, {"method", "neural"}, {"N", 0.0}, {"steps", length}});
-    for (int i = 0; i < count; ++i) tasks[i].insert({{"kz", 8.0 + i - i % 8}, {"seed", i % 8 * 1.0}});
+double bench_gpu_fresh(int gpu, bool plain) {
+  constexpr int seeds = 8, count = 64;
+  const int steps = plain ? 200 : 2000;
+  std::vector<FreshSamples> samples;
+  for (int seed = 0; seed < seeds; ++seed) {
+    const Values task = {{"source", "gaussian"}, {"N", 0.0}, {"seed", 1.0 * seed}};
+    samples.push_back({.on_gpu = [=] { return source_of(task).stream_on_gpu(task); }});
+  }
+  const auto seconds = [&](int length) {
+    std::vector<FreshTrial> trials(count);
+    for (int i = 0; i < count; ++i)
+      trials[i] = {size_t{1} * i % seeds, {.kz = 8 + i - i % seeds, .plain = plain}, {.steps = length}};
     const Stopwatch watch;
-    method_of(tasks[0]).run_together(tasks, {gpu}, throw_failure);
+    estimate_each(samples, trials, {gpu}, throw_failure);
     return watch.seconds();
   };
   seconds(1);
@@ -84,7 +90,7 @@ double bench_gpu_fresh(int gpu) {
   return (fixed + (seconds(1 + steps) - fixed) / steps * Training().steps) / count;
 }
 
-GpuBench bench_gpu(int L, int epochs, int gpu) {
+GpuBench bench_gpu(int L, int epochs, int gpu, bool with_plain) {
   use_checked_gpu(gpu);
   const lattice::Settings lattice{.L = L, .T = ising::critical_temperature, .model = ising::model()};
   const Values task = {{"source", "ising"}, {"L", 1.0 * L}, {"T", lattice.T}, {"seed", 0.0}};
@@ -93,10 +99,21 @@ GpuBench bench_gpu(int L, int epochs, int gpu) {
   const GroupSettings settings{source.shape(task), data.train_rows, {}, {.patience = 0}};
   const int slots = slots_for(settings, std::numeric_limits<int>::max());
 
+  constexpr int plain_team = 16;
+  const auto plain_seconds = [&](int count) {
+    const Stopwatch watch;
+    estimate_each({settings.shape, settings.train_rows, {.plain = true}, {.epochs = count, .patience = 0}},
+                  {plain_team, [&](size_t) { return data; }}, {gpu}, throw_failure);
+    return watch.seconds();
+  };
   // A trial's start and its final measurement come once, however many epochs lie between.
-  const double one_epoch = group_seconds(settings, 1, slots, data);
-  const double per_epoch = (group_seconds(settings, 1 + epochs, slots, data) - one_epoch) / epochs;
-  return {(one_epoch + (settings.training.epochs - 1) * per_epoch) / slots, slots, floor_seconds(settings),
+  const auto whole_trial = [&](const auto& seconds) {
+    seconds(1);  // Loads the kernels.
+    const double one_epoch = seconds(1);
+    return one_epoch + (settings.training.epochs - 1) * (seconds(1 + epochs) - one_epoch) / epochs;
+  };
+  return {whole_trial([&](int count) { return group_seconds(settings, count, slots, data); }) / slots,
+          with_plain ? whole_trial(plain_seconds) / plain_team : NAN, slots, floor_seconds(settings),
           spin_updates_per_ns(lattice)};
 }
 

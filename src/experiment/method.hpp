@@ -44,6 +44,7 @@ struct Method {
   /// Instead of that: computes tasks of one GridPoint::shape, which come in groups on a GPU or if they share samples.
   /// Throws std::bad_alloc if they do not fit; the rest are then tried in halves.
   void (*run_together)(std::span<const Values> tasks, const Device& device, const Deliver& deliver) = nullptr;
+  bool uses_gpu = true;  ///< If not, a GPU worker runs its tasks on its host threads.
 };
 
 const std::vector<Method>& methods();

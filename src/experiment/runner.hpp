@@ -9,12 +9,14 @@ namespace infodim {
 
 struct Job {
   size_t row = 0;  ///< Of the store.
+  std::string id;
   Values task;
+  int crashes = 0;  ///< How often it was running when a process crashed.
 };
 
 struct Outcome {
   size_t row = 0;
-  Record record;  ///< The settings, the results, `seconds` and `revision`; or instead of results, a `reason`.
+  Record record;  ///< The id, the settings, the results, `seconds` and `revision`; or instead of results, a `reason`.
 };
 
 struct Resources {
@@ -32,13 +34,15 @@ class Runner {
 
   struct State : ThreadPool::Load {
     std::vector<Outcome> outcomes;  ///< Since the last call.
+    std::string fault;              ///< Of the GPU, if it has had one. That is no task's, and interrupts all.
   };
 
   /// Returns after `longest`, or as soon as a thread runs out of work. After an interrupt, tasks are dropped without
-  /// an outcome. Rethrows a fault of the GPU, which is no single task's.
+  /// an outcome.
   State wait(std::chrono::milliseconds longest);
 
  private:
+  Device device_for(const Job& job) const;
   void queue(std::span<const Job> jobs);
   void queue_in_halves(std::span<const Job> jobs);
   void run(const std::vector<Job>& jobs, bool end_together, bool alone);
@@ -47,6 +51,7 @@ class Runner {
   Resources resources_;
   std::mutex mutex_;
   std::vector<Outcome> outcomes_;
+  std::string fault_;
   ThreadPool pool_;
 };
 

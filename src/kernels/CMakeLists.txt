@@ -1,4 +1,4 @@
-file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
+file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp)
 add_library(infodim_kernels STATIC ${cpu_sources})
 target_link_libraries(infodim_kernels PUBLIC infodim_base hwy::hwy)
 target_compile_options(infodim_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3>)

@@ -1,5 +1,5 @@
 // Stands in for CUDA's header, with as much of the language and the runtime as src/kernels/cuda uses. A block's threads
-// are fibers on the calling thread, blocks run one after another, and nothing is asynchronous.
+// are fibers on the calling thread, blocks run one after another, and host threads' calls take turns.
 #pragma once
 
 #include <algorithm>
@@ -43,7 +43,7 @@ Number __shfl_xor_sync(unsigned /*mask*/, Number value, int distance) {
   return value;
 }
 
-enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorInvalidValue, cudaErrorStreamCaptureUnsupported };
+enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorInvalidValue, cudaErrorStreamCaptureUnsupported, cudaErrorNoDevice, cudaErrorIllegalAddress };
 enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount, cudaDevAttrMaxSharedMemoryPerBlockOptin };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
@@ -61,6 +61,7 @@ struct cudaDeviceProp {
   struct {
     char bytes[16];
   } uuid;
+  int major, minor;
 };
 
 struct cudaLaunchConfig_t {
@@ -71,6 +72,7 @@ struct cudaLaunchConfig_t {
 
 const char* cudaGetErrorString(cudaError_t status);
 inline cudaError_t cudaGetLastError() { return cudaSuccess; }
+cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* ordinal);
 cudaError_t cudaSetDevice(int ordinal);

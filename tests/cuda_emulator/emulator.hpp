@@ -13,10 +13,12 @@ struct Behaviour {
   bool tf32 = false;      ///< Whether products round their operands, as tensor cores do.
   size_t memory_bytes = size_t{1} << 28;
   int multiprocessors = 2;
+  std::vector<int> capabilities = {90};  ///< Of each card.
 
-  // Faults, which the self-checks must notice.
+  // Faults, which the program must notice.
   bool products_drop_a_term = false;
   bool atomics_lose_updates = false;
+  int launches_until_spoilt = -1;  ///< From then on every call fails, as after a fault on a card.
 };
 
 inline Behaviour behaviour;

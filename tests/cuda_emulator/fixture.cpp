@@ -4,10 +4,13 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "base/error.hpp"
 #include "data/source.hpp"
 #include "emulator.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
+#include "experiment/runner.hpp"
+#include "kernels/device_choice.hpp"
 #include "lattice/gpu_chains.hpp"
 
 using namespace infodim;
@@ -35,6 +38,42 @@ TEST_CASE("a group is sized to the free memory") {
   const int slots = slots_for(settings, 500);
   CHECK(slots > 1);
   CHECK_NOTHROW(GpuCritics(settings, slots));
-  CHECK_THROWS_AS(GpuCritics(settings, slots + 1), std::bad_alloc);
+  CHECK_THROWS_AS(GpuCritics(settings, 2 * slots), std::bad_alloc);
   CHECK(slots_for(settings, 2) == 2);
+}
+
+TEST_CASE("workers take the usable cards in turn, and else the CPU") {
+  emulator::behaviour = {.capabilities = {80, 75, 120}};
+  CHECK(choose_device(DeviceChoice::automatic, 1).gpu == 2);
+  CHECK(choose_device(DeviceChoice::cuda, 2).gpu == 0);
+  CHECK_FALSE(choose_device(DeviceChoice::cpu).gpu);
+  for (const auto& [behaviour, reason] : {std::pair(emulator::Behaviour{.capabilities = {70}}, "capability 7.0"),
+                                          {{.capabilities = {}}, "no GPU is visible"},
+                                          {{.launches_until_spoilt = 0}, "illegal memory access"}}) {
+    emulator::behaviour = behaviour;
+    CHECK_FALSE(choose_device(DeviceChoice::automatic).gpu);
+    CHECK_THROWS_WITH(choose_device(DeviceChoice::cuda), ContainsSubstring(reason));
+  }
+}
+
+TEST_CASE("a card that breaks fails no task, and retires its worker") {
+  emulator::behaviour = {.launches_until_spoilt = 30};
+  std::vector<Job> jobs;
+  for (size_t row = 0; row < 60; ++row) {
+    jobs.push_back(
+        {row,
+         "id",
+         {{"source", "ising"}, {"method", "none"}, {"L", 4.0}, {"T", 2.0}, {"N", 20.0}, {"seed", 1.0 * row}}});
+  }
+  Runner runner({testing::first_gpu, 1, 1e9});
+  runner.add(jobs);
+  Runner::State state;
+  size_t ended = 0;
+  do {
+    state = runner.wait(std::chrono::seconds(1));
+    for (const Outcome& outcome : state.outcomes) CHECK(!outcome.record.values.contains("reason"));
+    ended += state.outcomes.size();
+  } while (!state.idle);
+  CHECK(ended < jobs.size());
+  CHECK_THAT(state.fault, ContainsSubstring("illegal memory access"));
 }

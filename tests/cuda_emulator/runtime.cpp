@@ -2,6 +2,7 @@
 // the wrong way, launches beyond the limits, and waiting or allocating while a graph is recorded.
 #include <map>
 #include <memory>
+#include <mutex>
 #include <new>
 
 #include "cuda_runtime.h"
@@ -13,7 +14,10 @@ constexpr std::align_val_t alignment{256};
 std::map<const char*, size_t> allocations;
 size_t bytes_in_use = 0;
 std::map<const void*, size_t> shared_bytes_allowed;
-std::unique_ptr<CUgraphExec_st> recording;
+thread_local std::unique_ptr<CUgraphExec_st> recording;
+std::mutex one_call;
+
+bool is_spoilt() { return emulator::behaviour.launches_until_spoilt == 0; }
 
 cudaError_t valid_if(bool holds) { return holds ? cudaSuccess : cudaErrorInvalidValue; }
 
@@ -28,12 +32,16 @@ bool on_device(const void* memory, size_t bytes) {
 }  // namespace
 
 cudaError_t emulator::allow_shared_bytes(const void* kernel, int bytes) {
+  const std::scoped_lock lock(one_call);
   shared_bytes_allowed[kernel] = bytes;
   return valid_if(bytes <= most_shared_bytes);
 }
 
 cudaError_t emulator::launch(const cudaLaunchConfig_t& config, const void* kernel,
                              const std::function<void()>& thread) {
+  const std::scoped_lock lock(one_call);
+  if (is_spoilt()) return cudaErrorIllegalAddress;
+  if (behaviour.launches_until_spoilt > 0) --behaviour.launches_until_spoilt;
   const dim3 grid = config.gridDim;
   const unsigned threads = config.blockDim.x;
   if (min({grid.x, grid.y, grid.z, threads}) == 0 || max(grid.y, grid.z) > 65535 || threads > 1024 ||
@@ -47,16 +55,24 @@ cudaError_t emulator::launch(const cudaLaunchConfig_t& config, const void* kerne
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names.
 const char* cudaGetErrorString(cudaError_t status) {
+  if (status == cudaErrorIllegalAddress) return "an illegal memory access";
   return status == cudaErrorStreamCaptureUnsupported ? "not permitted while recording" : "invalid argument";
 }
 
-cudaError_t cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess; }
+cudaError_t cudaDriverGetVersion(int* version) { return *version = 12040, cudaSuccess; }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = static_cast<int>(emulator::behaviour.capabilities.size());
+  return is_spoilt() ? cudaErrorIllegalAddress : *count == 0 ? cudaErrorNoDevice : cudaSuccess;
+}
+
 cudaError_t cudaGetDevice(int* ordinal) { return *ordinal = 0, cudaSuccess; }
 cudaError_t cudaSetDevice(int ordinal) { return valid_if(ordinal == 0); }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
-  *properties = {"Emulated GPU", {"\xF0zyxwvutsrqponm"}};
-  return valid_if(ordinal == 0);
+  const int capability = emulator::behaviour.capabilities.at(ordinal);
+  *properties = {"Emulated GPU", {"\xF0zyxwvutsrqponm"}, capability / 10, capability % 10};
+  return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int ordinal) {
@@ -64,15 +80,20 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int ordinal
   return valid_if(ordinal == 0);
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t) { return recording ? cudaErrorStreamCaptureUnsupported : cudaSuccess; }
+cudaError_t cudaStreamSynchronize(cudaStream_t) {
+  const std::scoped_lock lock(one_call);
+  return is_spoilt() ? cudaErrorIllegalAddress : recording ? cudaErrorStreamCaptureUnsupported : cudaSuccess;
+}
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  const std::scoped_lock lock(one_call);
   *total = emulator::behaviour.memory_bytes;
   *free = *total - bytes_in_use;
   return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** memory, size_t bytes) {
+  const std::scoped_lock lock(one_call);
   if (recording) return cudaErrorStreamCaptureUnsupported;
   if (bytes_in_use + bytes > emulator::behaviour.memory_bytes) return cudaErrorMemoryAllocation;
   *memory = std::memset(operator new(bytes, alignment), 0xFF, bytes);
@@ -81,6 +102,7 @@ cudaError_t cudaMalloc(void** memory, size_t bytes) {
 }
 
 cudaError_t cudaFree(void* memory) {
+  const std::scoped_lock lock(one_call);
   const auto freed = allocations.extract(static_cast<char*>(memory));
   emulator::require(!freed.empty() && !recording, "only an allocation is freed, and not while a graph is recorded");
   bytes_in_use -= freed.mapped();
@@ -89,6 +111,7 @@ cudaError_t cudaFree(void* memory) {
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t) {
+  const std::scoped_lock lock(one_call);
   if (recording) return cudaErrorStreamCaptureUnsupported;
   if (!on_device(memory, bytes)) return cudaErrorInvalidValue;
   std::memset(memory, value, bytes);
@@ -96,6 +119,7 @@ cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t)
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t) {
+  const std::scoped_lock lock(one_call);
   if (recording) return cudaErrorStreamCaptureUnsupported;
   if (on_device(to, bytes) == (kind == cudaMemcpyDeviceToHost) ||
       on_device(from, bytes) == (kind == cudaMemcpyHostToDevice)) {
@@ -122,6 +146,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t) {
+  const std::scoped_lock lock(one_call);
   for (const auto& launch : executable->launches) launch();
   return cudaSuccess;
 }

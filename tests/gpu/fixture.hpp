@@ -11,6 +11,9 @@ enum class Products { fp32, tf32 };
 
 inline constexpr Device first_gpu{0};
 
+/// For a layer's gradient at the default sizes.
+inline constexpr double tf32_gradient_tolerance = 0.0001;
+
 /// Once on a card, or skips if there is none. Twice in the emulator: as a card would, and with unrounded products,
 /// where far smaller errors show.
 void on_gpu(const std::function<void(Products)>& test);

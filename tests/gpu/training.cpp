@@ -82,6 +82,21 @@ TEST_CASE("information, covariance and gradients match LibTorch in double precis
                       GENERATE(true, false));
 }
 
+TEST_CASE("gradients match where the first layer is summed in parts") {
+  check_against_plain({2100, 1024, 37, 20, 1000, 4, 1, 70, 9, 2}, GENERATE(true, false));
+}
+
+TEST_CASE("gradients match closely at the default sizes") {
+  const int L = 47;
+  const GroupSettings settings{{200, L * (L + 1) / 2, L * (L - 1) / 2, true}, 128};
+  on_gpu([&](Products products) {
+    const Discrepancy found = compare_with_gpu(
+        settings, [](const auto&... arguments) { return make_plain_critic(arguments..., {}, Precision::float64); });
+    CHECK(std::max(found.gradient, found.update) <
+          (products == Products::tf32 ? testing::tf32_gradient_tolerance : 1e-3));
+  });
+}
+
 TEST_CASE("gradients match at random sizes") {
   Random random({8, 8});
   const auto from_to = [&](int low, int high) { return low + static_cast<int>(random.below(high - low + 1)); };

@@ -2,11 +2,17 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
 #include <stdexcept>
 
 #include "base/install.hpp"
 
 namespace infodim {
+namespace {
+
+std::atomic<bool> is_loaded = false;
+
+}  // namespace
 
 const LibTorchModule& libtorch() {
   static const auto* functions = [] {
@@ -14,9 +20,14 @@ const LibTorchModule& libtorch() {
     void* module = dlopen(path.c_str(), RTLD_LAZY);
     void* table = module ? dlsym(module, "infodim_libtorch_module") : nullptr;
     if (!table) throw std::runtime_error(std::string("cannot load LibTorch: ") + dlerror());
+    is_loaded = true;
     return static_cast<const LibTorchModule*>(table);
   }();
   return *functions;
+}
+
+void release_libtorch_cache() {
+  if (is_loaded) libtorch().release_cache();
 }
 
 std::unique_ptr<Critic> make_plain_critic(const Dataset& data, const Architecture& architecture,

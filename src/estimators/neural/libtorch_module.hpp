@@ -25,10 +25,14 @@ struct LibTorchModule {
   VariationalBounds (*train_variational)(const Dataset& data, const Variational& settings, const Weights& initial,
                                          const Device& device,
                                          const std::function<std::vector<int>(int epoch)>& order_of);
+  void (*release_cache)();
 };
 
 /// Loads the module, the first time.
 const LibTorchModule& libtorch();
+
+/// Returns the GPU memory that LibTorch keeps for reuse, if it has been loaded.
+void release_libtorch_cache();
 
 /// A team of one.
 std::unique_ptr<Critic> make_plain_critic(const Dataset& data, const Architecture& architecture,

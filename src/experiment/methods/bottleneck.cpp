@@ -113,7 +113,8 @@ Method bottleneck_method() {
                   {"dual_gap", "nats", "The most that any further decoder was found to promise."},
                   {"mi_caution", "", "`not_converged` if the solver reached its limit.", 16, Quantity::Kind::caution}},
       .needs = needs,
-      .run_together = run_together};
+      .run_together = run_together,
+      .uses_gpu = false};
 }
 
 }  // namespace infodim

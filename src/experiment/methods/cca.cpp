@@ -55,7 +55,8 @@ Method cca_method() {
                    16, Quantity::Kind::caution}},
       .series = {{"spectrum", "", "The canonical correlations, descending."}},
       .needs = needs,
-      .run = run};
+      .run = run,
+      .uses_gpu = false};
 }
 
 }  // namespace infodim

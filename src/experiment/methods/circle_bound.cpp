@@ -35,7 +35,8 @@ Method circle_bound_method() {
                   {"circle_lambda", "", "The best λ."},
                   {"circle_kappa", "", "The best κ."}},
       .needs = needs,
-      .run = run};
+      .run = run,
+      .uses_gpu = false};
 }
 
 }  // namespace infodim

@@ -56,7 +56,8 @@ Method exact_method() {
                       {"mi_noiseless_bits", "bits",
                        "Under `exact` with noise: the information without it, an upper bound."}},
           .needs = needs,
-          .run = run};
+          .run = run,
+          .uses_gpu = false};
 }
 
 }  // namespace infodim

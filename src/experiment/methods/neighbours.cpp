@@ -42,7 +42,8 @@ Method neighbour_method(const std::string& name, const std::string& help, const 
                       {"d_y", "", "That of Y.", 0, Quantity::Kind::dimension},
                       {"copies", "rows", "Dropped from the two views, as copies or near-copies of another row."}},
           .needs = needs,
-          .run = run};
+          .run = run,
+          .uses_gpu = false};
 }
 
 }  // namespace

@@ -8,10 +8,12 @@ namespace {
 
 constexpr float slope = leaky_slope;
 
-/// A block's share of a launch: blockIdx.z picks the trial, and blockIdx.y the side.
+/// A block's share of a launch: blockIdx.z picks the trial, and blockIdx.y the side, or twice the part plus that.
 struct Job {
   __device__ Job(const Group& group, const LayerPair& layers)
-      : slot(group.slots[blockIdx.z]), layer(blockIdx.y == 0 ? layers.x : layers.y), stride(padded(layer.outputs)) {}
+      : slot(group.slots[blockIdx.z]),
+        layer(blockIdx.y % 2 == 0 ? layers.x : layers.y),
+        stride(padded(layer.outputs)) {}
 
   __device__ Reals weights(const Group& group) const {
     return {of_slot(group.value, slot) + layer.weights, stride, {layer.inputs}, layer.outputs};
@@ -27,8 +29,8 @@ struct Job {
       const auto done = static_cast<int64_t>(of_slot(group.progress, slot)->steps) - 1;
       rows = {batch.count, static_cast<int>(done % group.batches_per_epoch) * batch.count, of_slot(group.order, slot)};
     }
-    const uint32_t* cells = blockIdx.y == 0 ? of_slot(group.x_cells, slot) : of_slot(group.y_cells, slot);
-    const size_t view_stride = blockIdx.y == 0 ? cuda::stride(group.x) : cuda::stride(group.y);
+    const uint32_t* cells = blockIdx.y % 2 == 0 ? of_slot(group.x_cells, slot) : of_slot(group.y_cells, slot);
+    const size_t view_stride = blockIdx.y % 2 == 0 ? cuda::stride(group.x) : cuda::stride(group.y);
     if constexpr (binary) {
       return Signs{cells, view_stride, rows, layer.inputs};
     } else {
@@ -50,6 +52,15 @@ __device__ void adam_update(float gradient, AdamStep adam, float& value, float& 
   value -= adam.rate * mean / (sqrtf(variance) + adam.epsilon);
 }
 
+__device__ Quad activate(Quad sums, const Quad& bias, bool activated) {
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    sums.at[i] += bias.at[i];
+    if (activated && sums.at[i] < 0) sums.at[i] *= slope;
+  }
+  return sums;
+}
+
 template <bool binary>
 __global__ void __launch_bounds__(tile_threads, 2) forward_tile(Group group, LayerPair layers, Batch batch) {
   const Job job(group, layers);
@@ -59,13 +70,34 @@ __global__ void __launch_bounds__(tile_threads, 2) forward_tile(Group group, Lay
       {batch.count, job.layer.outputs, job.layer.inputs}, job.inputs<binary>(group, layers.first, batch),
       job.weights(group), [&](int /*row*/, int column) { return quad_at(biases + column); },
       [&](size_t row, int column, Quad sums, const Quad& bias) {
-#pragma unroll
-        for (int i = 0; i < 4; ++i) {
-          sums.at[i] += bias.at[i];
-          if (layers.activated && sums.at[i] < 0) sums.at[i] *= slope;
-        }
-        quad_at(outputs + row * group.columns + column) = sums;
+        quad_at(outputs + row * group.columns + column) = activate(sums, bias, layers.activated);
       });
+}
+
+template <bool binary>
+__global__ void __launch_bounds__(tile_threads, 2) sum_part(Group group, LayerPair layers) {
+  const Job job(group, layers);
+  const int first = blockIdx.y / 2 * inputs_per_part;
+  float* sums = of_slot(group.part_sums, job.slot) + blockIdx.y * group.batch * job.stride;
+  multiply_tile<true, false>(
+      {group.batch, job.layer.outputs, min(first + inputs_per_part, job.layer.inputs), first},
+      job.inputs<binary>(group, true, {group.batch}), job.weights(group), [](int, int) { return 0; },
+      [&](size_t row, int column, Quad part, int) { quad_at(sums + row * job.stride + column) = part; });
+}
+
+__global__ void join_parts(Group group, LayerPair layers, int count) {
+  const Job job(group, layers);
+  const size_t entry = 4 * thread_in_grid(), entries = group.batch * job.stride;
+  if (entry >= entries) return;
+  Quad sums{};
+  for (int part = 0; part < count; ++part) {
+    const Quad own = quad_at(of_slot(group.part_sums, job.slot) + (2 * part + blockIdx.y) * entries + entry);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) sums.at[i] += own.at[i];
+  }
+  const size_t column = job.layer.column + entry % job.stride;
+  quad_at(of_slot(group.outputs, job.slot) + entry / job.stride * group.columns + column) =
+      activate(sums, quad_at(of_slot(group.value, job.slot) + column), layers.activated);
 }
 
 __global__ void __launch_bounds__(tile_threads, 2) backward_tile(Group group, LayerPair layers) {
@@ -151,8 +183,15 @@ Launch over_tiles(const char* action, const Group& group, int rows, int columns)
 void begin_step(const Group& group) { launch(count_step, {"counting a step", parts(group.count, 32), 32}, group); }
 
 void forward(const Group& group, const LayerPair& layers, Batch batch) {
-  launch(layers.first && group.x.binary ? forward_tile<true> : forward_tile<false>,
-         over_tiles("applying a layer", group, batch.count, layers.x.outputs), group, layers, batch);
+  Launch tiles = over_tiles("applying a layer", group, batch.count, layers.x.outputs);
+  const int count = layers.first && batch.first < 0 ? first_layer_parts(layers.x.inputs, layers.y.inputs) : 1;
+  if (count == 1)
+    return launch(layers.first && group.x.binary ? forward_tile<true> : forward_tile<false>, tiles, group, layers,
+                  batch);
+  tiles.blocks.y *= count;
+  launch(group.x.binary ? sum_part<true> : sum_part<false>, tiles, group, layers);
+  const unsigned blocks = parts(size_t(batch.count) * padded(layers.x.outputs) / 4, 256);
+  launch(join_parts, {"applying a layer", dim3(blocks, 2, group.count), 256}, group, layers, count);
 }
 
 void backward(const Group& group, const LayerPair& layers) {

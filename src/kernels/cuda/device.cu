@@ -11,31 +11,46 @@ void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Clears it, or LibTorch would report it as its own.
   if (status == cudaErrorMemoryAllocation) throw std::bad_alloc();
-  throw std::runtime_error(std::string("the GPU failed while ") + action + ": " + cudaGetErrorString(status) +
-                           ". Run with --device cpu, or see docs/gpu.md");
+  throw GpuFault(std::string("the GPU failed while ") + action + ": " + cudaGetErrorString(status) +
+                 ". Run with --device cpu, or see docs/gpu.md");
+}
+
+int current_gpu() {
+  int ordinal = 0;
+  check(cudaGetDevice(&ordinal), "being identified");
+  return ordinal;
 }
 
 int attribute(cudaDeviceAttr which) {
-  int ordinal = 0, value = 0;
-  check(cudaGetDevice(&ordinal), "being identified");
-  check(cudaDeviceGetAttribute(&value, which, ordinal), "reporting its limits");
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, current_gpu()), "reporting its limits");
   return value;
 }
 
-std::string build_description() {
-  return "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION % 1000 / 10);
+static std::string dotted(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+std::string build_description() { return "CUDA " + dotted(CUDART_VERSION); }
+
+std::string driver_version() {
+  int version = 0;
+  return cudaDriverGetVersion(&version) == cudaSuccess && version > 0 ? dotted(version) : "";
 }
 
 int visible_gpus() {
+  if (driver_version().empty()) return 0;
   int count = 0;
-  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess || status == cudaErrorNoDevice) return status == cudaSuccess ? count : 0;
+  throw GpuFault("the driver, for CUDA " + driver_version() + ", cannot count the GPUs: " + cudaGetErrorString(status));
 }
 
 Gpu describe_gpu(int ordinal) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "being identified");
-  Gpu gpu{properties.name, "GPU"};  // As nvidia-smi spells it.
-  for (int i = 0; i < 16; ++i) {
+  Gpu gpu{properties.name, "GPU", 10 * properties.major + properties.minor};
+  for (int i = 0; i < 16; ++i) {  // As nvidia-smi spells it.
     char digits[3];
     std::snprintf(digits, sizeof digits, "%02x", static_cast<unsigned char>(properties.uuid.bytes[i]));
     if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) gpu.uuid += '-';

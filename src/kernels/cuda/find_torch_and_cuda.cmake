@@ -14,6 +14,9 @@ set(CMAKE_CUDA_ARCHITECTURES "${infodim_cuda_architectures}" CACHE STRING "The c
 if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
   set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
 endif()
+if(NOT DEFINED ENV{NVCC_CCBIN})  # The package runs nvcc without -ccbin, which then looks for a gcc on PATH.
+  set(ENV{NVCC_CCBIN} ${CMAKE_CXX_COMPILER})
+endif()
 set(TORCH_CUDA_ARCH_LIST 8.0)  # Unused, but without it the package probes for a card, and guesses if there is none.
 find_package(Torch REQUIRED)
 unset(CMAKE_CUDA_ARCHITECTURES)  # Uncovers the cached value.
@@ -26,5 +29,8 @@ endif()
 option(INFODIM_CUDA "Build the CUDA kernels" ${torch_has_cuda})
 if(INFODIM_CUDA)
   enable_language(CUDA)
+  if(infodim_cuda_architectures STREQUAL "80-real;90" AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND infodim_cuda_architectures 100-real 120-real)  # Blackwell.
+  endif()
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)  # So that the program starts on a node with no toolkit and no driver.
 endif()

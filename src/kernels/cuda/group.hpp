@@ -49,6 +49,14 @@ struct Batch {
   int count, first = -1;
 };
 
+/// In training, a first layer with more inputs than this is summed in parts of so many, each by a block of its own.
+/// The parts depend on the shape alone, so a trial's rounding does not depend on its company.
+inline constexpr int inputs_per_part = 1024;
+
+inline int first_layer_parts(int x_inputs, int y_inputs) {
+  return ((x_inputs > y_inputs ? x_inputs : y_inputs) + inputs_per_part - 1) / inputs_per_part;
+}
+
 struct Group {
   const int* slots;  ///< Those to work on.
   int count;
@@ -66,6 +74,7 @@ struct Group {
   PerSlot<float> value, mean, variance;  ///< The parameters, `columns` biases and then the weights, and Adam's state.
   PerSlot<float> outputs;                ///< [rows][columns]
   PerSlot<float> deltas;                 ///< [batch][columns]: the loss's gradient before each unit's activation.
+  PerSlot<float> part_sums;              ///< [first_layer_parts()][2][batch][padded(outputs)], if there are several.
   PerSlot<int> order;                    ///< Of the training rows, in this epoch.
   PerSlot<Progress> progress;
   PerSlot<float> scores;      ///< [2][batch][batch]: x by row, and then its transpose.

@@ -20,10 +20,12 @@ namespace {
 
 std::string build_description() { return "no CUDA"; }
 int visible_gpus() { return 0; }
+std::string driver_version() { return ""; }
 void release(void*) noexcept {}
 
 Gpu describe_gpu(int) { absent(); }
 void use_gpu(int) { absent(); }
+int current_gpu() { absent(); }
 int multiprocessors() { absent(); }
 size_t free_bytes() { absent(); }
 void synchronize() { absent(); }

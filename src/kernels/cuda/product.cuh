@@ -64,6 +64,7 @@ struct TileMemory {
 
 struct ProductSize {
   int rows, columns, depth;
+  int first_depth = 0;  ///< Where the sum starts: a multiple of tile_depth.
 };
 
 inline unsigned tiles_of(int rows, int columns) { return parts(rows, tile_rows) * parts(columns, tile_columns); }
@@ -86,13 +87,13 @@ __device__ void multiply_tile(ProductSize size, const A& a, const B& b, Prepare 
   float *shared_a = shared, *shared_b = shared + StageA::floats;
   StageA stage_a;
   StageB stage_b;
-  stage_a.fetch(a, first_row, 0);
-  stage_b.fetch(b, first_column, 0);
+  stage_a.fetch(a, first_row, size.first_depth);
+  stage_b.fetch(b, first_column, size.first_depth);
   Sums sums[2][2];
 #pragma unroll
   for (int i = 0; i < 4; ++i) wmma::fill_fragment(sums[i / 2][i % 2], 0.0F);
 
-  for (int depth = 0; depth < size.depth; depth += tile_depth) {
+  for (int depth = size.first_depth; depth < size.depth; depth += tile_depth) {
     stage_a.store(shared_a);
     stage_b.store(shared_b);
     __syncthreads();

@@ -114,7 +114,7 @@ Discrepancy compare_with_gpu(const GroupSettings& settings, const MakeCritic& ma
 
 void check_gpu_training() {
   for (const bool binary : {true, false}) {
-    const Discrepancy found = compare_with_gpu({{280, 150, 91, binary}, 130, {}, {.batch = 130}}, make_tuned_critic);
+    const Discrepancy found = compare_with_gpu({{280, 1100, 91, binary}, 130, {}, {.batch = 130}}, make_tuned_critic);
     const auto require = [](const char* what, double discrepancy, double most) {
       if (discrepancy <= most) return;
       throw kernels::cuda::self_check_failure(

@@ -5,7 +5,6 @@
 #include <numbers>
 #include <utility>
 
-#include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "estimators/neural/evaluation.hpp"
 #include "kernels/cuda/covariance.hpp"
@@ -17,10 +16,18 @@ namespace infodim {
 
 namespace cuda = kernels::cuda;
 
+namespace {
+
+constexpr double spare_share = 0.34;  // Samples that are drawn ahead, for each slot. A quarter are refilled at a time.
+
+}  // namespace
+
 int slots_for(const GroupSettings& settings, size_t trials) {
   constexpr double memory_share = 0.75;  // The rest is for sampling.
   constexpr double most_host_orders = 1 << 28;
-  const double fit = memory_share * cuda::free_bytes() / GpuLayout(settings).bytes_per_slot();
+  const GpuLayout layout(settings);
+  const double view_bytes = sizeof(uint32_t) * (layout.group.x_cells.count + layout.group.y_cells.count);
+  const double fit = memory_share * cuda::free_bytes() / (layout.bytes_per_slot() + spare_share * view_bytes);
   const double slots =
       std::min({1.0 * trials, 2.0 * cuda::multiprocessors(), fit, most_host_orders / settings.train_rows});
   return std::max(static_cast<int>(slots), 1);
@@ -61,14 +68,8 @@ void GpuCritics::start(int slot, Key origin) {
 std::vector<Drawn> GpuCritics::load(const FiniteTrials& trials, size_t first, const std::vector<int>& free) {
   std::vector<GpuViews> places(free.size());
   std::ranges::transform(free, places.begin(), [&](int slot) { return views(slot); });
-  std::vector<Drawn> drawn = trials.draw_on_gpu ? trials.draw_on_gpu(first, places) : std::vector<Drawn>();
-  while (drawn.size() < free.size()) {
-    try {
-      drawn.push_back(upload(trials.draw(first + drawn.size()), places[drawn.size()]));
-    } catch (const BadInput&) {
-      drawn.push_back({.failure = std::current_exception()});
-    }
-  }
+  if (!ahead_) ahead_.emplace(views(0), std::min<size_t>(trials.count - free.size(), spare_share * slots));
+  std::vector<Drawn> drawn = ahead_->fill(trials, first, places);
   for (size_t i = 0; i < free.size(); ++i) start(free[i], drawn[i].origin);
   return drawn;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "estimators/neural/cuda/draw_ahead.hpp"
 #include "estimators/neural/cuda/gpu_layout.hpp"
 #include "estimators/neural/group.hpp"
 #include "kernels/cuda/memory.hpp"
@@ -56,6 +57,7 @@ class GpuCritics final : public CriticGroup {
   std::function<void()> step_;  ///< queue_step() as a graph, which holds for any `step_slots_` slots.
   int step_slots_ = 0;
   double queued_operations_ = 0;
+  std::optional<DrawAhead> ahead_;
 };
 
 }  // namespace infodim

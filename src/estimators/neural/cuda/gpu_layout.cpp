@@ -16,9 +16,10 @@ size_t whole_cache_lines(size_t floats) { return (floats + 31) / 32 * 32; }
 
 void for_each_array(auto& layout, const auto& visit) {
   auto& g = layout.group;
-  std::apply([&](auto&... arrays) { (visit(arrays), ...); },
-             std::tie(g.x_cells, g.y_cells, g.value, g.mean, g.variance, layout.snapshots, g.outputs, g.deltas, g.order,
-                      g.progress, g.scores, g.log_sums, g.diagonal, g.nats, g.step_nats, g.moments));
+  std::apply(
+      [&](auto&... arrays) { (visit(arrays), ...); },
+      std::tie(g.x_cells, g.y_cells, g.value, g.mean, g.variance, layout.snapshots, g.outputs, g.deltas, g.part_sums,
+               g.order, g.progress, g.scores, g.log_sums, g.diagonal, g.nats, g.step_nats, g.moments));
 }
 
 }  // namespace
@@ -63,6 +64,8 @@ GpuLayout::GpuLayout(const GroupSettings& settings) : layers(settings.architectu
   snapshots.count = is_fresh ? 0 : Stopping(training).most_snapshots() * parameters;
   group.outputs.count = rows * group.columns;
   group.deltas.count = batch * group.columns;
+  if (const size_t parts = kernels::cuda::first_layer_parts(shape.x_width, shape.y_width); parts > 1)
+    group.part_sums.count = parts * 2 * batch * padded(architecture.width);
   group.order.count = train_rows;
   group.progress.count = group.nats.count = 1;
   group.step_nats.count = is_fresh ? training.steps : 0;

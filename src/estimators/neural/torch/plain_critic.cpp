@@ -29,8 +29,7 @@ struct Model {
 
   void step() {
     adam.zero_grad();
-    const Tensor scores =
-        network.score(network.encode(0, batches[0].to(options)), network.encode(1, batches[1].to(options)));
+    const Tensor scores = network.score(network.encode(0, batches[0]), network.encode(1, batches[1]));
     ScoreSums sums(training);
     sums.add(scores);
     sums.loss(scores, log_average).sum().backward();
@@ -42,7 +41,7 @@ struct Model {
   Training training;
   at::TensorOptions options;
   torch::optim::Adam adam;
-  std::array<Tensor, 2> batches;  ///< [members][rows][width], on the host.
+  std::array<Tensor, 2> batches;  ///< [members][rows][width]
   Tensor log_average, step_nats;
   int members = 0, ready = 0;
 };
@@ -50,7 +49,10 @@ struct Model {
 class PlainCritic final : public Critic {
  public:
   PlainCritic(std::shared_ptr<Model> model, const TeamMember& member)
-      : model_(std::move(model)), place_(model_->members++), data_(*member.data), shapes_(member.initial) {
+      : model_(std::move(model)),
+        place_(model_->members++),
+        views_{{{member.data->x, model_->options}, {member.data->y, model_->options}}},
+        shapes_(member.initial) {
     own_.architecture = model_->network.architecture;
     for (const Tensor& parameter : model_->network.parameters) own_.parameters.push_back(mine(parameter));
     set_weights(member.initial);
@@ -59,11 +61,12 @@ class PlainCritic final : public Critic {
   ~PlainCritic() override { --model_->members; }
 
   void step(std::span<const int> rows) override {
-    mine(model_->batches[0]).copy_(gather(data_.x, rows));
-    mine(model_->batches[1]).copy_(gather(data_.y, rows));
-    if (++model_->ready < model_->members) return;
-    model_->ready = 0;
-    reporting_lack_of_memory([&] { model_->step(); });
+    reporting_lack_of_memory([&] {
+      for (const int side : {0, 1}) mine(model_->batches[side]).copy_(views_[side][rows]);
+      if (++model_->ready < model_->members) return;
+      model_->ready = 0;
+      model_->step();
+    });
   }
 
   double step_nats() const override { return mine(model_->step_nats).item<double>(); }
@@ -74,18 +77,20 @@ class PlainCritic final : public Critic {
     const Architecture& sizes = own_.architecture;
     const int64_t strip =
         std::max<int64_t>(most_units / std::max({2 * sizes.kz, sizes.width, sizes.head_width}) / block.count, 1);
-    const Tensor x = encode(0, block), y = encode(1, block);
-    ScoreSums sums(model_->training);
-    for (int64_t first = 0; first < block.count; first += strip)
-      sums.add(own_.score(x.slice(1, first, first + strip), y));
-    return sums.nats().item<double>();
+    return reporting_lack_of_memory([&] {
+      const Tensor x = encode(0, block), y = encode(1, block);
+      ScoreSums sums(model_->training);
+      for (int64_t first = 0; first < block.count; first += strip)
+        sums.add(own_.score(x.slice(1, first, first + strip), y));
+      return sums.nats().item<double>();
+    });
   }
 
   std::vector<float> scores(Rows block) override { return to_floats(own_.score(encode(0, block), encode(1, block))); }
 
   Embeddings embed(Rows rows) override {
     if (own_.architecture.encoders() == 0) return {};
-    return {to_floats(encode(0, rows)), to_floats(encode(1, rows))};
+    return reporting_lack_of_memory([&] { return Embeddings{to_floats(encode(0, rows)), to_floats(encode(1, rows))}; });
   }
 
   Weights weights() const override {
@@ -113,9 +118,7 @@ class PlainCritic final : public Critic {
   /// A view, outside autograd.
   Tensor mine(const Tensor& all) const { return all.detach().narrow(0, place_, 1); }
 
-  Tensor encode(int side, Rows rows) const {
-    return own_.encode(side, gather(side == 0 ? data_.x : data_.y, listed(rows)).to(model_->options).unsqueeze(0));
-  }
+  Tensor encode(int side, Rows rows) const { return own_.encode(side, views_[side][listed(rows)].unsqueeze(0)); }
 
   Weights collect(const auto& of) const {
     Weights layers = shapes_;
@@ -128,7 +131,7 @@ class PlainCritic final : public Critic {
 
   std::shared_ptr<Model> model_;
   int place_;
-  const Dataset& data_;
+  std::array<HeldView, 2> views_;
   Weights shapes_;
   Network own_;
 };
@@ -140,18 +143,17 @@ Team make_plain_team(std::span<const TeamMember> joining, const Architecture& ar
   const at::TensorOptions options = options_on(device, precision == Precision::float64 ? at::kDouble : at::kFloat);
   const auto members = std::ssize(joining);
   const Dataset& data = *joining[0].data;
+  Network network{architecture};
+  for (const LayerWeights& layer : joining[0].initial) {
+    network.parameters.push_back(at::zeros({members, layer.inputs, layer.outputs}, options).requires_grad_());
+    network.parameters.push_back(at::zeros({members, 1, layer.outputs}, options).requires_grad_());
+  }
+  const auto model = std::make_shared<Model>(std::move(network), training, options);
+  const int batch = training.batch_rows(data.train_rows);
+  model->batches = {at::zeros({members, batch, data.x.width}, options),
+                    at::zeros({members, batch, data.y.width}, options)};
   Team team;
-  reporting_lack_of_memory([&] {
-    Network network{architecture};
-    for (const LayerWeights& layer : joining[0].initial) {
-      network.parameters.push_back(at::zeros({members, layer.inputs, layer.outputs}, options).requires_grad_());
-      network.parameters.push_back(at::zeros({members, 1, layer.outputs}, options).requires_grad_());
-    }
-    const auto model = std::make_shared<Model>(std::move(network), training, options);
-    const int batch = training.batch_rows(data.train_rows);
-    model->batches = {at::zeros({members, batch, data.x.width}), at::zeros({members, batch, data.y.width})};
-    for (const TeamMember& member : joining) team.push_back(std::make_unique<PlainCritic>(model, member));
-  });
+  for (const TeamMember& member : joining) team.push_back(std::make_unique<PlainCritic>(model, member));
   return team;
 }
 

@@ -35,12 +35,39 @@ inline at::Tensor gather(const View& view, std::span<const int> rows) {
 }
 
 /// Turns a GPU's lack of memory into std::bad_alloc, on which a group is halved.
-void reporting_lack_of_memory(const auto& work) {
+auto reporting_lack_of_memory(const auto& work) {
   try {
-    work();
+    return work();
   } catch (const c10::OutOfMemoryError&) {
     throw std::bad_alloc();
   }
 }
+
+/// A view's rows as tensors. One that will not change is held on the device, so that a step uploads only its indices.
+class HeldView {
+ public:
+  HeldView(const View& view, const at::TensorOptions& options) : view_(view), options_(options) {
+    if (view.rows == 0 || view.formed) return;  // A stream's, or too large to hold.
+    held_ = view.binary()
+                ? at::from_blob(const_cast<uint64_t*>(view.bits.data()), {view.rows, 8L * view.words()}, at::kByte)
+                : at::from_blob(const_cast<float*>(view.reals.data()), {view.rows, view.width}, at::kFloat);
+    held_ = held_.to(options.device());
+  }
+
+  /// [rows][width]
+  at::Tensor operator[](std::span<const int> rows) const {
+    if (!held_.defined()) return gather(view_, rows).to(options_);
+    const at::Tensor indices = at::from_blob(const_cast<int*>(rows.data()), std::ssize(rows), at::kInt);
+    const at::Tensor picked = held_.index_select(0, indices.to(held_.device()));
+    if (!view_.binary()) return picked.to(options_);
+    const at::Tensor bits = picked.unsqueeze(2).bitwise_right_shift(at::arange(8, held_.options())).bitwise_and(1);
+    return 2 * bits.flatten(1).narrow(1, 0, view_.width).to(options_) - 1;
+  }
+
+ private:
+  const View& view_;
+  at::TensorOptions options_;
+  at::Tensor held_;
+};
 
 }  // namespace infodim
