@@ -24,4 +24,5 @@ infodim=${INFODIM:-infodim}
 if [[ $launcher == mpirun ]]; then
   exec mpirun -n "$SLURM_NTASKS" --map-by node --bind-to none "$infodim" run "$@" --requeue
 fi
-exec srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$SLURM_CPUS_PER_TASK" "$infodim" run "$@" --requeue
+exec srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
+  "$infodim" run "$@" --requeue

@@ -34,5 +34,5 @@ foreach(script ${scripts})
   set_tests_properties("end_to_end: ${name}" PROPERTIES SKIP_RETURN_CODE 5 TIMEOUT 900 ENVIRONMENT_MODIFICATION
     "PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/analysis")
 endforeach()
-# It mostly waits, so it starts first.
-set_tests_properties("end_to_end: test_slurm" PROPERTIES COST 1000)
+# These mostly wait, so they start first.
+set_tests_properties("end_to_end: test_slurm" "end_to_end: test_hosts" PROPERTIES COST 1000)

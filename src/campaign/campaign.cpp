@@ -1,8 +1,6 @@
 #include "campaign/campaign.hpp"
 
 #include <fmt/format.h>
-#include <linux/magic.h>
-#include <sys/vfs.h>
 
 #include <algorithm>
 #include <deque>
@@ -10,71 +8,21 @@
 #include <thread>
 #include <utility>
 
+#include "base/error.hpp"
 #include "campaign/master.hpp"
 #include "campaign/slurm.hpp"
 #include "campaign/worker.hpp"
-#include "data/source.hpp"
-#include "kernels/cuda/device.hpp"
-#include "store/builder.hpp"
-#include "store/reader.hpp"
+#include "experiment/crash_log.hpp"
+#include "kernels/device_choice.hpp"
 
 namespace infodim {
 namespace {
 
-Table stored_table(const std::filesystem::path& store) {
-  return std::filesystem::exists(store) ? read_store(store) : Table();
-}
+/// Slurm's end comes 30 s after our own stop.
+constexpr double grace_seconds = 25;
 
-Plan plan_with_cautions(const Experiment& experiment) {
-  Plan plan = plan_tasks(experiment);
-  for (const auto& [description, names] : plan.files) {
-    const std::string more = names.size() > 1 ? fmt::format(" and {} like it", names.size() - 1) : "";
-    fmt::print(stderr, "{}{}: {}.\n", *names.begin(), more, description);
-  }
-  for (const std::string& caution : plan.cautions) fmt::print(stderr, "Warning: {}.\n", caution);
-  return plan;
-}
-
-Resources resources_of(const CampaignOptions& options, const Neighbourhood& around) {
-  const int gpus = options.device == DeviceChoice::cpu ? 0 : kernels::cuda::visible_gpus();
-  const Device device = assign_device(options.device, around.index, gpus);
-  int threads = std::max(available_cores() / around.sharing_cores, 1);
-  if (const double granted = environment_number("SLURM_CPUS_PER_TASK"); granted > 0) {
-    threads = std::min(threads, static_cast<int>(granted));
-  }
-  if (options.threads > 0) threads = options.threads;
-  return {device, device.gpu ? 1 : threads, 0.8 * node_memory_bytes() / around.workers};
-}
-
-/// Writes from several nodes can corrupt a file on NFS.
-bool master_must_write(const CampaignOptions& options) {
-  struct statfs system{};
-  const bool on_nfs = statfs(options.store.c_str(), &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
-  return options.writer == Writer::master || (options.writer == Writer::automatic && on_nfs);
-}
-
-/// Takes the lock and makes the store hold every task. Returns those to run.
-std::vector<PendingTask> prepare_store(const CampaignOptions& options, std::optional<StoreLock>& lock,
-                                       CampaignResult& result) {
-  const Experiment experiment = read_experiment(options.experiment, options.overrides);
-  const Plan plan = plan_with_cautions(experiment);
-  lock.emplace(options.store, StoreLock::Mode::claim);
-  Reconciled state = reconcile(stored_table(options.store), experiment, plan, options.retry_failed);
-  if (state.damaged > 0) {
-    fmt::print(stderr, "Warning: {} damaged rows do not match their checksums, and will be computed again.\n",
-               state.damaged);
-  }
-  if (state.changed) write_store(state.table, options.store);
-  result = {experiment.name, plan.tasks.size(), state.done, state.failed};
-  const Values first = plan.tasks.front().values();
-  const auto& criticality = source_of(first).criticality;
-  result.has_lattices = criticality && first.contains(criticality(first).control) && !first.contains("beta");
-  fmt::print(stderr, "{}: {} tasks, {} done, {} to run.\n", experiment.name, result.tasks, result.done,
-             state.to_run.size());
-  return std::move(state.to_run);
-}
-
-Tally serve_workers(World& world, const std::vector<PendingTask>& tasks, Master::Setup setup) {
+/// Returns whether every worker has left.
+bool serve_workers(World& world, const std::vector<PendingTask>& tasks, Master::Setup setup) {
   setup.workers.resize(world.workers());
   std::iota(setup.workers.begin(), setup.workers.end(), 1);
   setup.send = [&](int worker, const Order& order) { world.send(worker, encode(order)); };
@@ -87,14 +35,14 @@ Tally serve_workers(World& world, const std::vector<PendingTask>& tasks, Master:
     quiet_rounds = messages > 0 ? 0 : std::min(quiet_rounds + 1, 100);
     if (messages == 0) std::this_thread::sleep_for(std::chrono::milliseconds(quiet_rounds < 100 ? 1 : 5));
   }
-  return master.tally();
+  return !master.has_silent_workers();
 }
 
-Tally work_alone(const std::vector<PendingTask>& tasks, Master::Setup setup, const Resources& resources) {
+bool work_alone(const std::vector<PendingTask>& tasks, Master::Setup setup, const Resources& resources) {
   std::deque<Order> orders;
   setup.workers = {0};
   setup.send = [&](int, Order order) { orders.push_back(std::move(order)); };
-  RowWriter* writer = std::exchange(setup.writer, nullptr);
+  setup.writes = true;
   Master master(tasks, setup);
   const auto next_order = [&]() -> std::optional<Order> {
     master.attend();
@@ -103,60 +51,47 @@ Tally work_alone(const std::vector<PendingTask>& tasks, Master::Setup setup, con
     orders.pop_front();
     return order;
   };
-  work({[&](Report report) { master.receive(0, std::move(report)); }, next_order}, resources, writer);
-  return master.tally();
+  return work({[&](Report report) { master.receive(0, std::move(report)); }, next_order, setup.worker_timeout},
+              resources, nullptr);
 }
 
-void work_for_master(World& world, const Resources& resources, RowWriter* writer) {
+void work_for_master(World& world, const Resources& resources, RowWriter* writer, double timeout) {
   const auto next_order = [&] {
     const std::optional<Message> message = world.poll();
     return message ? std::optional(decode_order(message->bytes)) : std::nullopt;
   };
-  work({[&](const Report& report) { world.send(0, encode(report)); }, next_order}, resources, writer);
+  if (work({[&](const Report& report) { world.send(0, encode(report)); }, next_order, timeout}, resources, writer))
+    return;
+  fmt::print(stderr, "infodim: rank {}: the master is silent. The same command resumes.\n", world.rank());
+  std::_Exit(exit_resumable);
 }
 
-std::optional<double> seconds_allowed(const CampaignOptions& options, const Stopwatch& since_start) {
-  const std::optional<double> by_slurm = slurm_seconds_left();
-  if (!options.time_limit_seconds) return by_slurm;
-  const double by_user = *options.time_limit_seconds - since_start.seconds();
-  return std::min(by_user, by_slurm.value_or(by_user));
-}
-
-/// An error from here on ends every rank: the others are busy, and closing the store needs them all.
-Tally run_tasks(World& world, const CampaignOptions& options, const std::vector<PendingTask>& tasks,
-                const Resources& resources, const StoreLock& lock, const Stopwatch& since_start) {
-  const bool master_writes = world.from_master(master_must_write(options) ? 1 : 0) != 0;
-  std::optional<RowWriter> opened;
-  Tally tally;
-  try {
-    if (!master_writes || world.is_master())
-      opened.emplace(options.store, master_writes ? MPI_COMM_SELF : MPI_COMM_WORLD);
-    RowWriter* writer = opened ? &*opened : nullptr;
-    if (!world.is_master()) {
-      work_for_master(world, resources, writer);
-    } else {
-      const Master::Setup setup{.lock = lock,
-                                .writer = master_writes || world.size() == 1 ? writer : nullptr,
-                                .seconds_allowed = seconds_allowed(options, since_start)};
-      tally = world.size() == 1 ? work_alone(tasks, setup, resources) : serve_workers(world, tasks, setup);
-    }
-  } catch (const std::exception& error) {
-    world.abort(error.what());
-  }
-  world.barrier();  // Workers that finish early sleep here, rather than spin in the collective close.
-  return tally;
+std::optional<double> seconds_allowed(const CampaignOptions& options) {
+  const std::optional<double> by_slurm = slurm_seconds_left(), by_user = options.time_limit_seconds;
+  return by_slurm && by_user ? std::min(by_slurm, by_user) : std::max(by_slurm, by_user);
 }
 
 }  // namespace
 
-Reconciled preview_campaign(const CampaignOptions& options) {
-  const Experiment experiment = read_experiment(options.experiment, options.overrides);
-  const Plan plan = plan_with_cautions(experiment);
-  return reconcile(stored_table(options.store), experiment, plan, options.retry_failed);
+Resources resources_of(const CampaignOptions& options, const Neighbourhood& around) {
+  int threads = std::max(available_cores() / around.sharing_cores, 1);
+  if (const double granted = environment_number("SLURM_CPUS_PER_TASK"); granted > 0) {
+    threads = std::min(threads, static_cast<int>(granted));
+  }
+  if (options.threads > 0) threads = options.threads;
+  return {
+      {choose_device(options.device, around.index).gpu, threads}, threads, 0.8 * node_memory_bytes() / around.workers};
 }
 
-CampaignResult run_campaign(World& world, const CampaignOptions& options) {
-  const Stopwatch since_start;
+int run_campaign(World& world, const CampaignOptions& options,
+                 const std::function<void(const CampaignResult&)>& show) try {
+  // The master's ends first, so that it can requeue the job.
+  Watchdog watchdog(world.is_master() ? seconds_allowed(options) : std::nullopt,
+                    grace_seconds + (world.is_master() ? 0 : 3), [&] {
+                      fmt::print(stderr, "infodim: rank {} gave up waiting. The same command resumes.\n", world.rank());
+                      if (world.is_master() && options.requeue) requeue_if_due(stop_cause(), false);
+                      std::_Exit(exit_resumable);
+                    });
   const Neighbourhood around = world.neighbourhood();
   Resources resources;
   std::optional<StoreLock> lock;
@@ -166,20 +101,54 @@ CampaignResult run_campaign(World& world, const CampaignOptions& options) {
     if (world.is_worker()) resources = resources_of(options, around);
   });
   world.agree([&] {
-    if (world.is_master()) tasks = prepare_store(options, lock, result);
+    if (world.is_master()) tasks = open_books(options, lock, result);
   });
   world.agree([&] {
     if (!world.is_master()) lock.emplace(options.store, StoreLock::Mode::join);
   });
-  if (world.from_master(tasks.empty() ? 0 : 1) != 0) {
-    const Tally tally = run_tasks(world, options, tasks, resources, *lock, since_start);
-    result.done += tally.done;
-    result.failed += tally.failed;
-    result.ran = tally.done + tally.failed;
+  log_crashes_to(crash_log_of(options.store));
+
+  const bool has_work = world.from_master(tasks.empty() ? 0 : 1) != 0;
+  const bool workers_write =
+      world.on_all(options.writer == Writer::workers ||
+                   (options.writer == Writer::automatic && several_nodes_may_write(options.store)));
+  std::optional<RowWriter> store;
+  int status = exit_done;
+  try {  // An error in here ends every rank: the others are busy, and closing the store needs them all.
+    if (has_work && (workers_write || world.is_master()))
+      store.emplace(options.store, workers_write ? MPI_COMM_WORLD : MPI_COMM_SELF);
+    bool all_left = true;
+    if (has_work && world.is_master()) {
+      const Master::Setup setup{{}, {}, *lock, *store, !workers_write, options.worker_timeout_seconds};
+      all_left = world.size() == 1 ? work_alone(tasks, setup, resources) : serve_workers(world, tasks, setup);
+      close_books(options, tasks, *store, result);
+    } else if (has_work) {
+      work_for_master(world, resources, store ? &*store : nullptr, options.worker_timeout_seconds);
+    }
+    if (world.is_master()) {
+      show(result);
+      if (options.requeue && result.pending() > 0) requeue_if_due(result.stop, result.ran > 0);
+      status = !result.rescued.empty() ? exit_failure
+               : result.pending() > 0  ? exit_resumable
+               : result.failed > 0     ? exit_failure
+                                       : exit_done;
+      watchdog.expect_end();
+    }
+    if (!all_left) {
+      lock.reset();  // A silent rank writes nothing more, and must not keep the next run out.
+      world.abort(status);
+    }
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "infodim: {}{}\n", world.size() > 1 ? fmt::format("rank {}: ", world.rank()) : "", error.what());
+    world.abort(exit_failure);
   }
+  status =
+      world.from_master(status);  // Workers that finish early sleep here, rather than spin in the collective close.
+  store.reset();
   world.barrier();  // The lock holds until every rank has closed the store.
-  if (result.pending() > 0) result.stop = stop_cause();
-  return result;
+  return status;
+} catch (const AgreedFailure& failure) {
+  return failure.status;
 }
 
 }  // namespace infodim

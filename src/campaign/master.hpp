@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include "campaign/messages.hpp"
 #include "campaign/progress.hpp"
@@ -13,45 +12,50 @@
 
 namespace infodim {
 
-struct Tally {
-  size_t done = 0, failed = 0;
-};
-
 class Master {
  public:
   struct Setup {
     std::vector<int> workers;  ///< Their ranks.
     std::function<void(int worker, Order order)> send;
     const StoreLock& lock;
-    RowWriter* writer;  ///< Null where the workers write.
-    std::optional<double> seconds_allowed;
+    RowWriter& store;
+    bool writes;            ///< Whether the workers leave that to it.
+    double worker_timeout;  ///< Seconds of silence, after which a worker's tasks go to others.
   };
 
   Master(const std::vector<PendingTask>& tasks, Setup setup);
 
-  void receive(int worker, Report report);
+  void receive(int rank, Report report);
 
-  /// Call often: it writes rows, watches the time and the signals, and shows progress.
+  /// Call often: it writes rows, watches the workers and the store, passes on a stop, and shows progress.
   void attend();
 
-  bool has_workers() const { return !present_.empty(); }
-  Tally tally() const { return tally_; }
+  bool has_workers() const { return workers_.size() > silent_; }
+  /// Whether some never left, so that nothing collective can be done any more.
+  bool has_silent_workers() const { return silent_ > 0; }
 
  private:
-  void welcome(int worker, const WorkerProfile& profile);
-  Order next_order(const WorkerProfile& profile);
+  struct Worker {
+    WorkerProfile profile;
+    std::map<size_t, PendingTask> tasks;  ///< By row.
+    Waiting silence;
+    bool dismissed = false;
+  };
+
+  void welcome(int rank, const WorkerProfile& profile);
+  void take_back(int rank, const std::string& why);
+  void deal();
+  void watch_workers();
 
   Setup setup_;
   Scheduler scheduler_;
   Progress progress_;
-  Stopwatch running_;
-  std::set<int> present_, welcomed_;
-  std::set<int> waiting_;  ///< Out of work, but kept until the last task ends, so that a signal to them still counts.
+  std::map<int, Worker> workers_;  ///< By rank, until they leave.
+  std::set<int> waiting_;          ///< Out of work, but kept until the last task ends, since another may fall silent.
+  size_t silent_ = 0, unfinished_;
   std::map<std::string, int> worker_on_gpu_;
-  std::unordered_map<size_t, double> planned_seconds_;  ///< Of the rows that are out with workers.
   std::vector<EndedRow> unwritten_;
-  bool stop_announced_ = false;
-  Tally tally_;
+  std::optional<Waiting> since_stop_;
 };
 
 }  // namespace infodim

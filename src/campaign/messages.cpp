@@ -17,13 +17,16 @@ namespace infodim {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, values, series)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EndedRow, row, status, record)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerProfile, host, device, gpu_uuid, threads)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, profile, ended, wants_work, leaving, stop)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, row, task)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, kind, jobs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, profile, ended, wants_work, leaving, stop, heartbeat, fault)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, row, id, task, crashes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, kind, jobs, heartbeat)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankCheck, rank, cores, host, driver, card, uuid, seconds, problems)
 
 // CBOR carries doubles bit for bit, NaN included.
 Bytes encode(const Report& report) { return nlohmann::json::to_cbor(report); }
 Bytes encode(const Order& order) { return nlohmann::json::to_cbor(order); }
+Bytes encode(const RankCheck& check) { return nlohmann::json::to_cbor(check); }
+RankCheck decode_rank_check(const Bytes& bytes) { return nlohmann::json::from_cbor(bytes); }
 Report decode_report(const Bytes& bytes) { return nlohmann::json::from_cbor(bytes); }
 Order decode_order(const Bytes& bytes) { return nlohmann::json::from_cbor(bytes); }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "campaign/site_check.hpp"
 #include "campaign/stop.hpp"
 #include "campaign/world.hpp"
 #include "experiment/runner.hpp"
@@ -25,18 +26,24 @@ struct Report {
   bool wants_work = false;
   bool leaving = false;  ///< Its last report.
   StopCause stop = StopCause::none;
+  double heartbeat = -1;  ///< Unless it is negative, the worker's clock, which the master is to send back.
+  std::string fault;      ///< Why it leaves early.
 };
 
 /// From the master.
 struct Order {
-  enum class Kind { work, no_more_work, stop, farewell };
+  /// A worker that is `dismissed` has lost its tasks to others, and must not write their rows.
+  enum class Kind { work, heard, no_more_work, stop, dismissed, farewell };
 
   Kind kind = Kind::work;
   std::vector<Job> jobs;
+  double heartbeat = 0;  ///< The one that was heard.
 };
 
 Bytes encode(const Report& report);
 Bytes encode(const Order& order);
+Bytes encode(const RankCheck& check);
+RankCheck decode_rank_check(const Bytes& bytes);
 Report decode_report(const Bytes& bytes);
 Order decode_order(const Bytes& bytes);
 

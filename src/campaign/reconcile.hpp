@@ -11,6 +11,7 @@ namespace infodim {
 struct PendingTask {
   size_t row;
   Task task;
+  int crashes = 0;
 };
 
 struct Reconciled {

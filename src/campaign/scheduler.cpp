@@ -40,6 +40,11 @@ Scheduler::Scheduler(std::vector<PendingTask> tasks, int workers) : workers_(wor
   for (const auto& entry : order) tasks_.push_back(std::move(tasks[std::get<3>(entry)]));
 }
 
+void Scheduler::take_back(const PendingTask& pending) {
+  tasks_.at(--next_) = pending;
+  seconds_left_ += cost(pending);
+}
+
 std::span<const PendingTask> Scheduler::next_group(int threads, bool on_gpu) {
   // A GPU is wasted on a small group, so its groups shrink later.
   const double budget = on_gpu ? std::min(group_seconds * cores_per_gpu, seconds_left_ / workers_)

@@ -16,6 +16,9 @@ class Scheduler {
   /// CPU, a few tasks that share their samples. Empty when nothing is left.
   std::span<const PendingTask> next_group(int threads, bool on_gpu);
 
+  /// A task that was dealt and not done. It comes next.
+  void take_back(const PendingTask& pending);
+
  private:
   std::vector<PendingTask> tasks_;
   size_t next_ = 0;

@@ -1,12 +1,17 @@
-// Why a campaign stops early: signals, and the end of its time.
+// Why a campaign stops early: signals, the end of its time, and what it has lost.
 #pragma once
 
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <optional>
 #include <string>
+#include <thread>
 
 namespace infodim {
 
 /// A later cause overrides an earlier one, so that a job cancelled after its warning stays cancelled.
-enum class StopCause { none, time_limit, warning, cancelled };
+enum class StopCause { none, no_workers, lock_lost, time_limit, warning, cancelled, store_lost };
 
 /// From now on SIGUSR1 is a warning, and SIGTERM and SIGINT cancel. A second Ctrl-C kills.
 void catch_stop_signals();
@@ -15,7 +20,30 @@ void catch_stop_signals();
 void request_stop(StopCause cause);
 StopCause stop_cause();
 
-/// "its time limit", to follow "Stopped by".
+/// "the time limit", to follow "Stopped by".
 std::string describe(StopCause cause);
+
+/// Time spent waiting, by a process that looks often. It leaves out the process's own pauses, as in a suspended job.
+class Waiting {
+ public:
+  double seconds();
+
+ private:
+  std::chrono::steady_clock::time_point looked_ = std::chrono::steady_clock::now();
+  double seconds_ = 0;
+};
+
+/// On a thread of its own: requests a stop at the time limit, and calls `overdue` if the process is still there
+/// `grace` seconds after any such request, or after expect_end(). So no hang in MPI or in a file system outlasts a
+/// stop.
+class Watchdog {
+ public:
+  Watchdog(std::optional<double> seconds_allowed, double grace, const std::function<void()>& overdue);
+  void expect_end() { ending_ = true; }
+
+ private:
+  std::atomic<bool> ending_ = false;
+  std::jthread thread_;
+};
 
 }  // namespace infodim

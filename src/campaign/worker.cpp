@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <thread>
+#include <utility>
 
+#include "base/clock.hpp"
 #include "base/interrupt.hpp"
 #include "campaign/version.hpp"
-#include "experiment/task.hpp"
 #include "kernels/cpu/ceiling.hpp"
 #include "kernels/cuda/device.hpp"
 
@@ -15,6 +15,14 @@ namespace infodim {
 namespace {
 
 using namespace std::chrono_literals;
+
+EndedRow to_row(Outcome outcome, const WorkerProfile& profile) {
+  Values& cells = outcome.record.values;
+  cells.insert({{"version", program_version}, {"commit", program_commit}, {"device", profile.device}});
+  return {outcome.row, cells.contains("reason") ? Status::failed : Status::done, std::move(outcome.record)};
+}
+
+}  // namespace
 
 WorkerProfile profile_of(const Resources& resources) {
   std::array<char, 256> host{};
@@ -26,51 +34,60 @@ WorkerProfile profile_of(const Resources& resources) {
   return {host.data(), gpu.name, gpu.uuid, resources.threads};
 }
 
-EndedRow to_row(Outcome outcome, const WorkerProfile& profile) {
-  Values& cells = outcome.record.values;
-  cells.insert(
-      {{"id", identity(cells)}, {"version", program_version}, {"commit", program_commit}, {"device", profile.device}});
-  return {outcome.row, cells.contains("reason") ? Status::failed : Status::done, std::move(outcome.record)};
-}
-
-}  // namespace
-
-void work(const LinkToMaster& master, const Resources& resources, RowWriter* writer) {
+bool work(const LinkToMaster& master, const Resources& resources, RowWriter* writer) {
   const WorkerProfile profile = profile_of(resources);
+  const Stopwatch clock;
   Runner runner(resources);
-  bool asking = false, more_work = true;
-  for (auto pause = 0ms;;) {
+  std::vector<EndedRow> rows;
+  Waiting silence;
+  // The master gives a worker's rows to others only `timeout` after it last heard from it. So until that long after
+  // sending a heartbeat that was heard, nobody else writes them.
+  double next_heartbeat = 0, may_write_until = 0;
+  bool asking = false, more_work = true, dismissed = false, has_left = false;
+  for (auto pause = 0ms; silence.seconds() < 3 * master.timeout;) {
     // Results that end within one pause are stored together, which spreads the cost of syncing over tiny tasks.
     Runner::State state = runner.wait(pause);
-    more_work = more_work && !interrupt_requested();
-    Report report{.profile = profile,
-                  .wants_work = more_work && state.hungry && !asking,
-                  .leaving = !more_work && state.idle,
-                  .stop = stop_cause()};
-    std::vector<EndedRow> rows;
-    for (Outcome& outcome : state.outcomes) {
-      rows.push_back(to_row(std::move(outcome), profile));
-      report.ended.push_back(writer ? EndedRow{rows.back().row, rows.back().status} : rows.back());
+    for (Outcome& outcome : state.outcomes) rows.push_back(to_row(std::move(outcome), profile));
+    if (dismissed) rows.clear();
+    Report report{.profile = profile, .stop = stop_cause(), .fault = state.fault};
+    if (!writer) {
+      report.ended = std::exchange(rows, {});
+    } else if (clock.seconds() < may_write_until) {
+      for (const EndedRow& ended : rows) report.ended.push_back({ended.row, ended.status});
+      writer->write(std::exchange(rows, {}));
     }
-    if (writer) writer->write(std::move(rows));
 
-    const bool leaving = report.leaving, just_asked = report.wants_work;
+    more_work = more_work && !interrupt_requested();
+    report.wants_work = more_work && state.hungry && !asking;
+    report.leaving = !more_work && state.idle && rows.empty();
+    if (clock.seconds() >= next_heartbeat) {
+      report.heartbeat = clock.seconds();
+      next_heartbeat = report.heartbeat + std::min(master.timeout / 10, 2.0);
+    }
     asking = asking || report.wants_work;
-    if (report.wants_work || leaving || !report.ended.empty()) master.send(std::move(report));
-    if (leaving) break;
+    pause = report.wants_work || report.leaving ? 1ms : asking ? std::min(pause + 1ms, 50ms) : 50ms;
+    if (!has_left && (report.wants_work || report.leaving || report.heartbeat >= 0 || !report.ended.empty())) {
+      has_left = report.leaving;
+      master.send(std::move(report));
+    }
 
-    pause = !asking ? 50ms : just_asked ? 1ms : std::min(pause + 1ms, 50ms);
     while (std::optional<Order> order = master.poll()) {
-      if (order->kind == Order::Kind::work) runner.add(order->jobs);
-      if (order->kind == Order::Kind::stop) request_interrupt();
-      more_work = more_work && order->kind == Order::Kind::work;
+      using Kind = Order::Kind;
+      silence = {};
+      if (order->kind == Kind::farewell) return true;
+      if (order->kind == Kind::heard) {
+        may_write_until = order->heartbeat + master.timeout;
+        continue;
+      }
+      if (order->kind == Kind::work && more_work) runner.add(order->jobs);
+      if (order->kind == Kind::stop || order->kind == Kind::dismissed) request_interrupt();
+      dismissed = dismissed || order->kind == Kind::dismissed;
+      more_work = more_work && order->kind == Kind::work;
       asking = false;
       pause = 0ms;
     }
   }
-  for (std::optional<Order> order; !(order = master.poll()) || order->kind != Order::Kind::farewell;) {
-    std::this_thread::sleep_for(1ms);
-  }
+  return false;
 }
 
 }  // namespace infodim

@@ -11,9 +11,12 @@ namespace infodim {
 struct LinkToMaster {
   std::function<void(Report)> send;
   std::function<std::optional<Order>()> poll;
+  double timeout;  ///< The seconds of silence after which the master gives a worker up.
 };
 
-/// Returns at the master's farewell. Without a writer, the rows go to the master.
-void work(const LinkToMaster& master, const Resources& resources, RowWriter* writer);
+WorkerProfile profile_of(const Resources& resources);
+
+/// Returns true at the master's farewell, and false if it falls silent. Without a writer, the rows go to the master.
+bool work(const LinkToMaster& master, const Resources& resources, RowWriter* writer);
 
 }  // namespace infodim

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <climits>
 #include <cstdlib>
@@ -9,9 +10,23 @@
 
 #include "base/device.hpp"
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 
 namespace infodim {
 namespace {
+
+/// A command typed into the shell of `srun --pty bash` inherits the variables of a step whose other tasks will never
+/// join it.
+void leave_interactive_step() {
+  const bool was_launched = environment_number("SLURM_TASK_PID") == getpid() || std::getenv("OMPI_COMM_WORLD_SIZE");
+  if (!std::getenv("SLURM_PTY_PORT") || was_launched) return;
+  std::vector<std::string> names = {"SLURM_STEP_NUM_TASKS"};
+  for (char** variable = environ; *variable; ++variable) {
+    if (const std::string_view text = *variable; text.starts_with("PMIX_"))
+      names.emplace_back(text.substr(0, text.find('=')));
+  }
+  for (const std::string& name : names) unsetenv(name.c_str());
+}
 
 /// How many copies of the program the launcher says that it started; 0 without a launcher.
 int launched_copies() {
@@ -23,8 +38,10 @@ int launched_copies() {
 
 /// None of these replaces a choice of the user's.
 void prefer_settings(int copies) {
-  setenv("HOME", "/", 0);                            // Open MPI does not start without one.
-  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);  // A killed job's semaphore would hang the next open.
+  setenv("HOME", "/", 0);  // Open MPI does not start without one.
+  // Shared file pointers are not used. After a kill, their semaphore hangs the next open, and their files stay.
+  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
+  setenv("OMPI_MCA_fs_ufs_lock_algorithm", "1", 0);  // No locks: on NFS, a reader's would block our writes for good.
   const bool one_node =
       copies == 0 ? std::getenv("PMIX_RANK") == nullptr : environment_number("OMPI_COMM_WORLD_LOCAL_SIZE") == copies;
   if (one_node) {  // Probing for networks takes a second.
@@ -50,6 +67,7 @@ int own_cores_label() {
 }  // namespace
 
 World::World() {
+  leave_interactive_step();
   const int copies = launched_copies();
   prefer_settings(copies);
   int provided = 0;
@@ -101,7 +119,9 @@ void World::agree(const std::function<void()>& step) const {
   try {
     step();
   } catch (const std::exception& error) {
-    own = {rank_, dynamic_cast<const BadInput*>(&error) ? exit_bad_input : exit_failure};
+    own = {rank_, dynamic_cast<const BadInput*>(&error)      ? exit_bad_input
+                  : dynamic_cast<const Interrupted*>(&error) ? exit_resumable
+                                                             : exit_failure};
     message = error.what();
   }
   MPI_Request request = MPI_REQUEST_NULL;
@@ -123,6 +143,12 @@ int World::from_master(int value) const {
   return value;
 }
 
+bool World::on_all(bool holds) const {
+  barrier();
+  MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_C_BOOL, MPI_LAND, MPI_COMM_WORLD);
+  return holds;
+}
+
 Neighbourhood World::neighbourhood() const {
   MPI_Comm node = MPI_COMM_NULL, same_cores = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, is_worker() ? MPI_COMM_TYPE_SHARED : MPI_UNDEFINED, rank_, MPI_INFO_NULL, &node);
@@ -137,10 +163,10 @@ Neighbourhood World::neighbourhood() const {
   return around;
 }
 
-void World::abort(const char* message) const {
-  fmt::print(stderr, "infodim: {}{}\n", size_ > 1 ? fmt::format("rank {}: ", rank_) : "", message);
-  if (size_ > 1) MPI_Abort(MPI_COMM_WORLD, exit_failure);
-  std::_Exit(exit_failure);
+void World::abort(int status) const {
+  std::fflush(nullptr);
+  if (size_ > 1) MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
 }
 
 }  // namespace infodim

@@ -53,10 +53,11 @@ class World {
   void agree(const std::function<void()>& step) const;
   void barrier() const;
   int from_master(int value) const;
+  bool on_all(bool holds) const;
   Neighbourhood neighbourhood() const;
 
-  /// For an error in mid-campaign, when the other ranks are not listening: prints it and ends them all.
-  [[noreturn]] void abort(const char* message) const;
+  /// Ends every rank, when the others are not listening.
+  [[noreturn]] void abort(int status) const;
 
  private:
   int rank_ = 0, size_ = 1;

@@ -10,7 +10,7 @@
 #include "cli/parts/drawing.hpp"
 #include "cli/parts/header_flag.hpp"
 #include "files/npy_header.hpp"
-#include "kernels/cuda/device.hpp"
+#include "kernels/device_choice.hpp"
 #include "verdict/run_trials.hpp"
 #include "verdict/shared_axes.hpp"
 
@@ -135,7 +135,7 @@ int run(const Arguments& arguments) {
       number_flag(arguments, "seed", Setting::Type::integer, 0, 1e15, 0), read_settings(arguments, chain_rule)};
   const int threads = whole_flag(arguments, "threads", 1, 4096, available_cores());
   const DeviceChoice wanted = parse_device_choice(arguments.has("device") ? arguments.get("device") : "auto");
-  const Device device = assign_device(wanted, 0, wanted == DeviceChoice::cpu ? 0 : kernels::cuda::visible_gpus());
+  const Device device{choose_device(wanted).gpu, threads};
   const verdict::Study study(read_files(arguments, choices.row_order()), choices);
   if (arguments.has("output")) make_output_folder(arguments.get("output"));
 

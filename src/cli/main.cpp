@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
+#include <csignal>
 #include <cstdio>
 #include <iostream>
 
@@ -25,6 +26,7 @@ extern const Command collapse_command;
 extern const Command exponents_command;
 extern const Command report_command;
 extern const Command submit_command;
+extern const Command check_command;
 extern const Command merge_command;
 extern const Command estimate_command;
 extern const Command exact_command;
@@ -43,6 +45,7 @@ const std::vector<const Command*> commands = {
     &exponents_command,   //
     &report_command,      //
     &submit_command,      //
+    &check_command,       //
     &merge_command,       //
     &estimate_command,    //
     &exact_command,       //
@@ -117,6 +120,7 @@ int main(int argc, char** argv) {
   using namespace infodim;
   // HDF5 fails to open files where the file system has no locks, as on many clusters. Stores have a lock of their own.
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails the write, as a full disk does.
   if (environment_number("INFODIM_PORTABLE") != 0) {
     kernels::cpu::use_baseline_instructions();
     assume_common_caches();
@@ -124,7 +128,7 @@ int main(int argc, char** argv) {
   try {
     const int status = cli::dispatch({argv + 1, argv + argc});
     // Output cut short by a full disk must not pass for the whole.
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write the output");
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write all the output");
     return status;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "infodim: %s\n", error.what());

@@ -5,8 +5,8 @@
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
-#include "campaign/slurm.hpp"
 #include "cli/parts/campaign_options.hpp"
+#include "cli/parts/flags.hpp"
 #include "cli/parts/shell.hpp"
 #include "store/builder.hpp"
 
@@ -17,7 +17,10 @@ void add_options(po::options_description& options) {
   add_campaign_options(options);
   options.add_options()                                                                                  //
       ("dry-run", "count the tasks, new and done, and the memory and disk that they need; run nothing")  //
-      ("requeue", "in a Slurm job: requeue it after SIGUSR1 or the time limit")                          //
+      ("shard", takes("I/N"),
+       "run the Ith of N shares of about equal cost, counted from 1; merge their stores later")  //
+      ("except", takes("STORE.h5"), "leave out the tasks that this other store has finished")    //
+      ("requeue", "in a Slurm job: requeue it if it stops early, unless it was cancelled")       //
       ("json", "print the outcome as one JSON object");
 }
 
@@ -63,7 +66,12 @@ void print_outcome(const CampaignResult& result, const CampaignOptions& options,
              result.failed, result.ran, readable_duration(seconds));
   if (result.failed > 0)
     fmt::print(to, "  Why they failed:  infodim status {}   (--retry-failed runs them again)\n", store);
-  if (result.pending() > 0) {
+  if (!result.rescued.empty()) {
+    fmt::print(stderr,
+               "infodim: {0} was deleted, moved or replaced during the run. Its rows are saved in {1}. To go on, run "
+               "infodim merge {1} -o {0} and then the same command.\n",
+               store, shell_word(result.rescued.string()));
+  } else if (result.pending() > 0) {
     fmt::print(to, "Stopped by {}. The same command resumes.\n", describe(result.stop));
   } else if (result.done > 0) {
     fmt::print(to, "  The table:        infodim export {0} --summary\n", store);
@@ -83,16 +91,9 @@ int run(const Arguments& arguments) {
   }
   catch_stop_signals();
   World world;
-  try {
-    const CampaignResult result = run_campaign(world, options);
-    if (world.is_master()) {
-      print_outcome(result, options, stopwatch.seconds(), arguments.has("json"));
-      if (arguments.has("requeue") && result.pending() > 0) requeue_if_due(stop_cause(), result.ran > 0);
-    }
-    return world.from_master(result.pending() > 0 ? exit_resumable : result.failed > 0 ? exit_failure : exit_done);
-  } catch (const AgreedFailure& failure) {
-    return failure.status;
-  }
+  return run_campaign(world, options, [&](const CampaignResult& result) {
+    print_outcome(result, options, stopwatch.seconds(), arguments.has("json"));
+  });
 }
 
 }  // namespace

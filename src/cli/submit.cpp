@@ -1,16 +1,20 @@
 // infodim submit
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
-#include <fstream>
 
 #include "base/error.hpp"
 #include "base/process.hpp"
 #include "cli/parts/batch_script.hpp"
 #include "cli/parts/campaign_options.hpp"
+#include "cli/parts/drawing.hpp"
+#include "cli/parts/flags.hpp"
+#include "cli/parts/job_checks.hpp"
 #include "cli/parts/shell.hpp"
 #include "cli/parts/site.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -18,18 +22,19 @@ namespace {
 void add_options(po::options_description& options) {
   add_campaign_options(options);
   add_site_options(options);
-  options.add_options()("print", "show the batch script, and submit nothing");
+  options.add_options()                                                                                             //
+      ("array", takes("N"), "run the grid as N independent jobs of about equal cost, and then merge their stores")  //
+      ("print", "show the batch script, and submit nothing");
 }
 
 /// sbatch has quoting rules of its own, so the job's name keeps only what needs none.
 std::string job_name(const std::filesystem::path& store) {
   std::string name = "infodim-" + store.stem().string().substr(0, 40);
-  std::ranges::replace_if(
-      name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
   return name;
 }
 
-std::string batch_script(const Arguments& arguments, const std::string& name) {
+BatchJob job_of(const Arguments& arguments, const std::filesystem::path& store, int shards) {
   Site site = read_site(arguments);
   const auto chosen = [&](const char* key, const char* otherwise) {
     return site[key].empty() ? otherwise : site[key].back();
@@ -39,7 +44,7 @@ std::string batch_script(const Arguments& arguments, const std::string& name) {
   const int nodes = std::stoi(chosen("nodes", "1"));
   const int workers = gpu_count > 0 ? gpu_count : std::stoi(chosen("workers", "8"));
 
-  BatchJob job{.directives = {{"job-name", name},
+  BatchJob job{.directives = {{"job-name", job_name(store)},
                               {"nodes", std::to_string(nodes)},
                               {"ntasks", std::to_string(int64_t{nodes} * workers + 1)},
                               {"ntasks-per-node", std::to_string(workers + 1)}},
@@ -57,29 +62,78 @@ std::string batch_script(const Arguments& arguments, const std::string& name) {
     job.directives[option.substr(0, equals)] = equals == std::string::npos ? "" : option.substr(equals + 1);
   }
   if (gpu_count > 0 && !arguments.has("device")) job.arguments.insert(job.arguments.end(), {"--device", "cuda"});
-  return fill_template(gpu_count > 0 ? gpu_template : cpu_template, job);
+  if (job.directives.contains("array"))
+    throw BadInput("--sbatch array would aim every job at one store; use --array N, which gives each its share");
+  if (shards == 0) return job;
+  job.directives["array"] = fmt::format("1-{}", shards);
+  job.directives.try_emplace("output", "%x-%A_%a.log");
+  job.shell_arguments = fmt::format(R"( --shard "$SLURM_ARRAY_TASK_ID/{}" -o {}"$SLURM_ARRAY_TASK_ID.h5")", shards,
+                                    shell_word(shard_prefix(store)));
+  return job;
+}
+
+/// It runs however the elements have ended, so that what they finished is not left scattered.
+BatchJob merge_after(const BatchJob& array, const std::string& number, const std::filesystem::path& store, int shards) {
+  BatchJob job{
+      {{"job-name", job_name(store) + "-merge"}, {"dependency", "afterany:" + number}, {"output", "%x-%j.log"}},
+      array.setup};
+  for (const char* key : {"partition", "account", "qos", "time", "mem"}) {
+    if (array.directives.contains(key)) job.directives[key] = array.directives.at(key);
+  }
+  job.setup.push_back(fmt::format("exec {} merge {}{{1..{}}}.h5 -o {}", shell_word(array.program),
+                                  shell_word(shard_prefix(store)), shards, shell_word(store)));
+  return job;
+}
+
+/// Returns the job's number. SBATCH_* variables beat a script's own lines, so the job's are given as flags too.
+std::string submit(const BatchJob& job, const std::string& script, const std::string& path) {
+  write_text(path, script);
+  std::vector<std::string> words = {"env", "-u", "SBATCH_ARRAY_INX", "sbatch", "--parsable"};
+  for (const auto& [name, value] : job.directives) words.push_back("--" + name + (value.empty() ? "" : "=" + value));
+  words.push_back(path);
+  const Finished answer = run_program(words);
+  if (answer.status == 127) throw std::runtime_error("sbatch is not on PATH. The batch script is in " + path);
+  if (answer.status != 0) throw std::runtime_error("sbatch refused the job. Its batch script is in " + path);
+  return answer.output.substr(0, answer.output.find_first_of(";\n"));
 }
 
 int run(const Arguments& arguments) {
   const CampaignOptions options = read_campaign_options(arguments);
-  const std::string name = job_name(options.store), script = batch_script(arguments, name);
-  const size_t to_run = preview_campaign(options).to_run.size();  // Bad input shows now, not after hours in the queue.
+  const std::filesystem::path store = std::filesystem::absolute(options.store);
+  const int shards = whole_flag(arguments, "array", 1, most_shards, 0);
+  const BatchJob job = job_of(arguments, store, shards);
+  const bool has_gpus = job.directives.contains("gpus-per-node");
+
+  // Bad input shows now, not after hours in the queue.
+  const std::vector<PendingTask> to_run = preview_campaign(options).to_run;
+  check_setup(job);
+  check_memory(job, to_run);
+  if (has_gpus && kernels::cuda::build_description() == "no CUDA") {
+    const char* problem = "--gpus needs a build with CUDA, and this one has none; build with INFODIM_CUDA=1";
+    if (!arguments.has("print")) throw BadInput(problem);
+    fmt::print(stderr, "Warning: {}.\n", problem);
+  }
+  const std::string script = fill_template(has_gpus ? gpu_template : cpu_template, job),
+                    path = store.string() + ".sbatch";
   if (arguments.has("print")) {
     fmt::print("{}", script);
     return exit_done;
   }
-  const std::string path = std::filesystem::absolute(options.store).string() + ".sbatch";
-  if (!(std::ofstream(path) << script << std::flush)) {
-    throw BadInput(fmt::format("{}: cannot write the batch script; choose a writable folder for -o", path));
+
+  make_output_folder(store.parent_path());
+  const std::string number = submit(job, script, path);
+  fmt::print("Submitted batch job {} with {} tasks to run.\n  Its script:  {}\n", number, to_run.size(), path);
+  if (shards == 0) {
+    fmt::print("  Its log:     {}-{}.log\n  Progress:    infodim status {}\n", job_name(store), number,
+               shell_word(options.store));
+    return exit_done;
   }
-  const Finished answer = run_program({"sbatch", "--parsable", path});
-  if (answer.status == 127) throw std::runtime_error("sbatch is not on PATH. The batch script is in " + path);
-  if (answer.status != 0) throw std::runtime_error("sbatch refused the job. Its batch script is in " + path);
-  const std::string job = answer.output.substr(0, answer.output.find_first_of(";\n"));
-  fmt::print(
-      "Submitted batch job {} with {} tasks to run.\n  Its script:  {}\n  Its log:     {}-{}.log\n  Progress:    "
-      "infodim status {}\n",
-      job, to_run, path, name, job, shell_word(options.store.string()));
+  const BatchJob merge = merge_after(job, number, store, shards);
+  fmt::print("  Progress:    infodim status {0}1.h5, and so on\n  Then job {1} merges the {2} stores into {3}.\n",
+             shell_word(shard_prefix(options.store)),
+             submit(merge, fmt::format("#!/bin/bash\nset -e\n{}\n", fmt::join(merge.setup, "\n")),
+                    store.string() + ".merge.sbatch"),
+             shards, options.store.string());
   return exit_done;
 }
 

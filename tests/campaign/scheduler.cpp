@@ -25,7 +25,7 @@ TEST_CASE("every task is dealt once, in groups of one shape, costliest first, an
   double previous_cost = 6;
   for (std::span<const PendingTask> group; !(group = scheduler.next_group(1, on_gpu)).empty();) {
     double seconds = 0;
-    for (const auto& [row, task] : group) {
+    for (const auto& [row, task, crashes] : group) {
       REQUIRE(dealt.insert(row).second);
       REQUIRE(task.point->shape == group.front().task.point->shape);
       REQUIRE(task.point->needs.seconds <= previous_cost);

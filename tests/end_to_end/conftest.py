@@ -32,6 +32,13 @@ training: {epochs: 4, batch: 32}
 seeds: 3
 """
 
+# Thirty tasks of some tenths of a second each.
+THIRTY = """\
+data: {source: ising, L: 5, T: [2.0, 2.3, 2.6], N: 1000}
+training: {epochs: 30, patience: 0}
+seeds: 10
+"""
+
 
 def command(*words, ranks=None):
     launcher = ["mpirun", "-n", str(ranks), "--oversubscribe", "--bind-to", "none"] if ranks else []
@@ -88,6 +95,27 @@ def small(tmp_path):
     path = tmp_path / "small.yaml"
     path.write_text(SMALL)
     return path
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    folder = tmp_path / "my runs"
+    folder.mkdir()
+    (folder / "job.yaml").write_text(THIRTY)
+    return folder / "job.yaml"
+
+
+@pytest.fixture(scope="session")
+def thirty_rows(tmp_path_factory):
+    """Of that experiment, from one rank that nothing disturbed."""
+    folder = tmp_path_factory.mktemp("unbroken")
+    (folder / "job.yaml").write_text(THIRTY)
+    infodim("run", folder / "job.yaml", "-o", folder / "store.h5")
+    return finished_rows(folder / "store.h5")
+
+
+def wait_for_a_result(store):
+    wait_until(lambda: store.exists() and DONE in statuses(store))
 
 
 def family(pid):

@@ -55,7 +55,13 @@ ssize_t pwritev(int descriptor, const iovec* parts, int count, off_t offset) {
   return strikes("write", descriptor) ? fail() : real<decltype(pwritev)>("pwritev")(descriptor, parts, count, offset);
 }
 
-int fdatasync(int descriptor) { return strikes("sync", descriptor) ? fail() : real<int(int)>("fdatasync")(descriptor); }
+int fdatasync(int descriptor) {
+  if (std::filesystem::is_directory("/proc/self/fd/" + std::to_string(descriptor)) && strikes("folder_sync")) {
+    errno = EINVAL;
+    return -1;
+  }
+  return strikes("sync", descriptor) ? fail() : real<int(int)>("fdatasync")(descriptor);
+}
 
 int flock(int descriptor, int operation) noexcept {
   const char* fault = std::getenv("FAULT");

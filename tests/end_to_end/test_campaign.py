@@ -163,6 +163,17 @@ def test_merged_stores_equal_one_run(alone, small, tmp_path):
     assert finished_rows(second) == finished_rows(alone)
 
 
+def test_shards_cost_about_the_same_and_merge_into_one_run(alone, small, tmp_path):
+    costs = [answer("run", small, "--shard", f"{i}/3", "--dry-run", cwd=tmp_path)["core_seconds"] for i in (1, 2, 3)]
+    assert max(costs) < 1.2 * min(costs)
+    assert [answer("run", small, "--shard", f"{i}/3", cwd=tmp_path)["ran"] for i in (1, 2, 3)] == [4, 4, 4]
+    assert answer("run", small, "--shard", "13/13", cwd=tmp_path)["tasks"] == 0
+    assert answer("merge", *tmp_path.glob("small.shard-*.h5"), "-o", tmp_path / "all.h5")["duplicates"] == 0
+    assert finished_rows(tmp_path / "all.h5") == finished_rows(alone)
+    assert answer("run", small, "--except", alone, "--set", "seeds=4", cwd=tmp_path)["ran"] == 4
+    assert "with I from 1" in infodim("run", small, "--shard", "0/3", expect=2).stderr
+
+
 def test_a_merge_keeps_the_first_row_and_reports_the_difference(alone, store, tmp_path):
     rewrite_cells(store, "mi_bits", [0], 7)
     (difference,) = answer("merge", store, alone, "-o", tmp_path / "merged.h5")["differences"]

@@ -41,6 +41,7 @@ def test_a_killed_run_resumes_to_the_unbroken_result(unbroken, small, start, tmp
     assert survivors == {task: truth[task] for task in survivors}
     assert answer(*run, ranks=2 if growing else None)["ran"] == len(truth) - len(survivors)
     assert finished_rows(store) == truth
+    assert list(tmp_path.glob("store.h5*")) == [store]
 
 
 @pytest.mark.parametrize(
@@ -71,3 +72,9 @@ def test_a_corrupted_row_is_left_out_and_then_recomputed(unbroken, small, tmp_pa
     assert (len(export.stdout.splitlines()), "damaged" in export.stderr) == (12, True)
     assert answer("run", small, "-o", store)["ran"] == 1
     assert finished_rows(store) == finished_rows(unbroken / "small.h5")
+
+
+def test_a_folder_that_cannot_be_synced_is_no_obstacle(unbroken, small, start, tmp_path):
+    faults = {"LD_PRELOAD": str(INJECTOR), "FAULT": "folder_sync 1"}
+    assert start("run", small, "-o", tmp_path / "store.h5", env=faults).wait(120) == 0
+    assert finished_rows(tmp_path / "store.h5") == finished_rows(unbroken / "small.h5")

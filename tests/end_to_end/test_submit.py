@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from conftest import infodim
+from conftest import answer, infodim
 
 
 def test_flags_override_the_site_file_and_the_master_gets_a_task(small, tmp_path):
@@ -38,6 +38,10 @@ def test_awkward_paths_reach_the_program_as_text(small, tmp_path, launcher):
     [
         (["--partition", "a\necho b"], "--partition cannot be"),
         (["--time", "4 hours"], "such as 04:00:00"),
+        (["--setup", "echo 'a"], "cannot parse"),
+        (["--sbatch", "array=0-9"], "use --array N"),
+        (["--set", "L=512", "--set", "N=1e8", "--set", "noise=1"], "the largest node has"),
+        (["--set", "L=133", "--set", "N=1e6", "--mem", "1G"], "--mem is 1.1 GB"),
         (["--nodes", "0"], "--nodes cannot be '0'"),
         (["--set", "L=2"], "L cannot be '2'"),
         (["--site", "site.yaml"], "site.yaml:1: unknown key 'partiton'; did you mean 'partition'?"),
@@ -51,3 +55,11 @@ def test_a_bad_job_is_refused_before_it_queues(small, tmp_path, flags, message):
 def test_a_quote_left_open_in_the_site_file_is_refused(small, tmp_path):
     (tmp_path / "site.yaml").write_text('account: physics\nsetup: "module load mpi\nnodes: 4\n')
     assert "site.yaml:2:" in infodim("submit", small, "--site", "site.yaml", "--print", expect=2, cwd=tmp_path).stderr
+
+
+def test_gpus_need_a_build_with_cuda(small, tmp_path):
+    if "no CUDA" not in infodim("--version").stdout:
+        pytest.skip("this build has CUDA")
+    assert "needs a build with CUDA" in infodim("submit", small, "--gpus", 1, expect=2, cwd=tmp_path).stderr
+    found = answer("check", "--device", "cuda", expect=1, cwd=tmp_path)
+    assert (found["ok"], "no GPU is visible" in found["ranks"][0]["problems"][0]) == (False, True)

@@ -34,6 +34,7 @@ std::string fill_template(const std::string& script, BatchJob job) {
     } else if (line.starts_with("infodim=")) {
       line = fmt::format("infodim={}\nset --", shell_word(job.program));
       for (const std::string& word : job.arguments) line += " " + shell_word(word);
+      line += job.shell_arguments;
     }
     filled += line + "\n";
   }

@@ -16,6 +16,7 @@ struct BatchJob {
   std::vector<std::string> setup;                 ///< Shell lines, taken as they are.
   std::string launcher, program;
   std::vector<std::string> arguments;  ///< For `infodim run`.
+  std::string shell_arguments;         ///< Further ones, which the shell expands.
 };
 
 std::string fill_template(const std::string& script, BatchJob job);

@@ -2,48 +2,82 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "cli/parts/flags.hpp"
 
 namespace infodim::cli {
 
+namespace {
+
+std::optional<double> duration_flag(const Arguments& arguments, const char* name, double least) {
+  if (!arguments.has(name)) return std::nullopt;
+  if (const auto seconds = parse_duration(arguments.get(name)); seconds >= least) return seconds;
+  throw BadInput(fmt::format("--{} cannot be '{}'; give {} seconds or more, or a time such as 15m, 2h or 01:30:00",
+                             name, arguments.get(name), least));
+}
+
+Shard parse_shard(const std::string& typed) {
+  Shard shard;
+  char slash = 0;
+  std::istringstream text(typed);
+  if (text >> shard.index >> slash >> shard.count && text.eof() && slash == '/' && shard.index >= 1 &&
+      shard.index <= shard.count && shard.count <= most_shards) {
+    return shard;
+  }
+  throw BadInput(fmt::format("--shard cannot be '{}'; give I/N, such as 1/4, with I from 1 to N, and N up to {}", typed,
+                             most_shards));
+}
+
+}  // namespace
+
 void add_campaign_options(po::options_description& options) {
   options.add_options()                                                                                   //
       ("output,o", takes("STORE.h5"), "the store; by default the experiment's file name with .h5, here")  //
       ("set", po::value<std::vector<std::string>>()->value_name("NAME=VALUES"),
-       "replace a setting, as in --set L=13,23 or --set seeds=3; `infodim settings` lists them")          //
-      ("device", takes("auto|cpu|cuda"), "auto, the default, gives each worker a GPU if any is visible")  //
-      ("threads", takes("N"), "trials at once on each CPU worker; by default its share of the cores")     //
-      ("time-limit", takes("TIME"), "stop resumably after so long: 90 (seconds), 15m, 2h or 01:30:00")    //
-      ("retry-failed", "run failed tasks again")                                                          //
+       "replace a setting, as in --set L=13,23 or --set seeds=3; `infodim settings` lists them")                  //
+      ("device", takes("auto|cpu|cuda"), "auto, the default, gives each worker a GPU if any is visible")          //
+      ("threads", takes("N"), "for each worker; by default its share of the cores")                               //
+      ("time-limit", takes("TIME"), "stop resumably after so long: 90 (seconds), 15m, 2h or 01:30:00")            //
+      ("worker-timeout", takes("TIME"), "give a silent worker's tasks to others after so long; 30 s by default")  //
+      ("retry-failed", "run failed tasks again")                                                                  //
       ("writer", takes("auto|workers|master"), "who writes the store; auto means the master on NFS, else the workers");
 }
 
 CampaignOptions read_campaign_options(const Arguments& arguments) {
   CampaignOptions options{.experiment = arguments.files.at(0), .retry_failed = arguments.has("retry-failed")};
   options.store = arguments.has("output") ? arguments.get("output") : options.experiment.stem().string() + ".h5";
+  if (arguments.has("shard")) {
+    options.shard = parse_shard(arguments.get("shard"));
+    if (!arguments.has("output"))
+      options.store = shard_prefix(options.store) + std::to_string(options.shard.index) + ".h5";
+  }
   if (!options.store.has_filename()) {
     throw BadInput(fmt::format("-o cannot be '{}'; name a file, such as results.h5", options.store.string()));
   }
   if (arguments.has("set")) options.overrides = arguments.get<std::vector<std::string>>("set");
   if (arguments.has("device")) options.device = parse_device_choice(arguments.get("device"));
   options.threads = whole_flag(arguments, "threads", 1, 4096, 0);
-  if (arguments.has("time-limit")) options.time_limit_seconds = parse_duration(arguments.get("time-limit"));
-  if (arguments.has("time-limit") && !options.time_limit_seconds) {
-    throw BadInput(fmt::format("--time-limit cannot be '{}'; give seconds, or a time such as 15m, 2h or 01:30:00",
-                               arguments.get("time-limit")));
-  }
+  options.time_limit_seconds = duration_flag(arguments, "time-limit", 0);
+  options.worker_timeout_seconds =
+      duration_flag(arguments, "worker-timeout", 2).value_or(options.worker_timeout_seconds);
+  if (arguments.has("except")) options.except = arguments.get("except");
+  options.requeue = arguments.has("requeue");
   options.writer = static_cast<Writer>(choice_flag(arguments, "writer", {"auto", "workers", "master"}));
   return options;
 }
 
+std::string shard_prefix(std::filesystem::path store) { return store.replace_extension().string() + ".shard-"; }
+
 std::vector<std::string> campaign_words(const Arguments& arguments) {
   const CampaignOptions options = read_campaign_options(arguments);
-  std::vector<std::string> words = {std::filesystem::absolute(options.experiment), "-o",
+  std::vector<std::string> words = {std::filesystem::absolute(options.experiment),
+                                    arguments.has("array") ? "--except" : "-o",
                                     std::filesystem::absolute(options.store)};
   for (const std::string& setting : options.overrides) words.insert(words.end(), {"--set", setting});
-  for (const char* name : {"device", "threads", "time-limit", "writer"}) {
+  for (const char* name : {"device", "threads", "time-limit", "worker-timeout", "writer"}) {
     if (arguments.has(name)) words.insert(words.end(), {std::string("--") + name, arguments.get(name)});
   }
   if (options.retry_failed) words.emplace_back("--retry-failed");

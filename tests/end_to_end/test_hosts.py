@@ -1,0 +1,86 @@
+"""Campaigns over several hosts, by mpirun and by Slurm, and what befalls them there."""
+
+import json
+import signal
+import subprocess
+
+import cluster
+import hosts
+import pytest
+from cluster import log_of
+from conftest import answer, command, finished_rows, infodim, wait_for_a_result, wait_until
+
+if reason := hosts.why_not():
+    pytest.skip(reason, allow_module_level=True)
+
+BEFALL = {
+    "stopped": lambda net, host: net.signal(host, signal.SIGSTOP, only="infodim"),
+    "cut off": lambda net, host: net.link(host, "down"),
+    "killed": lambda net, host: net.signal(host, signal.SIGKILL),
+}
+
+
+@pytest.fixture
+def net():
+    with hosts.several_hosts(4) as made:
+        yield made
+
+
+@pytest.fixture
+def slurm(net):
+    if why := cluster.why_not():
+        pytest.skip(why)
+    with cluster.slurm_cluster(net) as started:
+        yield started
+
+
+def test_check_names_every_host(net, tmp_path):
+    found = json.loads(subprocess.check_output([*net.mpirun(), "-n", "2", *command("check", "--json")], cwd=tmp_path))
+    assert (found["ok"], [rank["host"] for rank in found["ranks"]]) == (True, net.names[:2])
+    assert found["ranks"][1]["seconds"]["W(133)"] > found["ranks"][1]["seconds"]["W(13)"] > 0
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("fate", BEFALL)
+def test_a_lost_host_under_mpirun(net, experiment, thirty_rows, tmp_path, fate):
+    store, log = experiment.with_suffix(".h5"), tmp_path / "log"
+    run = ["run", experiment, "-o", store, "--threads", 1, "--worker-timeout", 4]
+    with log.open("w") as output:
+        job = subprocess.Popen([*net.mpirun(), "-n", "4", *command(*run)], stdout=output, stderr=output)
+    wait_for_a_result(store)
+    BEFALL[fate](net, "host2")
+    before = finished_rows(store)
+    status = job.wait(90)
+    assert before.items() <= finished_rows(store).items()
+    assert (status == 0) == (len(finished_rows(store)) == 30), log.read_text()
+    if fate != "killed":  # A launcher ends the job when a rank dies.
+        assert "rank 2 on host2 has been silent" in log.read_text()
+        assert status == 0
+    infodim(*run)
+    assert finished_rows(store) == thirty_rows
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_a_preempted_job_goes_on_without_a_drained_node(slurm, experiment, thirty_rows, launcher):
+    store = experiment.with_suffix(".h5")
+    job = slurm.submit(experiment, "--nodes", 2, "--workers", 1, "--launcher", launcher)
+    wait_for_a_result(store)
+    assert slurm.field(job, "NodeList") == "host[1-2]"
+    slurm("scontrol", "update", "nodename=host1", "state=drain", "reason=test")
+    slurm("sbatch", "--partition=urgent", "--exclusive", "--nodes=2", "--output=/dev/null", "--wrap=true")
+    wait_until(lambda: slurm.has_ended(job) or slurm.field(job, "Restarts") == "1")
+    assert slurm.outcome(job) == ("COMPLETED", 1), log_of(experiment)
+    assert slurm.field(job, "NodeList") == "host[2-3]"
+    assert finished_rows(store) == thirty_rows
+
+
+@pytest.mark.parametrize("fate", ["cut off", "killed"])
+def test_a_lost_node_under_slurm(net, slurm, experiment, thirty_rows, fate):
+    store = experiment.with_suffix(".h5")
+    slurm.submit(experiment, "--nodes", 3, "--workers", 1, "--worker-timeout", 4)
+    wait_for_a_result(store)
+    BEFALL[fate](net, "host3")
+    wait_until(lambda: "30 of 30 tasks done" in log_of(experiment))
+    assert "on host3 has been silent" in log_of(experiment)
+    assert answer("status", store)["damaged"] == 0
+    assert finished_rows(store) == thirty_rows
