@@ -1,4 +1,4 @@
-# The environment that ./dev creates in .env/. On a machine with an NVIDIA card, ./dev drops the line marked
+# The environment that ./dev creates in .env/. For CUDA, ./dev drops the line marked
 # "cpu only" and enables those that start with "cuda:". `./dev install` leaves out those marked "build only".
 channels:
   - conda-forge
@@ -16,6 +16,7 @@ dependencies:
   # cuda: - cuda-nvcc  # build only
   # cuda: - cuda-libraries-dev  # build only
   # cuda: - cuda-nvtx-dev  # build only
+  # cuda: - cuda-sanitizer-api  # build only
   - openmpi=5.0
   - hdf5=1.14.6=mpi_openmpi*
   - zlib  # HDF5's compiler wrapper, which CMake questions, links it
