@@ -61,6 +61,9 @@ struct Dataset {
   Key origin;          ///< Estimators derive their random streams from it, so each seed and each point has its own.
   Values observables;  ///< What the source measured on the way.
   Geometry geometry;
+  /// For each row, a number that it shares with the rows that it is like, such as its trial's. Empty if all are
+  /// independent.
+  std::vector<int> stretches;
 
   Rows training() const { return {0, train_rows}; }
   Rows held_out() const { return {train_rows, x.rows - train_rows}; }

@@ -17,6 +17,7 @@ struct Drawn {
   Key origin;
   Values observables;
   std::exception_ptr failure;
+  std::vector<int> stretches;
 };
 
 /// A Stream whose rows are formed on the calling thread's GPU.

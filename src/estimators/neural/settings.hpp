@@ -14,7 +14,7 @@ struct Architecture {
   int kz = 64;
   int depth = 2, width = 128;
   int head_depth = 1, head_width = 64;
-  bool siamese = false, layer_norm = false;
+  bool siamese = false, layer_norm = false, linear = false;
   bool plain = false;  ///< Takes the definition in LibTorch even where a tuned path exists. Not a setting.
 
   static const Declarations<Architecture>& declared();
