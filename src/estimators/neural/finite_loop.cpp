@@ -43,7 +43,7 @@ class FiniteLoop {
     }
     const std::vector<Drawn> drawn = critics_.load(trials_, started_, free);
     for (size_t i = 0; i < free.size(); ++i) {
-      const auto& [origin, observables, failure] = drawn[i];
+      const auto& [origin, observables, failure, stretches] = drawn[i];
       running_.emplace(
           free[i],
           RunningTrial{{started_++, {.observables = observables}, failure}, origin, Stopping(settings_.training)});
