@@ -105,7 +105,9 @@ def moebius(random: Generator, rows: int) -> Array:
 def klein(random: Generator, rows: int) -> Array:
     s, t = phases(random, rows, 2)
     radius = 2 + np.cos(t)
-    return np.column_stack([radius * np.cos(s), radius * np.sin(s), np.sin(t) * np.cos(s / 2), np.sin(t) * np.sin(s / 2)])
+    return np.column_stack(
+        [radius * np.cos(s), radius * np.sin(s), np.sin(t) * np.cos(s / 2), np.sin(t) * np.sin(s / 2)]
+    )
 
 
 def doughnut(random: Generator, rows: int) -> Array:

@@ -74,7 +74,9 @@ def spectrum(result: Json) -> Drawing | None:
     every.set_ylim(bottom=0)
     names = [f"$\\Delta_{k + 1}$ = {level['value']:.{4 if k == 0 else 3}f}" for k, level in enumerate(levels)]
     style.add_legend(figure, [style.key(name, look) for name, look in zip(names, looks, strict=True)][::-1])
-    caption = "(a) The gaps at Tc for each size, and at the left their limits, with both errors. (b) The first, enlarged."
+    caption = (
+        "(a) The gaps at Tc for each size, and at the left their limits, with both errors. (b) The first, enlarged."
+    )
     if any(level["doubtful"] for level in levels):
         caption += " Hollow points are in doubt."
     return Drawing("spectrum", caption, figure)

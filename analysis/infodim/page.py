@@ -98,7 +98,9 @@ def write_report(bundle: Json, folder: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = templates.get_template("report.html").render(bundle, exponent_figures=exponent_figures, figures=figures, sweep_figures=sweep_figures)
+    page = templates.get_template("report.html").render(
+        bundle, exponent_figures=exponent_figures, figures=figures, sweep_figures=sweep_figures
+    )
     write_whole(folder / "index.html", page.encode())
 
 

@@ -38,9 +38,8 @@ int launched_copies() {
 
 /// None of these replaces a choice of the user's.
 void prefer_settings(int copies) {
-  setenv("HOME", "/", 0);  // Open MPI does not start without one.
-  // Shared file pointers are not used. After a kill, their semaphore hangs the next open, and their files stay.
-  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
+  setenv("HOME", "/", 0);                            // Open MPI does not start without one.
+  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);  // A killed job's semaphore would hang the next open.
   setenv("OMPI_MCA_fs_ufs_lock_algorithm", "1", 0);  // No locks: on NFS, a reader's would block our writes for good.
   const bool one_node =
       copies == 0 ? std::getenv("PMIX_RANK") == nullptr : environment_number("OMPI_COMM_WORLD_LOCAL_SIZE") == copies;

@@ -38,7 +38,12 @@ struct OpenPool {
 HighFive::File open_in_parallel(const std::filesystem::path& path, MPI_Comm ranks) {
   HighFive::FileAccessProps access = format::unlocked_access();
   access.add(HighFive::MPIOFileAccess(ranks, MPI_INFO_NULL));
-  return HighFive::File(path.string(), HighFive::File::ReadWrite, access);
+  HighFive::File file(path.string(), HighFive::File::ReadWrite, access);
+  // Open MPI makes these for shared file pointers, which are not used. They would outlive a kill.
+  int rank = 0;
+  MPI_Comm_rank(ranks, &rank);
+  for (const char* kind : {"data", "metadata"}) unlink(fmt::format("{}.{}.{}", path.string(), kind, rank).c_str());
+  return file;
 }
 
 void write_numbers(const DataSet& dataset, Run run, const auto& number_of) {
@@ -90,7 +95,7 @@ std::vector<Run> runs_of(std::vector<EndedRow>& rows) {
 }  // namespace
 
 bool several_nodes_may_write(const std::filesystem::path& path) {
-  struct statfs system{};
+  struct statfs system {};
   return statfs(path.c_str(), &system) != 0 || system.f_type != NFS_SUPER_MAGIC;
 }
 
