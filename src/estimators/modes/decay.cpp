@@ -8,7 +8,7 @@
 namespace infodim::modes {
 namespace {
 
-const double kept_over_offset = getenv("K") ? atof(getenv("K")) : 0.7;
+constexpr double kept_over_offset = 0.7;
 constexpr size_t most_error_blocks = 64;
 /// The chance of each false alarm. A campaign makes some thousand of these tests.
 constexpr double false_alarm = 1e-5;

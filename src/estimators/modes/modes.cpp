@@ -14,7 +14,7 @@ namespace {
 
 constexpr int fewest_lattices = 8, most_blocks = 128;
 /// With each shifted to every place, these train as well as more would.
-const int most_training_slices = getenv("TS") ? atoi(getenv("TS")) : 250'000;
+constexpr int most_training_slices = 250'000;
 
 struct Decay {
   Lags lags;
