@@ -32,6 +32,17 @@ struct Slices {
   std::function<Values()> observables = [] { return Values(); };
 };
 
+/// Copies `count` bits, from bit `first` on, to clear bits from `place` on.
+inline void add_bits(const uint64_t* from, unsigned first, unsigned count, uint64_t* to, unsigned place) {
+  while (count > 0) {
+    const unsigned run = std::min(count, 64 - std::max(first % 64, place % 64));
+    to[place / 64] |= (from[first / 64] >> (first % 64) & ~uint64_t{0} >> (64 - run)) << (place % 64);
+    first += run;
+    place += run;
+    count -= run;
+  }
+}
+
 /// Every slice that has a partner as X, and that partner as Y. The last `held_out` rows are whole lattices.
 Dataset paired(const Slices& slices, int held_out);
 

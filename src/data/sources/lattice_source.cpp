@@ -32,11 +32,14 @@ View exact_view(const Samples& samples, const Cut& cut) {
   for (size_t row = 0; row < view.rows; ++row) {
     throw_if_interrupted();
     const uint64_t* spins = &samples.spins[row / cut.repeats * samples.words];
-    const unsigned shift = row % cut.repeats * view.width;
+    if (cut.repeats > 1) {  // Slices, whose bits are adjacent.
+      add_bits(spins, row % cut.repeats * view.width, view.width, &view.bits[row * view.words()], 0);
+      continue;
+    }
     for (unsigned first = 0; first < view.width; first += 64) {
       uint64_t word = 0;
       for (unsigned column = std::min<unsigned>(first + 64, view.width); column-- > first;) {
-        const unsigned bit = cut.bits[column] + shift;
+        const unsigned bit = cut.bits[column];
         word = word << 1 | (spins[bit / 64] >> (bit % 64) & 1);
       }
       view.bits[row * view.words() + first / 64] = word;

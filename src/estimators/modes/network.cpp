@@ -16,16 +16,23 @@ Architecture architecture_of(const Settings& settings) {
           .siamese = true};
 }
 
+View empty_batch(const SliceShape& shape, int rows) {
+  View batch{rows, shape.columns()};
+  if (shape.binary) {
+    batch.bits.resize(size_t{1} * rows * batch.words());
+  } else {
+    batch.reals.resize(size_t{1} * rows * batch.width);
+  }
+  return batch;
+}
+
 }  // namespace
 
 Network::Network(const SliceShape& shape, const Settings& settings, Key origin)
     : shape_(shape),
       size_(settings.kz),
-      unshifted_(shape.columns()),
       batch_rows_(settings.batch),
-      batch_{.rows = settings.batch,
-             .width = shape.columns(),
-             .formed = [this](size_t row, float* to) { read_pick(row, to); }},
+      batch_(empty_batch(shape, settings.batch)),
       encoder_({&batch_}, architecture_of(settings), settings.batch) {
   std::iota(batch_rows_.begin(), batch_rows_.end(), 0);
   const std::vector<Parameter*> parameters = encoder_.parameters();
@@ -36,25 +43,34 @@ Network::Network(const SliceShape& shape, const Settings& settings, Key origin)
   }
 }
 
-void Network::read_pick(size_t index, float* to) {
-  const auto [row, shift] = picks_[index];
-  if (shift == 0) return slices_->read(row, to);
-  slices_->read(row, unshifted_.data());
+void Network::place(const View& slices, Pick pick, size_t row) {
+  const size_t words = batch_.words(), width = batch_.width, source = pick.row;
+  if (shape_.binary) std::fill_n(&batch_.bits[row * words], words, 0);
+  const auto copy = [&](int from, int count, int to) {
+    if (shape_.binary) {
+      add_bits(&slices.bits[source * words], from, count, &batch_.bits[row * words], to);
+    } else {
+      std::copy_n(&slices.reals[source * width + from], count, &batch_.reals[row * width + to]);
+    }
+  };
+  if (pick.shift == 0) return copy(0, batch_.width, 0);
   const int line = shape_.side * shape_.channels, lines = shape_.sites / shape_.side;
+  const int turn = pick.shift % shape_.side * shape_.channels;
   for (int i = 0; i < lines; ++i) {
-    const float* from = &unshifted_[(i + shift / shape_.side) % lines * line];
-    to = std::rotate_copy(from, from + shift % shape_.side * shape_.channels, from + line, to);
+    const int from = (i + pick.shift / shape_.side) % lines * line;
+    copy(from + turn, line - turn, i * line);
+    copy(from, turn, (i + 1) * line - turn);
   }
 }
 
 Features Network::embed(const View& slices, std::span<const Pick> picks) {
   Features embeddings(picks.size(), size_);
-  slices_ = &slices;
-  for (size_t first = 0; first < picks.size(); first += picks_.size()) {
+  for (size_t first = 0; first < picks.size(); first += batch_rows_.size()) {
     throw_if_interrupted();
-    picks_ = picks.subspan(first, std::min(batch_rows_.size(), picks.size() - first));
-    const auto output = encoder_.embed(std::span(batch_rows_).first(picks_.size())).panels();
-    Matrix::for_each(picks_.size(), size_,
+    const size_t rows = std::min(batch_rows_.size(), picks.size() - first);
+    for (size_t row = 0; row < rows; ++row) place(slices, picks[first + row], row);
+    const auto output = encoder_.embed(std::span(batch_rows_).first(rows)).panels();
+    Matrix::for_each(rows, size_,
                      [&](int row, int column) { embeddings(first + row, column) = *output.at(row, column); });
   }
   return embeddings;

@@ -28,13 +28,11 @@ class Network {
   void learn(const Features& gradient, AdamStep step);
 
  private:
-  void read_pick(size_t index, float* to);
+  /// Into this row of the batch.
+  void place(const View& slices, Pick pick, size_t row);
 
   SliceShape shape_;
   int size_;
-  const View* slices_ = nullptr;
-  std::span<const Pick> picks_;
-  std::vector<float> unshifted_;
   std::vector<int> batch_rows_;
   View batch_;  ///< The picks, as the encoder reads them.
   TunedEncoder encoder_;
