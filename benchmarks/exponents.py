@@ -30,7 +30,7 @@ def run(folder: Path, name: str, experiment: str) -> Path:
     return folder / f"{name}.h5"
 
 
-def gaps(folder: Path, seeds: int = 16) -> None:
+def gaps(folder: Path, seeds: int = 12) -> None:
     exact = pd.read_csv(HERE.parent / "tests/reference/gaps.csv").query("L in @SIZES and 2.26 < T < 2.28")
     store = run(folder, "gaps", f"data: {{source: ising, L: {SIZES}, T: {exact['T'].iloc[0]}}}\nseeds: {seeds}")
     table = subprocess.run(["infodim", "export", store], capture_output=True, text=True, check=True).stdout
