@@ -44,6 +44,7 @@ std::vector<Setting> list_applicable(const Source& source, const Method& method)
     };
     const auto last = std::find_if(settings.rbegin(), std::reverse_iterator(setting + 1), decides);
     std::rotate(setting, setting + 1, last.base());
+    if (last.base() != setting + 1) place = settings.size();  // It may have passed one that it decides.
   }
   return settings;
 }

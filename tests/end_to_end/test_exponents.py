@@ -40,7 +40,7 @@ def assert_near(fitted, truth, widest_error):
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    data = "{source: ising, L: [6, 8, 12], T: {from: 2.18, to: 2.42, step: 0.04}, N: 200000}"
+    data = "{source: ising, L: [4, 8, 16], T: {from: 2.18, to: 2.38, step: 0.04}, N: 200000}"
     return run(tmp_path_factory.mktemp("modes"), data)
 
 
@@ -89,7 +89,7 @@ def test_another_samplers_files_give_the_exact_gaps_and_the_exponents(tmp_path):
 
 
 def test_the_labels_of_states_change_no_bit(tmp_path):
-    states, exact = transfer_sampler(3, 5, 1.0, np.random.default_rng(0))
+    states, exact = transfer_sampler(3, 5, 1.0, np.random.default_rng(0), samples=1000)
     for name, labels in {"plain": [0, 1, 2], "odd": [0.5, -40, 12]}.items():
         np.save(tmp_path / f"{name}.npy", np.array(labels)[states])
     rows = exported(run(tmp_path, "{source: file, path: [plain.npy, odd.npy]}"))

@@ -40,7 +40,7 @@ Dataset channel(int rows, int width, double share_set, double flip) {
 
 double entropy_bits(double p) { return p == 0 ? 0 : -p * std::log2(p) - (1 - p) * std::log2(1 - p); }
 
-Dataset lattice(double L, double T, double N, const std::string& reduce = "boundary", double seed = 0) {
+Dataset ising_views(double L, double T, double N, const std::string& reduce = "boundary", double seed = 0) {
   return source_of({{"source", "ising"}})
       .draw({{"L", L}, {"T", T}, {"N", N}, {"reduce", reduce}, {"seed", seed}}, 0, {});
 }
@@ -63,23 +63,23 @@ TEST_CASE("the chain rule reaches the Ising model's information") {
   for (const auto& row : testing::reference_table("halves.csv")) {
     const double T = row["T"];
     if (row["L"] != 13 || row.text("split") != "diagonal" || (T != 1.5 && T != 2.3 && T != 4.5)) continue;
-    const ChainRuleEstimate found = estimate_by_chain_rule(lattice(13, T, 10'000), {});
+    const ChainRuleEstimate found = estimate_by_chain_rule(ising_views(13, T, 10'000), {});
     CAPTURE(T);
     CHECK_THAT(found.mi_bits, WithinRel(row["mi_bits"], 0.05));
     CHECK(found.rare_flips == (T == 1.5));
     ++compared;
   }
   CHECK(compared == 3);
-  const double whole_halves = estimate_by_chain_rule(lattice(4, 2.3, 10'000, "none"), {}).mi_bits;
+  const double whole_halves = estimate_by_chain_rule(ising_views(4, 2.3, 10'000, "none"), {}).mi_bits;
   CHECK_THAT(whole_halves, WithinRel(ising::enumerate(4, 2.3, lattice::Split::diagonal).mi_bits, 0.05));
-  CHECK_THAT(estimate_by_chain_rule(lattice(13, 0, 2000), {}).mi_bits, WithinAbs(1, 0.005));
+  CHECK_THAT(estimate_by_chain_rule(ising_views(13, 0, 2000), {}).mi_bits, WithinAbs(1, 0.005));
 }
 
 TEST_CASE("the chain rule finds nothing in independent or constant views") {
   const double T = GENERATE(1.5, 2.3, 4.5);
-  Dataset data = lattice(23, T, 2000);
+  Dataset data = ising_views(23, T, 2000);
   data.y =
-      GENERATE(false, true) ? view_of(2000, 3, [](int, int) { return true; }) : lattice(23, T, 2000, "boundary", 1).y;
+      GENERATE(false, true) ? view_of(2000, 3, [](int, int) { return true; }) : ising_views(23, T, 2000, "boundary", 1).y;
   const ChainRuleEstimate found = estimate_by_chain_rule(data, {});
   CAPTURE(T, data.y.width);
   CHECK_THAT(found.mi_bits, WithinAbs(0, 3 * found.mi_error_bits));
@@ -93,7 +93,7 @@ TEST_CASE("the chain rule says when correlations are too weak or rows too few") 
 }
 
 TEST_CASE("the chain rule's plan ignores the held-out rows") {
-  const Dataset data = lattice(9, 2.3, 1000);
+  const Dataset data = ising_views(9, 2.3, 1000);
   const Rows held_out{330, 200};
   const View spoiled = view_of(1000, data.y.width, [&](int row, int column) {
     return row >= held_out.first && row < held_out.first + held_out.count ? data.x.bit(row, 0)
@@ -111,7 +111,7 @@ TEST_CASE("the chain rule's plan ignores the held-out rows") {
 }
 
 TEST_CASE("the chain rule gives the same bits on any thread, and the same estimate in a GPU's large batches") {
-  const Dataset data = lattice(13, 2.3, 2001);
+  const Dataset data = ising_views(13, 2.3, 2001);
   const auto estimate = [&](int batch) { return estimate_by_chain_rule(data, {.folds = 2, .batch = batch}).mi_bits; };
   const double alone = estimate(0);
   auto first = std::async(std::launch::async, estimate, 0), second = std::async(std::launch::async, estimate, 0);

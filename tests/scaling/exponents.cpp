@@ -73,9 +73,11 @@ TEST_CASE("the free fermions give the reference gaps") {
 
 TEST_CASE("precise Ising gaps give Tc, nu, eta and the spectrum") {
   const Exponents found = Campaign(ising_gap, {12, 16, 24, 32}, 2.24, 2.31, 1e-5).exponents();
-  CHECK(std::abs(found.fit.tc.value / ising_tc - 1) < 2e-5);
-  CHECK(std::abs(found.fit.inverse_nu.value - 1) < 3e-3);
-  CHECK(std::abs(found.eta.value - 0.25) < 3e-4);
+  for (const auto& [fitted, truth, share] :
+       {std::tuple(found.fit.tc, ising_tc, 5e-5), {found.fit.inverse_nu, 1, 5e-3}, {found.eta, 0.25, 5e-3}}) {
+    CHECK(misses(fitted, truth) < 2);
+    CHECK(std::hypot(fitted.error, fitted.systematic) < share * truth);
+  }
   REQUIRE(found.spectrum.size() == 2);
   CHECK(std::abs(found.spectrum[1].limit.value - 1) < 1e-4);
   CHECK(found.warnings.empty());

@@ -50,7 +50,7 @@ bool gap_rises(const Curves& logarithms) {
     for (const Point& point : curve.points) line.add(point.control - curve.points[0].control, point.value, point.error);
     if (curve.points.size() > 1) votes += line.slope() / std::sqrt(line.slope_variance());
   }
-  return votes > -clearly * std::sqrt(logarithms.size());
+  return votes >= -clearly * std::sqrt(logarithms.size());
 }
 
 Bracket missed(bool is_ordered, const Curves& gaps, const Curves& logarithms) {
