@@ -1,15 +1,19 @@
-"""Checks `method: modes` against known answers.
+"""Checks `method: modes` and corrections to scaling against known answers.
 
 exponents.py gaps FOLDER    the Ising gaps against the transfer matrix's, and how often the errors cover them
 exponents.py ising FOLDER   Tc, nu and eta from files that wolff.c writes, with their states relabelled
 exponents.py potts FOLDER   the same for three states
+exponents.py tables FOLDER  `collapse` with and without --correction, on tables with a known correction
 """
 
 import ctypes
 import io
+import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -77,12 +81,31 @@ def from_files(folder: Path, model: str, slices: int = 2_000_000) -> None:
     subprocess.run(["infodim", "exponents", run(folder, model, f"data: {data}")], check=True)
 
 
+def tables(folder: Path, seeds: int = 20) -> None:
+    """y = tanh(x) + 0.6 L^-0.8 G(x), with x = L (T - 2) / 4 and three shapes of G."""
+    size = np.repeat([8, 16, 32, 64], 15)
+    x = np.tile(np.linspace(-1.5, 1.5, 15), 4)
+    random, rows = np.random.default_rng(0), []
+    for shape in [1 + 0.3 * x, 1 + np.tanh(x), np.cosh(x) ** -2] * seeds:
+        y = random.normal(np.tanh(x) + 0.6 * size**-0.8 * shape, 0.002)
+        table = pd.DataFrame({"L": size, "T": 2 + 4 * x / size, "y": y, "error": 0.002})
+        table.to_csv(folder / "table.csv", index=False)
+        for flags in ([], ["--correction"]):
+            command = ["infodim", "collapse", str(folder / "table.csv"), "--json", "--fix", "exponent=0", *flags]
+            fit = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+            for name, truth in {"tc": 2, "nu": 1, "omega": 0.8}.items():
+                if name in fit:
+                    miss = fit[name]["value"] - truth
+                    error = np.hypot(fit[name]["error"] or 0, fit[name]["systematic"] or 0)
+                    rows.append((name, bool(flags), miss, abs(miss), error, abs(miss) < error, abs(miss) < 2 * error))
+    columns = ["name", "corrected", "bias", "miss", "error", "within_1", "within_2"]
+    print(pd.DataFrame(rows, columns=columns).groupby(columns[:2]).mean())
+
+
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in ("gaps", *MODELS):
+    checks: dict[str, Callable[[Path], None]] = {"gaps": gaps, "tables": tables}
+    checks |= {model: partial(from_files, model=model) for model in MODELS}
+    if len(sys.argv) != 3 or sys.argv[1] not in checks:
         sys.exit(__doc__)
-    output = Path(sys.argv[2])
-    output.mkdir(parents=True, exist_ok=True)
-    if sys.argv[1] == "gaps":
-        gaps(output)
-    else:
-        from_files(output, sys.argv[1])
+    Path(sys.argv[2]).mkdir(parents=True, exist_ok=True)
+    checks[sys.argv[1]](Path(sys.argv[2]))
