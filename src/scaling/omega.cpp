@@ -25,12 +25,16 @@ MasterCurve held_at(const Curves& points, MasterCurve start, const Bounds& bound
   return minimise_corrected(points, start, bounds);
 }
 
-/// By falling omega, so that each fit starts from one that was better conditioned.
-std::vector<MasterCurve> profile(const Curves& points, MasterCurve start, const Bounds& bounds, int steps) {
+/// Walks both ways from the start's omega, since a fit that begins at a distant one may run away.
+std::vector<MasterCurve> profile(const Curves& points, const MasterCurve& start, const Bounds& bounds, int steps) {
+  const double factor = std::pow(most_omega / least_omega, 1.0 / steps);
+  const int nearest = std::lround(std::log(start.correction->omega / least_omega) / std::log(factor));
   std::vector<MasterCurve> fits;
-  for (int step = 0; step <= steps; ++step) {
-    const double omega = most_omega * std::pow(least_omega / most_omega, 1.0 * step / steps);
-    start = fits.emplace_back(held_at(points, start, bounds, omega));
+  for (const int way : {1, -1}) {
+    MasterCurve latest = start;
+    for (int step = way > 0 ? nearest : nearest - 1; step >= 0 && step <= steps; step += way) {
+      latest = fits.emplace_back(held_at(points, latest, bounds, least_omega * std::pow(factor, step)));
+    }
   }
   return fits;
 }
