@@ -15,3 +15,6 @@ estimator: {method: modes}
 ---
 data: {source: ising, L: 32, T: {from: 2.23, to: 2.32, step: 0.015}, split: slices, N: 20000000}
 estimator: {method: modes}
+---
+data: {source: ising, L: 64, T: {from: 2.252, to: 2.294, step: 0.007}, split: slices, N: 10000000}
+estimator: {method: modes}

@@ -126,6 +126,18 @@ TEST_CASE("the control may be a coupling, and the grid far wider than the scalin
   CHECK(found.fit.tc.error < 2e-4);
 }
 
+TEST_CASE("many sizes, each on a grid that shrinks as 1/L, give every error") {
+  Campaign campaign(ising_gap, {}, 0, 0, 0);
+  for (const double L : {3, 4, 6, 8, 16, 32}) {
+    const Campaign own(ising_gap, {L}, ising_tc * (1 - 0.55 / L), ising_tc * (1 + 0.8 / L), 1e-5 * L, L);
+    std::ranges::copy(own.tasks, std::back_inserter(campaign.tasks));
+  }
+  const Exponents found = campaign.exponents();
+  CHECK(misses(found.fit.tc, ising_tc) < 2.5);
+  CHECK(misses(found.eta, 0.25) < 2.5);
+  CHECK(std::hypot(found.eta.error, found.eta.systematic) < 0.01);
+}
+
 TEST_CASE("two sizes have no systematic error, and one needs a known Tc") {
   const Exponents two = Campaign(ising_gap, {16, 32}, 2.25, 2.3, 3e-4).exponents();
   CHECK((two.found() && std::isnan(two.fit.tc.systematic) && two.warnings.size() == 1));

@@ -19,6 +19,7 @@ namespace {
 
 using lattice::Samples;
 using lattice::Settings;
+using lattice::Spacing;
 
 /// Each configuration gives `repeats` rows: these bits of it, then the same shifted by their number, and so on.
 struct Cut {
@@ -84,12 +85,22 @@ SliceShape slice_shape(const Settings& settings) {
 /// in fewer sweeps than it renews the energy.
 enum class Spaced { independently, closely };
 
+Spacing spacing_of(Settings settings, double seed, Spaced spaced, const Device& device) {
+  if (spaced == Spaced::independently) return measure_spacing(settings, seed, device);
+  // A lattice relaxes as fast as a stretch of it that holds a few correlation lengths, whose pilot is cheaper.
+  constexpr int enough_sites = 1 << 14, least_aspect = 4;
+  settings.aspect =
+      std::min(settings.aspect, std::max(enough_sites / settings.L / settings.slice_sites(), least_aspect));
+  Spacing spacing = measure_spacing(settings, seed, device);
+  spacing.sweeps = std::ceil(spacing.autocorrelation_sweeps);
+  return spacing;
+}
+
 Slices slices_of(const Settings& settings, double seed, Spaced spaced, const Device& device) {
   Slices slices{slice_shape(settings), origin(settings, seed)};
   Cut cut{std::vector<int>(slices.shape.columns()), settings.length()};
   std::iota(cut.bits.begin(), cut.bits.end(), 0);
-  const auto totals = std::make_shared<Samples>(Samples{.spacing = measure_spacing(settings, seed, device)});
-  if (spaced == Spaced::closely) totals->spacing.sweeps = std::ceil(totals->spacing.autocorrelation_sweeps);
+  const auto totals = std::make_shared<Samples>(Samples{.spacing = spacing_of(settings, seed, spaced, device)});
   slices.read = [=, key = slices.origin](int first, int end) {
     const Samples part = sample_part(settings, seed, totals->spacing, first, end, device);
     std::ranges::copy(part.energies, std::back_inserter(totals->energies));

@@ -29,11 +29,14 @@ struct Candidate {
   const Curves* points;
 };
 
-std::vector<Form> forms_for(size_t sizes, const Options& options) {
+std::vector<Form> forms_for(const Curves& points, const Options& options) {
+  // On grids that shrink as L^(-1/nu), all sizes share their values of z, and F is free between them.
+  const auto count = [](const Curve& curve) { return curve.points.size(); };
+  const size_t sizes = points.size(), longest = count(std::ranges::max(points, {}, count));
   const std::vector omegas =
       options.omega ? std::vector{*options.omega} : std::vector(usual_omegas.begin(), usual_omegas.end());
   std::vector<Form> forms;
-  for (size_t order = 1; order <= highest_order; ++order) {
+  for (size_t order = 1; order <= std::min(highest_order, longest - 1); ++order) {
     for (const bool bends : {false, true}) {
       forms.push_back({order, bends});
       for (size_t terms = 1; sizes >= 3 && terms <= std::min(order + 1, most_correction_terms); ++terms) {
@@ -135,7 +138,7 @@ std::optional<GapFit> fit_gap(const Curves& logarithms, const Point& crossing, c
   const std::vector<Curves> selections = selections_of(logarithms, crossing);
   std::vector<Candidate> candidates;
   for (const Curves& points : selections) {
-    for (const Form& form : forms_for(points.size(), options)) {
+    for (const Form& form : forms_for(points, options)) {
       if (const std::optional<Candidate> fit = fit_form(points, form, crossing, options)) candidates.push_back(*fit);
     }
   }
@@ -144,12 +147,14 @@ std::optional<GapFit> fit_gap(const Curves& logarithms, const Point& crossing, c
   const Candidate& best = *std::ranges::max_element(candidates, {}, &Candidate::log_weight);
   GapFit found{.quality = best.quality, .points = count_points(*best.points)};
   for (const Curve& curve : *best.points) found.sizes.push_back(curve.size);
-  // Where the best fit has already dropped all but two sizes, those that keep a third show what is at stake.
+  // Where the best fit has already dropped all the sizes that it may, those that keep more show what is at stake.
+  const auto drops_more = [&](const Candidate& other) { return other.points->front().size > found.sizes[0]; };
+  const bool can_drop = found.sizes.size() > 2 && std::ranges::any_of(candidates, drops_more);
   std::vector<Candidate> others = candidates;
   std::erase_if(others, [&](const Candidate& other) {
-    return found.sizes.size() > 2 ? other.points->front().size <= found.sizes[0] : other.points->size() < 3;
+    return can_drop ? !drops_more(other) : other.points->size() <= found.sizes.size();
   });
-  for (size_t result = 0; Fitted* fitted : {&found.tc, &found.inverse_nu, &found.gap}) {
+  for (size_t result = 0; Fitted * fitted : {&found.tc, &found.inverse_nu, &found.gap}) {
     *fitted = weighted_mean(candidates, result);
     fitted->systematic =
         others.empty() ? undefined
