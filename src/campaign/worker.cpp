@@ -57,6 +57,7 @@ bool work(const LinkToMaster& master, const Resources& resources, RowWriter* wri
       writer->write(std::exchange(rows, {}));
     }
 
+    if (!state.fault.empty()) request_interrupt();
     more_work = more_work && !interrupt_requested();
     report.wants_work = more_work && state.hungry && !asking;
     report.leaving = !more_work && state.idle && rows.empty();

@@ -83,7 +83,6 @@ void Runner::queue(std::span<const Job> jobs) {
     } catch (const GpuFault& fault) {
       const std::scoped_lock lock(mutex_);
       fault_ = fault.what();
-      request_interrupt();
     }
   };
   pool_.add(bytes, work, on_gpu || jobs[0].crashes > 0);

@@ -34,7 +34,7 @@ class Runner {
 
   struct State : ThreadPool::Load {
     std::vector<Outcome> outcomes;  ///< Since the last call.
-    std::string fault;              ///< Of the GPU, if it has had one. That is no task's, and interrupts all.
+    std::string fault;              ///< Of the GPU, if it has had one. The tasks that met it have no outcome.
   };
 
   /// Returns after `longest`, or as soon as a thread runs out of work. After an interrupt, tasks are dropped without
