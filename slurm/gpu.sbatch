@@ -24,5 +24,6 @@ infodim=${INFODIM:-infodim}
 if [[ $launcher == mpirun ]]; then
   exec mpirun -n "$SLURM_NTASKS" --map-by node --bind-to none "$infodim" run "$@" --requeue
 fi
+unset SLURM_NTASKS_PER_NODE  # It is a limit for the job, but srun would warn that it is not met.
 exec srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
   "$infodim" run "$@" --requeue

@@ -135,6 +135,7 @@ int run_campaign(World& world, const CampaignOptions& options,
       watchdog.expect_end();
     }
     if (!all_left) {
+      fmt::print(stderr, "The results are stored. Only an abort ends the silent ranks, so MPI may complain.\n");
       lock.reset();  // A silent rank writes nothing more, and must not keep the next run out.
       world.abort(status);
     }

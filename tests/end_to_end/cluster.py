@@ -25,9 +25,10 @@ SlurmdPort={ports[1]}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmUser=root
 AuthType=auth/munge
-AuthInfo=socket={folder}/munge.sock,cred_expire=5
+AuthInfo=socket={folder}/munge/socket,cred_expire=5
 StateSaveLocation={folder}/state
 SlurmdSpoolDir={folder}/spool-%n
+TmpFS={folder}/spool-%n
 SlurmctldPidFile={folder}/controller.pid
 SlurmdPidFile={folder}/%n.pid
 ProctrackType=proctrack/linuxproc
@@ -96,15 +97,20 @@ def slurm_cluster(hosts=None):
             where = {"controller": controller, "nodes": ",".join(nodes)}
         (folder / "slurm.conf").write_text(SETTINGS.format(folder=folder, ports=[free_port(), free_port()], **where))
         patch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
-        for part in ("state", *(f"spool-{node}" for node in nodes)):
+        for part in ("state", "munge", *(f"spool-{node}" for node in nodes)):
             (folder / part).mkdir()
         subprocess.run(["mungekey", "-c", "-k", folder / "munge.key"], check=True)
-        files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed")]
-        daemons = [subprocess.Popen(["munged", "--foreground", f"--socket={folder}/munge.sock", *files])]
         on = hosts.on if hosts else lambda _: []
-        slurm = Slurm(on(controller))
+        slurm, daemons = Slurm(on(controller)), []
         try:
-            wait_until((folder / "munge.sock").exists)
+            # Each host has a munged of its own, since one would take a message to several nodes for a replay.
+            for host in dict.fromkeys([controller, *nodes]):
+                if hosts:
+                    hosts.shell(host, f"mount -t tmpfs -o mode=755 none {folder}/munge")
+                files = [f"--{kind}-file={folder}/munge/{kind}" for kind in ("pid", "seed")]
+                files += [f"--key-file={folder}/munge.key", f"--socket={folder}/munge/socket"]
+                daemons.append(subprocess.Popen([*on(host), "munged", "--foreground", *files]))
+                wait_until(Path(f"/proc/{daemons[-1].pid}/root{folder}/munge/socket").exists)
             daemons.append(subprocess.Popen([*on(controller), "slurmctld", "-D"]))
             daemons += [subprocess.Popen([*on(node), "slurmd", "-D"]) for node in nodes]
             wait_until(lambda: slurm("sinfo", "--noheader", "--partition=main", "--format=%T") == "idle")

@@ -45,7 +45,8 @@ class Hosts:
             self.shell("switch", link)
             self.shell(name, f"hostname {name} && mount --bind {folder}/hosts /etc/hosts && ip link set lo up")
             self.shell(name, f"ip address add {address}/24 dev eth0 && ip link set eth0 up")
-        cases = "".join(f'{name}) exec {" ".join(self.on(name)[:-1])} sh -c "$*";;\n' for name in self.names)
+        # Like ssh, it gives 255 if the other end is killed.
+        cases = "".join(f'{name}) {" ".join(self.on(name)[:-1])} sh -c "$*" || exit 255;;\n' for name in self.names)
         self.remote_shell = folder / "remote-shell"
         self.remote_shell.write_text(f"#!/bin/sh\nhost=$1; shift\ncase $host in\n{cases}esac\n")
         self.remote_shell.chmod(0o755)

@@ -8,7 +8,7 @@ import cluster
 import hosts
 import pytest
 from cluster import log_of
-from conftest import answer, command, finished_rows, infodim, wait_for_a_result, wait_until
+from conftest import command, finished_rows, infodim, wait_for_a_result, wait_until
 
 if reason := hosts.why_not():
     pytest.skip(reason, allow_module_level=True)
@@ -50,12 +50,16 @@ def test_a_lost_host_under_mpirun(net, experiment, thirty_rows, tmp_path, fate):
     wait_for_a_result(store)
     BEFALL[fate](net, "host2")
     before = finished_rows(store)
+    if fate == "cut off":  # mpirun itself waits for that host for as long as TCP does.
+        wait_until(lambda: "30 of 30 tasks done" in log.read_text())
+        net.link("host2", "up")
     status = job.wait(90)
     assert before.items() <= finished_rows(store).items()
-    assert (status == 0) == (len(finished_rows(store)) == 30), log.read_text()
-    if fate != "killed":  # A launcher ends the job when a rank dies.
+    if fate == "killed":  # The launcher ends the job and says why, though Open MPI 5.0 may then exit with 0.
+        assert "host2" in log.read_text().split("1 thread")[-1], log.read_text()
+    else:
         assert "rank 2 on host2 has been silent" in log.read_text()
-        assert status == 0
+        assert (status, len(finished_rows(store))) == (0, 30), log.read_text()
     infodim(*run)
     assert finished_rows(store) == thirty_rows
 
@@ -74,13 +78,22 @@ def test_a_preempted_job_goes_on_without_a_drained_node(slurm, experiment, thirt
     assert finished_rows(store) == thirty_rows
 
 
-@pytest.mark.parametrize("fate", ["cut off", "killed"])
-def test_a_lost_node_under_slurm(net, slurm, experiment, thirty_rows, fate):
+def test_a_node_that_is_cut_off_under_slurm_leaves_its_tasks_to_the_others(net, slurm, experiment, thirty_rows):
     store = experiment.with_suffix(".h5")
     slurm.submit(experiment, "--nodes", 3, "--workers", 1, "--worker-timeout", 4)
     wait_for_a_result(store)
-    BEFALL[fate](net, "host3")
+    net.link("host3", "down")
     wait_until(lambda: "30 of 30 tasks done" in log_of(experiment))
     assert "on host3 has been silent" in log_of(experiment)
-    assert answer("status", store)["damaged"] == 0
+    assert finished_rows(store) == thirty_rows
+
+
+def test_a_job_on_a_killed_node_starts_again_on_another(net, slurm, experiment, thirty_rows):
+    store = experiment.with_suffix(".h5")
+    job = slurm.submit(experiment, "--nodes", 2, "--workers", 1)
+    wait_for_a_result(store)
+    net.signal("host2", signal.SIGKILL)
+    slurm("scontrol", "update", "nodename=host2", "state=down", "reason=test")  # As Slurm does after some minutes.
+    wait_until(lambda: "30 of 30 tasks done" in log_of(experiment))
+    assert (slurm.outcome(job), slurm.field(job, "NodeList")) == (("COMPLETED", 1), "host[1,3]")
     assert finished_rows(store) == thirty_rows

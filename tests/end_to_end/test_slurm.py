@@ -82,8 +82,7 @@ def test_a_bare_srun_is_refused(slurm, experiment):
 def test_a_plain_run_works_in_an_interactive_shell(slurm, experiment, mpi):
     typed = "[ $SLURM_PROCID = 0 ] && infodim run job.yaml --set seeds=1; true"
     terminal, its_other_end = os.openpty()
-    with open(terminal), open(its_other_end) as stdin:
-        said = slurm(
-            "srun", "--ntasks=4", f"--mpi={mpi}", "--pty", "bash", "-c", typed, cwd=experiment.parent, stdin=stdin
-        )
-    assert "3 of 3 tasks done" in said
+    words = ["srun", "--ntasks=4", f"--mpi={mpi}", "--pty", "bash", "-c", typed]
+    with open(terminal), open(its_other_end) as screen:
+        subprocess.run(words, stdin=screen, stdout=screen, stderr=screen, timeout=60, cwd=experiment.parent)
+    assert len(finished_rows(experiment.with_suffix(".h5"))) == 3
