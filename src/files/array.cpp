@@ -18,9 +18,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::map<std::string, Array (*)(const fs::path&, const std::string&)> formats = {
-    {".npy", open_npy},   {".npz", open_npz},  {".mat", open_mat}, {".h5", open_hdf5},
-    {".hdf5", open_hdf5}, {".hdf", open_hdf5}, {".nwb", open_hdf5}};
+template <auto Open>
+Array plainly(const fs::path& path, const std::string& wanted, const Opening& /*opening*/) {
+  return Open(path, wanted);
+}
+
+const std::map<std::string, Array (*)(const fs::path&, const std::string&, const Opening&)> formats = {
+    {".npy", plainly<open_npy>},   {".npz", plainly<open_npz>},  {".mat", open_mat}, {".h5", plainly<open_hdf5>},
+    {".hdf5", plainly<open_hdf5>}, {".hdf", plainly<open_hdf5>}, {".nwb", open_nwb}};
+
+std::vector<std::string> listed(const std::string& text) {
+  std::vector<std::string> items;
+  if (!text.empty()) boost::split(items, text, boost::is_any_of(","));
+  for (std::string& item : items) boost::trim(item);
+  return items;
+}
 
 std::string extension_of(const fs::path& path) { return boost::to_lower_copy(path.extension().string()); }
 
@@ -38,7 +50,27 @@ Array open_text(const fs::path& path, const std::vector<std::string>& wanted, He
   return array;
 }
 
+Array open_binary(const ArrayName& name, const Opening& opening) {
+  const auto open = [&](const std::string& part) {
+    return formats.at(extension_of(name.path))(name.path, part, opening);
+  };
+  if (extension_of(name.path) == ".npy") return with_columns(open(""), name.columns());
+  const size_t colon = name.part.rfind(':');
+  try {
+    return open(name.part);
+  } catch (const BadInput&) {
+    if (colon == std::string::npos || name.part.find('=', colon) != std::string::npos) throw;
+  }
+  return with_columns(open(name.part.substr(0, colon)), listed(name.part.substr(colon + 1)));
+}
+
 }  // namespace
+
+Array array_of(std::vector<size_t> shape, bool column_major, std::vector<double> values) {
+  check_shape(shape);
+  const auto held = std::make_shared<const std::vector<double>>(std::move(values));
+  return {std::move(shape), column_major, [held] { return std::span(*held); }};
+}
 
 size_t Array::size() const { return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies()); }
 
@@ -108,17 +140,18 @@ ArrayName::ArrayName(const std::string& name) {
 
 bool ArrayName::is_text() const { return !formats.contains(extension_of(path)); }
 
-std::vector<std::string> ArrayName::columns() const {
-  std::vector<std::string> wanted;
-  if (!part.empty()) boost::split(wanted, part, boost::is_any_of(","));
-  for (std::string& item : wanted) boost::trim(item);
-  return wanted;
+std::vector<std::string> ArrayName::columns() const { return listed(part); }
+
+std::vector<std::string> ArrayName::words() const {
+  const std::string extension = extension_of(path);
+  if (extension == ".npy") return naming(path, [&] { return npy_words(path); });
+  return is_text() || extension == ".npz" || extension == ".mat" ? std::vector<std::string>() : hdf5_words(path, part);
 }
 
-Array open_array(const std::string& name, Header header) {
+Array open_array(const std::string& name, const Opening& opening) {
   const ArrayName parts(name);
-  if (parts.is_text()) return open_text(parts.path, parts.columns(), header);
-  Array array = naming(parts.path, [&] { return formats.at(extension_of(parts.path))(parts.path, parts.part); });
+  if (parts.is_text()) return open_text(parts.path, parts.columns(), opening.header);
+  Array array = naming(parts.path, [&] { return open_binary(parts, opening); });
   name_notes(parts.path, array.notes);
   array.next = [name, next = std::move(array.next)] { return naming(name, next); };
   return array;

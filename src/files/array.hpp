@@ -22,6 +22,8 @@ struct Array {
   std::vector<std::string> notes;          ///< On what the file holds beyond or short of these values.
   std::vector<std::string> column_labels;  ///< "'CA1'", or "3"; empty if the format has no names.
 
+  std::vector<int> trial_starts;  ///< The first sample of each trial, if the file gives them their own lengths.
+
   // Of delimited text only, in which a missing cell is NaN.
   std::vector<size_t> lines;   ///< Of each row.
   std::vector<size_t> breaks;  ///< The rows that follow a blank line or a comment.
@@ -33,7 +35,8 @@ struct Array {
   std::vector<double> values() const;
 };
 
-/// A path, or PATH:ARRAY in a file of several, or PATH:a,b,3-17 for columns of text. The extension gives the format.
+/// A path, or PATH:ARRAY in a file of several, or either with :a,b*,3-17 for some columns. The extension gives the
+/// format.
 struct ArrayName {
   /// Throws BadInput if there is no such file.
   explicit ArrayName(const std::string& name);
@@ -42,11 +45,23 @@ struct ArrayName {
   std::string part;
 
   bool is_text() const;
+  std::vector<std::string> words() const;  ///< Empty unless it is an array of texts.
   std::vector<std::string> columns() const;
 };
 
+/// What a file cannot say itself.
+struct Opening {
+  Header header = Header::automatic;
+  double bin = 0;  ///< Seconds, in which spikes are counted.
+  bool ignore_trials = false;
+  bool transposed = false;  ///< Whether samples run along the last axis, where trials are joined.
+};
+
 /// `name` is an ArrayName. Throws BadInput, and so may next().
-Array open_array(const std::string& name, Header header = Header::automatic);
+Array open_array(const std::string& name, const Opening& opening = {});
+
+/// Of values that are in memory.
+Array array_of(std::vector<size_t> shape, bool column_major, std::vector<double> values);
 
 /// "4000 × 79"
 std::string describe_shape(std::span<const size_t> shape);
@@ -62,6 +77,14 @@ size_t choose_array(const std::vector<std::string>& names, const std::string& wa
 Array open_npy(const std::filesystem::path& path, const std::string& wanted);
 Array open_npz(const std::filesystem::path& path, const std::string& wanted);
 Array open_hdf5(const std::filesystem::path& path, const std::string& wanted);
-Array open_mat(const std::filesystem::path& path, const std::string& wanted);
+Array open_mat(const std::filesystem::path& path, const std::string& wanted, const Opening& opening);
+Array open_nwb(const std::filesystem::path& path, const std::string& wanted, const Opening& opening);
+
+// These are empty unless it is an array of texts, with one axis.
+std::vector<std::string> npy_words(const std::filesystem::path& path);
+std::vector<std::string> hdf5_words(const std::filesystem::path& path, const std::string& wanted);
+
+/// Keeps these columns, in the file's order: names, patterns with * and ?, numbers from 1, or ranges such as 3-17.
+Array with_columns(Array array, const std::vector<std::string>& wanted);
 
 }  // namespace infodim

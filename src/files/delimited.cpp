@@ -1,6 +1,7 @@
 #include "files/delimited.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
@@ -65,6 +66,13 @@ size_t find_column(const std::string& wanted, const Cells& names, const Layout& 
 }
 
 void add_columns(const std::string& wanted, const Cells& names, const Layout& layout, std::vector<size_t>& columns) {
+  if (wanted.find_first_of("*?") != std::string::npos && std::ranges::count(names, wanted) == 0) {
+    const size_t before = columns.size();
+    for (size_t column = 0; column < names.size(); ++column) {
+      if (!names[column].empty() && fnmatch(wanted.c_str(), names[column].c_str(), 0) == 0) columns.push_back(column);
+    }
+    if (columns.size() > before) return;
+  }
   const size_t dash = wanted.find('-', 1);
   const bool is_range = dash != std::string::npos && wanted.find_first_not_of("0123456789-") == std::string::npos &&
                         std::ranges::count(names, wanted) == 0;

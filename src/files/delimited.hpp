@@ -27,8 +27,8 @@ struct NumberTable {
 enum class Missing { refused, allowed };
 
 struct TableRequest {
-  /// Names, or numbers from 1, or ranges such as 3-17. If it is empty, the first `most` columns are read, passing over
-  /// empty ones, those of words, and those that name the rows.
+  /// Names, patterns with * and ?, numbers from 1, or ranges such as 3-17. If it is empty, the first `most` columns are
+  /// read, passing over empty ones, those of words, and those that name the rows.
   std::vector<std::string> wanted;
   size_t most = SIZE_MAX;
   Missing missing = Missing::refused;

@@ -94,6 +94,15 @@ std::vector<std::string> column_labels(const HighFive::DataSet& dataset, std::sp
 
 }  // namespace
 
+std::vector<std::string> hdf5_words(const std::filesystem::path& path, const std::string& wanted) try {
+  const OpenDataset quietly;
+  const HighFive::DataSet dataset = HighFive::File(path.string()).getDataSet(wanted);
+  if (dataset.getDataType().getClass() != HighFive::DataTypeClass::String) return {};
+  return dataset.read<std::vector<std::string>>();
+} catch (const HighFive::Exception&) {
+  return {};  // open_hdf5() says what is wrong with it.
+}
+
 Array open_hdf5(const std::filesystem::path& path, const std::string& wanted) {
   const auto open = std::make_shared<OpenDataset>();
   if (is_being_written(path)) throw BadInput("it is open for writing elsewhere; close it there");

@@ -54,6 +54,8 @@ LabelColumns read_labels(const std::string& name, size_t count, Header header) {
         naming(parts.path, [&] { return visit_labels(read_text(parts.path), parts.columns(), count, header, add); })};
     std::erase(notes, "");
     name_notes(parts.path, notes);
+  } else if (const std::vector<std::string> words = parts.words(); count == 1 && !words.empty()) {
+    std::ranges::for_each(words, add);
   } else {
     notes = visit_numbers(name, count, add);
   }

@@ -5,35 +5,22 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <map>
 #include <memory>
+#include <numeric>
 
 #include "base/device.hpp"
 #include "base/error.hpp"
 #include "base/hdf5_lock.hpp"
-#include "files/array.hpp"
+#include "files/matlab_values.hpp"
 
 namespace infodim {
 namespace {
-
-constexpr size_t chunk_values = 1 << 16;
 
 /// Version 7.3 is HDF5.
 void release(matvar_t* variable) {
   const auto lock = lock_hdf5();
   Mat_VarFree(variable);
 }
-
-template <class Number>
-void convert(const void* data, size_t first, std::span<double> values) {
-  std::copy_n(static_cast<const Number*>(data) + first, values.size(), values.begin());
-}
-
-const std::map<matio_classes, void (*)(const void*, size_t, std::span<double>)> converters = {
-    {MAT_C_DOUBLE, convert<double>},  {MAT_C_SINGLE, convert<float>},    {MAT_C_INT8, convert<int8_t>},
-    {MAT_C_UINT8, convert<uint8_t>},  {MAT_C_INT16, convert<int16_t>},   {MAT_C_UINT16, convert<uint16_t>},
-    {MAT_C_INT32, convert<int32_t>},  {MAT_C_UINT32, convert<uint32_t>}, {MAT_C_INT64, convert<int64_t>},
-    {MAT_C_UINT64, convert<uint64_t>}};
 
 struct Element {
   uint32_t type, length;
@@ -76,7 +63,7 @@ bool inflates_cleanly(std::ifstream& file, const Element& element) {
 
 }  // namespace
 
-Array open_mat(const std::filesystem::path& path, const std::string& wanted) {
+Array open_mat(const std::filesystem::path& path, const std::string& wanted, const Opening& opening) {
   constexpr const char* damaged = "it is no readable MATLAB file, or is cut short or damaged; copy or save it again";
   const auto lock = lock_hdf5();
   const std::unique_ptr<mat_t, int (*)(mat_t*)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
@@ -92,31 +79,19 @@ Array open_mat(const std::filesystem::path& path, const std::string& wanted) {
     names.emplace_back(about->name ? about->name : "");
   }
   if (names.size() > 1 && names.back().empty()) names.pop_back();  // MATLAB's own data, for any objects in the file.
-  const size_t chosen = choose_array(names, wanted);
-  const std::shared_ptr<matvar_t> variable = variables[chosen];
-  if (variable->isComplex != 0)
-    throw BadInput("it holds complex numbers; save the real and imaginary parts as columns");
-  if (!converters.contains(variable->class_type)) {
-    throw BadInput(
-        "the variable is a struct, a cell array, text or a sparse matrix; save a full numeric array as a variable of "
-        "its own");
-  }
-  Array array{{variable->dims, variable->dims + variable->rank}, true};
-  check_shape(array.shape);
-  if (8.0 * array.size() > 0.6 * node_memory_bytes())
+  const std::string root = wanted.substr(0, wanted.find_first_of(".{("));
+  const size_t chosen = choose_array(names, root);
+  const matvar_t& about = *variables[chosen];
+  if (about.class_type != MAT_C_SPARSE &&
+      std::accumulate(about.dims, about.dims + about.rank, 8.0, std::multiplies()) > 0.6 * node_memory_bytes())
     throw BadInput("it is too large to read whole; save it as .npy or HDF5, or save a part");
   if (chosen < elements.size() && elements[chosen].type == MAT_T_COMPRESSED &&
       !inflates_cleanly(bytes, elements[chosen])) {
     throw BadInput(damaged);
   }
-  if (Mat_VarReadDataAll(file.get(), variable.get()) != 0 || !variable->data) throw BadInput(damaged);
-  array.next = [variable, all = array.size(), done = size_t{0}, values = std::vector<double>()]() mutable {
-    values.resize(std::min(all - done, chunk_values));
-    converters.at(variable->class_type)(variable->data, done, values);
-    done += values.size();
-    return std::span<const double>(values);
-  };
-  return array;
+  const std::shared_ptr<matvar_t> variable(Mat_VarRead(file.get(), names[chosen].c_str()), release);
+  if (!variable) throw BadInput(damaged);
+  return matlab_array(variable, wanted.substr(root.size()), opening);
 }
 
 }  // namespace infodim

@@ -37,7 +37,7 @@ size_t take_number(std::string_view& text, std::string_view key) {
   return number;
 }
 
-void read_type(std::string_view text, NpyHeader& header) {
+void read_type(std::string_view text, bool or_words, NpyHeader& header) {
   if (text.starts_with('[')) throw BadInput("it holds records with named fields; save one plain array of numbers");
   skip(text, "'\"");
   header.big_endian = text.starts_with('>');
@@ -47,18 +47,24 @@ void read_type(std::string_view text, NpyHeader& header) {
   if (header.kind == 'c') throw BadInput("it holds complex numbers; save the real and imaginary parts as columns");
   if (header.kind == 'O')
     throw BadInput("it holds Python objects, as ragged lists do; save one rectangular array of numbers");
-  if (std::string_view("fiub").find(header.kind) == std::string_view::npos) {
+  if (std::string_view(or_words ? "fiubU" : "fiub").find(header.kind) == std::string_view::npos) {
     throw BadInput("it holds text, dates or raw bytes; save an array of numbers");
   }
   text.remove_prefix(1);
   header.item_bytes = take_number(text, "descr");
 }
 
+std::string preamble(const char* type, const std::string& shape) {
+  constexpr char length = 118;  // Which aligns the values to 64 bytes.
+  const std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, shape);
+  return std::string("\x93NUMPY\1\0", 8) + length + '\0' + fmt::format("{:<{}}\n", text, length - 1);
+}
+
 }  // namespace
 
-NpyHeader parse_npy_header(std::string_view text) {
+NpyHeader parse_npy_header(std::string_view text, bool or_words) {
   NpyHeader header;
-  read_type(value_of(text, "descr"), header);
+  read_type(value_of(text, "descr"), or_words, header);
   const std::string_view order = value_of(text, "fortran_order");
   header.column_major = order.starts_with("True");
   if (!header.column_major && !order.starts_with("False")) throw damaged("fortran_order");
@@ -70,12 +76,8 @@ NpyHeader parse_npy_header(std::string_view text) {
   return header;
 }
 
-std::string npy_preamble(size_t rows, size_t columns) {
-  constexpr char length = 118;  // Which aligns the values to 64 bytes.
-  return std::string("\x93NUMPY\1\0", 8) + length + '\0' +
-         fmt::format("{:<{}}\n",
-                     fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns),
-                     length - 1);
-}
+std::string npy_preamble(size_t rows, size_t columns) { return preamble("<f4", fmt::format("{}, {}", rows, columns)); }
+
+std::string npy_mask_preamble(size_t rows) { return preamble("|b1", fmt::format("{},", rows)); }
 
 }  // namespace infodim

@@ -16,10 +16,14 @@ struct NpyHeader {
   bool operator==(const NpyHeader&) const = default;
 };
 
-/// Throws BadInput, with the reason, unless it describes real, integer or Boolean values.
-NpyHeader parse_npy_header(std::string_view text);
+/// Throws BadInput, with the reason, unless it describes real, integer or Boolean values. With `or_words` the kind
+/// may be U too, and the size then counts letters of four bytes.
+NpyHeader parse_npy_header(std::string_view text, bool or_words = false);
 
 /// Everything before the values, for a row-major matrix of little-endian floats.
 std::string npy_preamble(size_t rows, size_t columns);
+
+/// Likewise for one axis of Booleans, a byte each.
+std::string npy_mask_preamble(size_t rows);
 
 }  // namespace infodim

@@ -4,6 +4,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 #include <fstream>
 #include <map>
@@ -44,7 +45,8 @@ auto converter(const NpyHeader& header) {
   return known.at(type);
 }
 
-Array open_stream(const ReadBytes& read, size_t all_bytes) {
+/// Takes its bytes from `all_bytes`.
+std::string header_text(const ReadBytes& read, size_t& all_bytes) {
   const auto take = [&](size_t count) {
     std::string bytes(count, '\0');
     if (!read(bytes)) throw BadInput(cut_short);
@@ -57,7 +59,17 @@ Array open_stream(const ReadBytes& read, size_t all_bytes) {
   uint32_t length = 0;
   std::ranges::copy(take(start[6] == 1 ? 2 : 4), reinterpret_cast<char*>(&length));
   if (length > longest_header) throw BadInput(cut_short);
-  const NpyHeader header = parse_npy_header(take(length));
+  return take(length);
+}
+
+ReadBytes reader_of(const std::filesystem::path& path) {
+  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
+  if (!*file || !is_regular_file(path)) throw BadInput("cannot read it; name a file that you may read");
+  return [file](std::span<char> to) { return !file->read(to.data(), std::ssize(to)).fail(); };
+}
+
+Array open_stream(const ReadBytes& read, size_t all_bytes) {
+  const NpyHeader header = parse_npy_header(header_text(read, all_bytes));
   const auto to_doubles = converter(header);
   check_shape(header.shape);
 
@@ -88,12 +100,23 @@ Array open_stream(const ReadBytes& read, size_t all_bytes) {
 
 }  // namespace
 
-Array open_npy(const std::filesystem::path& path, const std::string& wanted) {
-  if (!wanted.empty()) throw BadInput(fmt::format("it holds one array, without a name; leave out :{}", wanted));
-  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
-  if (!*file || !is_regular_file(path)) throw BadInput("cannot read it; name a file that you may read");
-  return open_stream([file](std::span<char> to) { return !file->read(to.data(), std::ssize(to)).fail(); },
-                     file_size(path));
+Array open_npy(const std::filesystem::path& path, const std::string& /*wanted*/) {
+  const ReadBytes read = reader_of(path);
+  return open_stream(read, file_size(path));
+}
+
+std::vector<std::string> npy_words(const std::filesystem::path& path) {
+  const ReadBytes read = reader_of(path);
+  size_t left = file_size(path);
+  const NpyHeader header = parse_npy_header(header_text(read, left), true);
+  if (header.kind != 'U' || header.big_endian || header.shape.size() != 1) return {};
+  if (header.item_bytes == 0 || 4.0 * header.item_bytes * header.shape[0] > left) throw BadInput(cut_short);
+  std::vector<std::string> words;
+  for (std::u32string letters(header.item_bytes, 0); words.size() < header.shape[0];) {
+    if (!read({reinterpret_cast<char*>(letters.data()), 4 * letters.size()})) throw BadInput(cut_short);
+    words.push_back(boost::locale::conv::utf_to_utf<char>(letters.substr(0, letters.find(U'\0'))));
+  }
+  return words;
 }
 
 Array open_npz(const std::filesystem::path& path, const std::string& wanted) {

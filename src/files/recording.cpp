@@ -45,6 +45,7 @@ void lay_out(const Array& array, const Reading& reading, Recording& recording) {
   recording.rows = rows;
   recording.width = array.size() / rows;
   if (shape.size() == (has_trials ? 4 : 3)) recording.image_height = shape[shape.size() - 2];
+  recording.trial_starts = array.trial_starts;
   for (size_t first = 0; has_trials && first < rows; first += shape[1]) recording.trial_starts.push_back(first);
 }
 
@@ -57,10 +58,10 @@ BadInput missing(const Recording& recording, size_t row, size_t column, double v
 }
 
 Array open_as(const std::string& name, const Reading& reading) {
-  Array array = open_array(name, reading.header);
+  Array array = open_array(name, {reading.header, reading.bin, reading.ignore_trials, reading.transposed});
   if (!reading.transposed) return array;
   std::ranges::reverse(array.shape);
-  return {array.shape, !array.column_major, array.next, array.notes};
+  return {array.shape, !array.column_major, array.next, array.notes, {}, array.trial_starts};
 }
 
 /// Fits a column into single precision as it is read: its first value becomes 0, and the first other one 1 or -1.
@@ -78,6 +79,8 @@ class FirstValues {
     overflows_ = overflows_ || !(std::abs(scaled) < 1e38);
     return overflows_ ? 0 : static_cast<float>(scaled);
   }
+
+  double offset() const { return std::isnan(offset_) ? 0 : offset_; }
 
   /// That fails if those two are far from typical: a tail of 1e-60, or a 1e20 that stands for a missing value.
   bool is_out_of_range() const { return overflows_ || vanished_ > 0; }
@@ -112,45 +115,19 @@ void refit(const Array& array, std::map<size_t, std::vector<double>> columns, do
     // Where the bulk is one value, or spans many orders of magnitude, the largest values are the signal.
     const bool is_bulk = sorted.rbegin()[5 * tail] / 2 - sorted[5 * tail] / 2 > 1e-6 * spread;
     widest = std::max(widest, units[column] = is_bulk ? spread : range);
+    recording.offsets[column] = sorted[sorted.size() / 2];
     for (double& value : values) value = std::isfinite(value) ? value - sorted[sorted.size() / 2] : 0;
   }
   for (const auto& [column, own] : units) {
     const double unit = recording.image_height == 0 ? own : one_unit > 0 ? one_unit : widest;
+    recording.units[column] = unit > 0 ? unit : 1;
     for (size_t row = 0; const double value : columns[column])
       recording.values[row++ * width + column] =
           unit > 0 ? static_cast<float>(std::clamp(value / unit, -1e30, 1e30)) : 0;
   }
 }
 
-}  // namespace
-
-void check_size(const std::string& name, size_t rows, size_t columns, size_t value_bytes) {
-  if (rows > most_recording_rows || columns > most_recording_columns) {
-    throw BadInput(fmt::format(
-        "{}: {} samples × {} features pass the limits of {} × {}; rows are samples, so transpose it or save a part",
-        name, rows, columns, most_recording_rows, most_recording_columns));
-  }
-  if (const double bytes = 1.0 * rows * columns * value_bytes; bytes > 0.6 * node_memory_bytes()) {
-    throw BadInput(
-        fmt::format("{}: {} samples × {} features need {}, past the limit of 60% of this machine's {}; save a part",
-                    name, rows, columns, readable_size(bytes), readable_size(node_memory_bytes())));
-  }
-}
-
-std::string Recording::column_label(int column) const {
-  return column_labels.empty() ? fmt::to_string(column + 1) : column_labels[column];
-}
-
-std::string Recording::describe() const {
-  std::string text = fmt::format("{} samples × {} feature{}", rows, width, width == 1 ? "" : "s");
-  if (image_height > 0) text += fmt::format(", images of {} × {}", image_height, image_width());
-  if (components > 1) text += fmt::format(" with {} components", components);
-  if (!trial_starts.empty()) text += fmt::format(", in {} trials", trial_starts.size());
-  return text;
-}
-
-Recording read_recording(const std::string& name, const Reading& reading) {
-  if (std::error_code ignored; std::filesystem::is_directory(name, ignored)) return read_frames(name);
+Recording read_numbers(const std::string& name, const Reading& reading) {
   Array array = open_as(name, reading);
   Recording recording{name};
   lay_out(array, reading, recording);
@@ -182,10 +159,60 @@ Recording read_recording(const std::string& name, const Reading& reading) {
   const bool needs_unit = one_unit && std::ranges::any_of(fits, &FirstValues::is_out_of_range);
   std::map<size_t, std::vector<double>> misfits;
   for (size_t column = 0; column < width; ++column) {
+    const double unit = units[one_unit ? 0 : column];
+    recording.offsets.push_back(fits[column].offset());
+    recording.units.push_back(unit > 0 ? unit : 1);
     if (needs_unit || fits[column].is_out_of_range() || fits[column].is_far_off()) misfits[column];
   }
   if (!misfits.empty()) refit(open_as(name, reading), std::move(misfits), needs_unit ? 0 : units[0], recording);
   return recording;
+}
+
+}  // namespace
+
+void check_size(const std::string& name, size_t rows, size_t columns, size_t value_bytes) {
+  if (rows > most_recording_rows || columns > most_recording_columns) {
+    throw BadInput(fmt::format(
+        "{}: {} samples × {} features pass the limits of {} × {}; rows are samples, so transpose it or save a part",
+        name, rows, columns, most_recording_rows, most_recording_columns));
+  }
+  if (const double bytes = 1.0 * rows * columns * value_bytes; bytes > 0.6 * node_memory_bytes()) {
+    throw BadInput(
+        fmt::format("{}: {} samples × {} features need {}, past the limit of 60% of this machine's {}; save a part",
+                    name, rows, columns, readable_size(bytes), readable_size(node_memory_bytes())));
+  }
+}
+
+std::string Recording::column_label(int column) const {
+  return column_labels.empty() ? fmt::to_string(column + 1) : column_labels[column];
+}
+
+std::string Recording::describe() const {
+  if (are_categories) return fmt::format("{} labels, of {} categories", rows, width);
+  std::string text = fmt::format("{} samples × {} feature{}", rows, width, width == 1 ? "" : "s");
+  if (image_height > 0) text += fmt::format(", images of {} × {}", image_height, image_width());
+  if (components > 1) text += fmt::format(" with {} components", components);
+  if (!trial_starts.empty()) text += fmt::format(", in {} trials", trial_starts.size());
+  return text;
+}
+
+Recording read_recording(const std::string& name, const Reading& reading) {
+  using enum Reading::Categories;
+  if (reading.categories == yes) return read_categories(name, reading.header);
+  if (std::error_code ignored; std::filesystem::is_directory(name, ignored)) return read_frames(name);
+  try {
+    Recording numbers = read_numbers(name, reading);
+    if (reading.categories == no || !looks_like_categories(numbers) || std::ranges::count(numbers.incomplete, true) > 0)
+      return numbers;
+  } catch (const BadInput& error) {
+    if (reading.categories == no) throw;
+    try {
+      return read_categories(name, reading.header);
+    } catch (const BadInput&) {
+      throw error;
+    }
+  }
+  return read_categories(name, reading.header);
 }
 
 }  // namespace infodim

@@ -23,9 +23,11 @@ struct Recording {
   /// [rows][width]. Each column is shifted and scaled first, so that single precision loses nothing to its offset or
   /// its unit. The pixels of an image keep one scale.
   std::vector<float> values;
-  std::vector<uint8_t> greys;  ///< Instead of those, for frames,
-  int grey_bytes = 1;          ///< with one or two to a pixel.
+  std::vector<double> offsets, units;  ///< By column: the file holds offset + unit × value.
+  std::vector<uint8_t> greys;          ///< Instead of those, for frames,
+  int grey_bytes = 1;                  ///< with one or two to a pixel.
   bool whole_numbers = true;
+  bool are_categories = false;   ///< Then each column is one, and each row has a single 1.
   std::vector<bool> incomplete;  ///< By row: whether a value is missing.
 
   std::vector<std::string> notes, column_labels;  ///< As an Array's,
@@ -54,11 +56,24 @@ struct Reading {
   int components =
       0;  ///< Of each site of an image, along the last axis. 0 is 1, but refuses a shape that suggests more.
 
+  double bin = 0;
+  bool ignore_trials = false;
+
+  /// `if_few` takes words, and one column of a few whole numbers, as categories.
+  enum class Categories { no, yes, if_few } categories = Categories::no;
+
   auto operator<=>(const Reading&) const = default;
 };
 
 /// `name` is a folder of frames, or as for open_array(). Throws BadInput.
 Recording read_recording(const std::string& name, const Reading& reading);
+
+/// One column of words or numbers, or rows with a single 1. They are numbered as they first appear, so that their
+/// spelling changes nothing.
+Recording read_categories(const std::string& name, Header header);
+
+/// Whether it is one column of whole numbers, with from 3 to 32 values.
+bool looks_like_categories(const Recording& recording);
 
 /// FOLDER/TRAJECTORY/FRAME.png, or FOLDER/FRAME.png, in the order of their numbers, made grey.
 Recording read_frames(const std::string& folder);
