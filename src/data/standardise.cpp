@@ -54,10 +54,11 @@ void Standardiser::operator()(float* row) const {
   }
 }
 
-void standardise(Dataset& data) {
+std::array<ColumnMoments, 2> standardise(Dataset& data) {
+  std::array<ColumnMoments, 2> both;
   for (View* view : {&data.x, &data.y}) {
     if (view->binary()) continue;
-    ColumnMoments moments = column_moments(*view, data.training());
+    ColumnMoments& moments = both[view == &data.y] = column_moments(*view, data.training());
     if (data.geometry.are_images()) std::ranges::fill(moments.variances, moments.mean_variance());
     const Standardiser standardiser(moments);
     for (size_t first = 0; first < view->reals.size(); first += view->width) standardiser(&view->reals[first]);
@@ -67,6 +68,7 @@ void standardise(Dataset& data) {
       standardiser(to);
     };
   }
+  return both;
 }
 
 }  // namespace infodim

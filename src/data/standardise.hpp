@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include <array>
 #include "base/setting.hpp"
 #include "data/dataset.hpp"
 
@@ -36,7 +37,8 @@ class Standardiser {
   std::vector<double> means_, scales_;
 };
 
-/// By the training rows. Images take one scale for all pixels, and binary views are left as they are.
-void standardise(Dataset& data);
+/// By the training rows. Images take one scale for all pixels, and binary views are left as they are. Returns
+/// the moments that it took.
+std::array<ColumnMoments, 2> standardise(Dataset& data);
 
 }  // namespace infodim

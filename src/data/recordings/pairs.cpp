@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <map>
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "data/recordings/levels.hpp"
@@ -107,11 +108,12 @@ const Declarations<Pairing>& Pairing::declared() {
           .choice("views", &P::views, {"auto", "past-future", "halves", "diagonal", "rows"},
                   "How one recording gives two views. `auto` takes the past and the future of frames, and splits a "
                   "lattice.")
-          .number("window", &P::window, 0, 1e5,
-                  "The rows in the past, and in the future; 0 is 2 for frames, and else 1.")
+          .number("window", &P::window, 0, 1e5, "The consecutive rows in each view; 0 is 2 for frames, and else 1.")
           .only_if("views", {"auto", "past-future"})
           .number("lag", &P::lag, 1, 1e7, "Rows from the past's last to the future's first.")
           .only_if("views", {"auto", "past-future"})
+          .number("y_lag", &P::y_lag, -1e7, 1e7, "With `y_path`: the rows by which Y follows X.")
+          .only_if("views", {"auto"})
           .number("trial_length", &P::trial_length, 0, 1e8, "Consecutive rows that form a trial; 0 if none do.")
           .choice("split", &P::split, {"diagonal", "rows", "quadrants", "slices"},
                   "Which sites of a lattice form the two views. `slices` takes two whole rows or layers of a long one.")
@@ -164,6 +166,16 @@ void Pairs::keep(std::span<const int> samples) {
   }
 }
 
+void Pairs::replace_recordings(
+    const std::function<std::shared_ptr<const Recording>(const std::shared_ptr<const Recording>&)>& replacement) {
+  std::map<std::shared_ptr<const Recording>, std::shared_ptr<const Recording>> replaced;
+  for (Side* side : {&x, &y, z ? &*z : nullptr}) {
+    if (!side || side->recording->are_categories) continue;
+    if (!replaced.contains(side->recording)) replaced[side->recording] = replacement(side->recording);
+    side->recording = replaced[side->recording];
+  }
+}
+
 std::array<Side, 2> Pairs::sides(Key key) const {
   if (!are_halves) return {x, y};
   std::vector<int> all = x.columns;
@@ -180,22 +192,82 @@ Geometry geometry_of(const Side& x, const Side& y) {
   return x.columns.size() == image.width ? Geometry{extents} : Geometry{extents, x.columns, y.columns};
 }
 
+void Pairs::find_samples(int trial_length) {
+  const std::vector<int>& firsts = trial_firsts = trial_starts_of(*x.recording, *y.recording, trial_length);
+  const auto is_complete = [](const Side& side, int start) {
+    const auto first = side.recording->incomplete.begin() + start + side.offset;
+    return std::find(first, first + side.window, true) == first + side.window;
+  };
+  for (size_t trial = 0; trial < std::max<size_t>(firsts.size(), 1); ++trial) {
+    const int end = trial + 1 < firsts.size() ? firsts[trial + 1] : x.recording->rows;
+    for (int start = firsts.empty() ? 0 : firsts[trial]; start + span() <= end; ++start) {
+      if (!is_complete(x, start) || !is_complete(y, start) || (z && !is_complete(*z, start))) {
+        ++incomplete;
+        continue;
+      }
+      starts.push_back(start);
+      if (!firsts.empty()) trials.push_back(trial);
+    }
+  }
+  if (starts.empty()) {
+    throw BadInput(fmt::format(
+        "{}: no sample is left, since {}", x.recording->name,
+        incomplete > 0
+            ? "each has a missing value; leave out the columns that are mostly empty"
+            : fmt::format("each would span {} rows, more than a trial has; shorten the window or the lag", span())));
+  }
+}
+
+std::shared_ptr<const Recording> by_row(const std::shared_ptr<const Recording>& recording, const Recording& other,
+                                        int trial_length) {
+  std::vector<int> firsts = trial_starts_of(other, other, trial_length);
+  if (recording->rows == other.rows || recording->rows != firsts.size() || recording->values.empty()) return recording;
+  check_size(recording->name, other.rows, recording->width, sizeof(float));
+  auto repeated = std::make_shared<Recording>(*recording);
+  repeated->rows = other.rows;
+  repeated->trial_starts = firsts;
+  repeated->values = {};
+  repeated->incomplete = {};
+  repeated->lines = repeated->breaks = {};
+  firsts.push_back(other.rows);
+  for (size_t trial = 0; trial < recording->rows; ++trial) {
+    for (int row = firsts[trial]; row < firsts[trial + 1]; ++row) {
+      std::copy_n(&recording->values[trial * recording->width], recording->width, std::back_inserter(repeated->values));
+      repeated->incomplete.push_back(recording->incomplete[trial]);
+    }
+  }
+  return repeated;
+}
+
 Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_ptr<const Recording>& y,
-                 const Pairing& pairing) {
-  Pairs pairs{whole(x), whole(y ? y : x)};
-  const bool in_time =
-      pairing.views == Views::past_future || (pairing.views == Views::automatic && !y && !x->greys.empty());
+                 const Pairing& pairing, const std::shared_ptr<const Recording>& z) {
+  Pairs pairs{whole(x), whole(!y ? x : y->are_categories ? by_row(y, *x, pairing.trial_length) : y)};
+  const bool in_time = pairing.views == Views::past_future || pairing.transfer ||
+                       (pairing.views == Views::automatic && !y && !x->greys.empty());
   if (y && pairing.views != Views::automatic && !in_time)
     throw BadInput("those views split one recording; give one file, or leave them out");
-  if (!in_time && (pairing.window != 0 || pairing.lag != 1))
-    throw BadInput("a window and a lag need the views past-future");
+  if (!in_time && !y && (pairing.window != 0 || pairing.lag != 1))
+    throw BadInput("a window and a lag need two files, or the views past-future");
+  if (in_time || !y ? pairing.y_lag != 0 : pairing.lag != 1)
+    throw BadInput("y_lag is for two files, and lag for the views past-future; use the other");
   if ((y || in_time) && (pairing.split != Pairing().split || pairing.reduce != Pairing().reduce))
     throw BadInput("split and reduce need one file of lattices");
-  if (y) check_alignment(*x, *y);
-  if (in_time) {
-    pairs.x.window = pairs.y.window = pairing.window > 0 ? pairing.window : x->greys.empty() ? 1 : 2;
-    pairs.y.offset = pairs.x.window - 1 + pairing.lag;
-    check_size(x->name, 1, size_t{1} * std::max(x->width, pairs.y.recording->width) * pairs.x.window, sizeof(float));
+  if (y) check_alignment(*x, *pairs.y.recording);
+  if (z) {
+    pairs.z = whole(by_row(z, *x, pairing.trial_length));
+    check_alignment(*x, *pairs.z->recording);
+  }
+
+  if (y || in_time) {
+    const int window = pairing.window > 0 ? pairing.window : in_time && !x->greys.empty() ? 2 : 1;
+    check_size(x->name, 1, size_t{1} * std::max(x->width, pairs.y.recording->width) * window, sizeof(float));
+    pairs.x.window = window;
+    pairs.y.window = pairing.transfer || pairs.y.recording->are_categories ? 1 : window;
+    pairs.x.offset = std::max(-pairing.y_lag, 0);
+    pairs.y.offset = in_time ? window - 1 + pairing.lag : std::max(pairing.y_lag, 0);
+    // What is given spans the rows of both views, since it could drive either from any of them.
+    if (z && pairs.z->recording->rows == z->rows) pairs.z->window = pairs.span();
+    if (pairing.transfer) pairs.z = {pairs.y.recording, pairs.y.columns, pairing.lag - 1, window};
   } else if (pairing.views == Views::halves) {
     if (x->width < 2) throw BadInput(x->name + " has one column, which has no halves; choose the views past-future");
     pairs.are_halves = true;
@@ -207,30 +279,7 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
     pairs.y.columns = columns_of(halves.y, x->components);
   }
 
-  const std::vector<int> firsts = trial_starts_of(*x, *pairs.y.recording, pairing.trial_length);
-  const auto is_complete = [](const Side& side, int start) {
-    const auto first = side.recording->incomplete.begin() + start + side.offset;
-    return std::find(first, first + side.window, true) == first + side.window;
-  };
-  for (size_t trial = 0; trial < std::max<size_t>(firsts.size(), 1); ++trial) {
-    const int end = trial + 1 < firsts.size() ? firsts[trial + 1] : x->rows;
-    for (int start = firsts.empty() ? 0 : firsts[trial]; start + pairs.span() <= end; ++start) {
-      if (!is_complete(pairs.x, start) || !is_complete(pairs.y, start)) {
-        ++pairs.incomplete;
-        continue;
-      }
-      pairs.starts.push_back(start);
-      if (!firsts.empty()) pairs.trials.push_back(trial);
-    }
-  }
-  if (pairs.starts.empty()) {
-    throw BadInput(
-        fmt::format("{}: no sample is left, since {}", x->name,
-                    pairs.incomplete > 0
-                        ? "each has a missing value; leave out the columns that are mostly empty"
-                        : fmt::format("each would span {} rows, more than a trial has; shorten the window or the lag",
-                                      pairs.span())));
-  }
+  pairs.find_samples(pairing.trial_length);
   return pairs;
 }
 

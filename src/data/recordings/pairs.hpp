@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include <optional>
 #include "base/setting.hpp"
 #include "data/dataset.hpp"
 #include "files/recording.hpp"
@@ -21,6 +22,9 @@ struct Pairing {
   int trial_length = 0;
   lattice::Split split = lattice::Split::diagonal;
   lattice::Reduce reduce = lattice::Reduce::none;
+
+  int y_lag = 0;          ///< Between two recordings: the rows by which Y follows X.
+  bool transfer = false;  ///< X's past against Y's present, given Y's past. Not a setting.
 
   static const Declarations<Pairing>& declared();
 };
@@ -52,24 +56,38 @@ struct Pairs {
   std::vector<int> starts;  ///< The row at which each sample begins.
   std::vector<int> trials;  ///< Each sample's trial; empty if there are none.
   bool are_halves = false;
-  int incomplete = 0;  ///< Samples that were dropped for a missing value.
+  int incomplete = 0;             ///< Samples that were dropped for a missing value.
+  std::vector<int> trial_firsts;  ///< The first row of each trial.
+  std::optional<Side> z;          ///< What is given.
 
   int size() const { return static_cast<int>(starts.size()); }
   /// The rows that a sample spans.
-  int span() const { return y.offset + y.window; }
+  int span() const { return std::max(x.offset + x.window, y.offset + y.window); }
   bool are_frames() const { return x.recording->image_height > 0 && x.columns.size() == x.recording->width; }
+
+  /// Sets the starts and the trials from the sides. Throws BadInput if no sample is whole.
+  void find_samples(int trial_length);
 
   /// Keeps these samples, in this order.
   void keep(std::span<const int> samples);
+
+  /// Each once, even if both views are of one. Categories stay as they are.
+  void replace_recordings(
+      const std::function<std::shared_ptr<const Recording>(const std::shared_ptr<const Recording>&)>& replacement);
 
   /// x and y; halves are dealt anew for each key.
   std::array<Side, 2> sides(Key key) const;
 };
 
+/// The recording itself, unless it has a row for each of the other's trials: then each is repeated through its trial.
+std::shared_ptr<const Recording> by_row(const std::shared_ptr<const Recording>& recording, const Recording& other,
+                                        int trial_length);
+
 Geometry geometry_of(const Side& x, const Side& y);
 
-/// `y` may be null. Throws BadInput if the recordings do not go together, or with the views.
+/// `y` and `z` may be null. Either may hold a label for each trial. Throws BadInput if the recordings do not go
+/// together, or with the views.
 Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_ptr<const Recording>& y,
-                 const Pairing& pairing);
+                 const Pairing& pairing, const std::shared_ptr<const Recording>& z = nullptr);
 
 }  // namespace infodim

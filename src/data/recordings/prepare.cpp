@@ -7,6 +7,9 @@
 
 #include "base/error.hpp"
 #include "data/recordings/copies.hpp"
+#include "data/recordings/extremes.hpp"
+#include "data/recordings/trends.hpp"
+#include "files/labels.hpp"
 
 namespace infodim {
 namespace {
@@ -15,6 +18,8 @@ Pairs read_pairs(const RecordingSettings& settings, const Pairing& pairing, cons
   const bool is_alone = settings.y_path.empty();
   if (is_alone && settings.transpose == Transpose::y)
     throw BadInput("--transpose y needs a second file; for this one, use --transpose x");
+  if (is_alone && (settings.labels || pairing.transfer))
+    throw BadInput("labels and a transfer need a second file, for Y; give one");
   const auto reading = [&](Transpose side) {
     return Reading{
         .transposed = settings.transpose == side || settings.transpose == Transpose::both,
@@ -23,10 +28,26 @@ Pairs read_pairs(const RecordingSettings& settings, const Pairing& pairing, cons
         .incomplete_remedy =
             settings.drop_incomplete ? "" : "Fill it, or pass --drop-incomplete to leave such rows out of both views.",
         .header = settings.header,
-        .components = settings.components};
+        .components = settings.components,
+        .bin = settings.bin,
+        .ignore_trials = settings.ignore_trials};
   };
   const auto x = read(settings.path, reading(Transpose::x));
-  return make_pairs(x, is_alone ? nullptr : read(settings.y_path, reading(Transpose::y)), pairing);
+  const auto further = [&](const std::string& name, Reading own, Reading::Categories categories) {
+    own.categories = categories;
+    return name.empty() ? nullptr : read(name, own);
+  };
+  using enum Reading::Categories;
+  const auto y = further(settings.y_path, reading(Transpose::y), settings.labels ? yes : no);
+  return make_pairs(x, y, pairing, further(settings.given_path, reading(Transpose::both), if_few));
+}
+
+bool holds_words(const std::string& name, Header header) try {
+  const auto is_word = [](const std::string& label) { return !parse_number(label); };
+  const std::vector<std::string> names = read_labels(name, 1, header).columns[0].names;
+  return std::ranges::all_of(names, is_word);
+} catch (const BadInput&) {
+  return false;
 }
 
 void keep_first(int count, Pairs& pairs) {
@@ -52,6 +73,32 @@ void drop_constant_columns(Pairs& pairs, std::vector<std::string>& notes) {
   }
 }
 
+decltype(Prepared::fences) handle_extremes(bool tame, Pairs& pairs, std::vector<std::string>& notes) {
+  decltype(Prepared::fences) fences;
+  pairs.replace_recordings([&](const std::shared_ptr<const Recording>& recording) {
+    const Extremes extremes(*recording);
+    if (!extremes.any()) return recording;
+    notes.push_back(extremes.description() +
+                    (tame ? ". They are drawn in towards the rest, in their order; if they stand for missing values, "
+                            "write nan there and pass --drop-incomplete."
+                          : ". They set the scale, and may hide a dependence; pass --extremes tame to draw them in."));
+    return tame ? tamed(*recording, fences[recording->name] = extremes.fences()) : recording;
+  });
+  return fences;
+}
+
+void note_order(const Timeline& timeline, bool is_called_independent, std::vector<std::string>& notes) {
+  if (timeline.has_counter()) notes.emplace_back("A column counts the rows; leave out any index or time column.");
+  if (timeline.looks_sorted() && !is_called_independent)
+    notes.emplace_back("The rows look sorted. If they are independent samples, pass --independent-rows.");
+  if (timeline.looks_like_series() && is_called_independent) {
+    notes.push_back(
+        fmt::format("Warning: the rows change smoothly, over about {} steps, as a time series does. Shuffled, two such "
+                    "series show information that is not there; leave out --independent-rows.",
+                    timeline.memory()));
+  }
+}
+
 Prepared prepare(const RecordingSettings& settings, Pairs pairs, Key order, std::vector<std::string> notes) {
   if (settings.N > 0) keep_first(settings.N, pairs);
   std::vector<int> all_starts = pairs.starts;
@@ -60,14 +107,23 @@ Prepared prepare(const RecordingSettings& settings, Pairs pairs, Key order, std:
   if (settings.drop_constant) drop_constant_columns(pairs, notes);
   const int copies = drop_copies(pairs);
   if (copies > 0) notes.push_back(fmt::format("{} samples are copies of others, and are left out.", copies));
-  if (settings.independent_rows) shuffle_units(pairs, order);
-  Timeline timeline(pairs, settings.independent_rows);
-  if (timeline.looks_sorted()) {
-    notes.emplace_back(
-        "The rows look sorted, or a column counts them. If they are independent samples, pass --independent-rows; "
-        "leave out any index or time column.");
+  if (pairs.x.recording != pairs.y.recording && looks_like_categories(*pairs.y.recording))
+    notes.push_back(pairs.y.recording->name +
+                    " holds a few whole numbers. If they name categories, pass --labels, which finds more.");
+  auto fences = handle_extremes(settings.tame_extremes, pairs, notes);
+  if (settings.remove_mean_response) remove_mean_response(pairs);
+  if (settings.detrend) detrend(pairs);
+
+  Timeline timeline(pairs, false);
+  const bool is_shuffled_series =
+      settings.independent_rows && timeline.looks_like_series() && timeline.common_memory() > 10;
+  note_order(timeline, settings.independent_rows, notes);
+  if (settings.independent_rows) {
+    shuffle_units(pairs, order);
+    timeline = Timeline(pairs, true);
   }
-  return {std::move(pairs), std::move(timeline), std::move(all_starts), copies, std::move(notes)};
+  return {std::move(pairs), std::move(timeline), std::move(all_starts), copies, std::move(notes),
+          settings,         is_shuffled_series,  std::move(fences)};
 }
 
 }  // namespace
@@ -97,7 +153,16 @@ const Declarations<RecordingSettings>& RecordingSettings::declared() {
                   "Whether a text file's first row names its columns, where it could be data too.")
           .number("components", &R::components, 0, 64,
                   "Of each site, along the last of four axes: 2 for XY spins. 0 is 1, but refuses a shape that "
-                  "suggests more.");
+                  "suggests more.")
+          .choice("extremes", &R::tame_extremes, {"keep", "tame"},
+                  "`tame` draws values far from the rest of their column in, as `estimate` does.")
+          .flag("detrend", &R::detrend, "Remove each column's slow drift.")
+          .flag("remove_mean_response", &R::remove_mean_response, "Subtract the mean over trials from each trial.")
+          .number("bin", &R::bin, 0, 1e6,
+                  "The bins in which spike times are counted, and an NWB time series is averaged.")
+          .unit("s")
+          .flag("ignore_trials", &R::ignore_trials, "Bin an NWB file's whole session, and not the trials in its table.")
+          .flag("labels", &R::labels, "`y_path` holds categories, one for each row or each trial.");
   return declared;
 }
 
@@ -113,6 +178,8 @@ Prepared prepare_recordings(const RecordingSettings& settings, const Pairing& pa
     Pairs pairs = read_pairs(settings, pairing, read_and_note);
     return prepare(settings, std::move(pairs), order, notes);
   } catch (const BadInput& error) {
+    if (!settings.labels && holds_words(settings.y_path, settings.header))
+      notes.emplace_back("If Y holds categories, pass --labels.");
     if (notes.empty()) throw;
     notes.back().pop_back();  // How a file was read is often the cause. An error has no full stop.
     throw BadInput(fmt::format("{}. {}", error.what(), fmt::join(notes, " ")));

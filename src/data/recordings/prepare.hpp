@@ -1,6 +1,8 @@
 // The one way from a user's files to pairs that are fit to train on, for `estimate` and for `source: file`.
 #pragma once
 
+#include <map>
+#include "data/recordings/extremes.hpp"
 #include "data/recordings/timeline.hpp"
 
 namespace infodim {
@@ -14,6 +16,10 @@ struct RecordingSettings {
   bool images = false, drop_incomplete = false, drop_constant = false, independent_rows = false;
   Header header = Header::automatic;
   int components = 0;
+  bool tame_extremes = false, detrend = false, remove_mean_response = false;
+  double bin = 0;
+  bool ignore_trials = false, labels = false;
+  std::string given_path;  ///< Not a setting.
 
   static const Declarations<RecordingSettings>& declared();
 };
@@ -24,6 +30,9 @@ struct Prepared {
   std::vector<int> all_starts;  ///< Of the samples in the file's order, copies included.
   int copies = 0;
   std::vector<std::string> notes;  ///< Sentences on what was left out, or looks wrong.
+  RecordingSettings settings;
+  bool is_shuffled_series = false;  ///< Whether rows that were called independent are far from it, in both views.
+  std::map<std::string, std::vector<Extremes::Fence>> fences;  ///< By the name of each recording that was tamed.
 };
 
 using ReadRecording = std::function<std::shared_ptr<const Recording>(const std::string& name, const Reading& reading)>;

@@ -1,15 +1,13 @@
 #include "data/recordings/timeline.hpp"
 
-#include <Eigen/Core>
 #include <cmath>
 
 #include "base/interrupt.hpp"
 #include "base/random.hpp"
+#include "data/recordings/order.hpp"
 
 namespace infodim {
 namespace {
-
-using Series = Eigen::ArrayXXf;  ///< A column for each of the side's, a row for each unit.
 
 constexpr int fewest_trials = 10;
 constexpr double most_series_values = 1e7;
@@ -56,21 +54,35 @@ double correlation(const Series& series, int column, int lag) {
 
 Timeline::Timeline(const Pairs& pairs, bool independent) : firsts_(first_samples(pairs)) {
   const double noise = std::max(0.1, 4 / std::sqrt(units()));
-  for (const Side* side : {&pairs.x, &pairs.y}) {
-    const Series series = independent ? Series() : series_of(*side, pairs, firsts_);
+  const int long_lag = std::max(units() / 100, 10);
+  std::array<Series, 2> both;
+  std::array<int, 2> memories = {1, 1};
+  bool is_sorted_by_value = false, has_smooth_column = false;
+  for (int side = 0; side < 2 && !independent; ++side) {
+    const Series& series = both[side] = series_of(side == 0 ? pairs.x : pairs.y, pairs, firsts_);
     for (int column = 0; column < series.cols(); ++column) {
       throw_if_interrupted();
       int lag = 1;
       while (lag < units() / 2 && std::abs(correlation(series, column, lag)) > noise) lag += 1 + lag / 4;
-      memory_ = std::max(memory_, lag);
-      // Rows sorted by a value only rise or only fall. Rows sorted by class are no more like their neighbours than
-      // like the tenth next, and stay alike for a good part of the file.
-      const auto steps = (series.col(column).tail(units() - 1) - series.col(column).head(units() - 1)).eval();
-      const double near = correlation(series, column, 1), far = correlation(series, column, 10);
-      looks_sorted_ = looks_sorted_ || (lag > std::max(units() / 100, 10) &&
-                                        (1 - far < 1.5 * (1 - near) || (steps >= 0).all() || (steps <= 0).all()));
+      memories[side] = std::max(memories[side], lag);
+      const Course course = lag > long_lag ? course_of(series.col(column)) : Course::wanders;
+      is_sorted_by_value = is_sorted_by_value || course == Course::sorted;
+      has_counter_ = has_counter_ || course == Course::counts;
+      // Sorted rows are no more like their neighbours than like the tenth next.
+      const bool is_smooth =
+          lag > 10 && 1 - correlation(series, column, 10) > 1.5 * (1 - correlation(series, column, 1));
+      has_smooth_column =
+          has_smooth_column || course == Course::rises_smoothly || (is_smooth && course == Course::wanders);
     }
   }
+  memory_ = std::max(memories[0], memories[1]);
+  common_memory_ = std::min(memories[0], memories[1]);
+  const int jumps = common_memory_ > 2
+                        ? jumps_with(both[0], both[1], common_memory_) + jumps_with(both[1], both[0], common_memory_)
+                        : 0;
+  const bool may_be_sorted = has_smooth_column ? jumps == 2 : jumps > 0 || is_sorted_by_value;
+  looks_sorted_ = may_be_sorted && common_memory_ > long_lag;
+  looks_like_series_ = !may_be_sorted && (has_smooth_column || common_memory_ > 2);
   if (!has_trials()) memory_ += pairs.span() - 1;
   blocks_ = std::clamp(units() / (50 * memory_), 2, 8);
   gap_ = std::min(memory_ - 1, units() / (8 * blocks_));
@@ -131,6 +143,14 @@ std::vector<int> Timeline::shifted(int shift) const {
     for (int i = 0; i < firsts_[unit + 1] - firsts_[unit]; ++i) partners.push_back(firsts_[other] + i % length);
   }
   return partners;
+}
+
+std::vector<int> Timeline::stretches(std::span<const int> samples) const {
+  if (!has_trials() && memory_ == 1) return {};
+  std::vector<int> found;
+  for (const int sample : samples)
+    found.push_back((std::ranges::upper_bound(firsts_, sample) - firsts_.begin() - 1) / memory_);
+  return found;
 }
 
 void shuffle_units(Pairs& pairs, Key key) {

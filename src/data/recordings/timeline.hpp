@@ -20,10 +20,15 @@ class Timeline {
 
   /// The lag, in units, at which every column's autocorrelation has fallen to its noise; 1 if there is none.
   int memory() const { return memory_; }
+  /// The lesser of the two views' own. Rows may be shuffled unless both views have a memory.
+  int common_memory() const { return common_memory_; }
   /// Units left out on each side of a held-out block: the memory, as far as the data can spare that.
   int gap() const { return gap_; }
   /// Whether the order looks like that of independent rows that were sorted.
   bool looks_sorted() const { return looks_sorted_; }
+  bool looks_like_series() const { return looks_like_series_; }
+  /// Whether a column rises in even steps, as an index or a time does.
+  bool has_counter() const { return has_counter_; }
 
   /// Holds out this share of the units, in evenly spaced blocks, of which the first starts `phase` of that spacing in.
   Partition blocks(double share, double phase) const;
@@ -36,10 +41,13 @@ class Timeline {
   /// For each sample, the one at its place in the unit that lies `shift` later, around the end.
   std::vector<int> shifted(int shift) const;
 
+  /// Of these samples, as in Dataset.
+  std::vector<int> stretches(std::span<const int> samples) const;
+
  private:
   std::vector<int> firsts_;  ///< Each unit's first sample, and then the count of all.
-  int memory_ = 1, gap_ = 0, blocks_ = 2;
-  bool looks_sorted_ = false;
+  int memory_ = 1, common_memory_ = 1, gap_ = 0, blocks_ = 2;
+  bool looks_sorted_ = false, looks_like_series_ = false, has_counter_ = false;
 };
 
 /// Whole trials, if Timeline takes those as units.

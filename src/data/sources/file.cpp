@@ -51,6 +51,11 @@ std::string fill_in(const std::string& setting, const Values& task) {
 std::string with_settings_for_flags(std::string message) {
   for (const auto& [flag, setting] : {std::pair("--transpose ", "transpose: "),
                                       {"--images", "images: true"},
+                                      {"pass --labels", "set labels: true"},
+                                      {"pass --bin SECONDS, as in --bin ", "set bin, as in bin: "},
+                                      {"pass --extremes ", "set extremes: "},
+                                      {"pass --trial-length ROWS", "set trial_length"},
+                                      {"leave out --independent-rows", "leave out independent_rows"},
                                       {"pass --header ", "set header: "},
                                       {"--header ", "header: "},
                                       {"pass --components ", "set components: "},
@@ -119,10 +124,11 @@ Outside outside_of(const Loaded& loaded, const Values& task) {
   const Recording &x = *loaded.pairs.x.recording, &y = *loaded.pairs.y.recording;
   const auto described = [](const Recording& one) { return describe_shape(one.shape) + ", as " + one.describe(); };
   const auto split = task.find("split");
-  const std::string cut = loaded.pairs.y.offset > 0 ? "the past and the future"
-                          : &x != &y                ? "the two files"
-                          : split != task.end()     ? "split: " + to_text(split->second)
-                                                    : "views: " + text(task, "views");
+  const std::string cut = loaded.pairs.y.offset > 0 && Pairing::declared().read(task).y_lag == 0
+                              ? "the past and the future"
+                          : &x != &y            ? "the two files"
+                          : split != task.end() ? "split: " + to_text(split->second)
+                                                : "views: " + text(task, "views");
   return {&x == &y ? x.name : x.name + " and " + y.name, loaded.content,
           fmt::format("{}{}; X has {} features and Y {}, from {}", described(x),
                       &x == &y ? "" : ", and " + described(y), loaded.pairs.x.width(), loaded.pairs.y.width(), cut)};
@@ -160,13 +166,14 @@ Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
   Random random(stream(origin, Purpose::row_order));
   const Pairs& pairs = loaded.pairs;
   std::vector<int> starts = loaded.timeline.exactly(held_out, random.uniform());
-  for (int& sample : starts) sample = pairs.starts[sample];
   if (held_out > 0) {  // An evaluation's block would otherwise hold neighbours, which are alike.
     random.shuffle(std::span(starts).first(starts.size() - held_out));
     random.shuffle(std::span(starts).last(held_out));
   }
+  const std::vector<int> stretches = loaded.timeline.stretches(starts);
+  for (int& sample : starts) sample = pairs.starts[sample];
   const auto [x, y] = pairs.sides(stream(origin, Purpose::map));
-  Dataset data{x.view(starts), y.view(starts), loaded.shape.rows - held_out, origin, {}, geometry_of(x, y)};
+  Dataset data{x.view(starts), y.view(starts), loaded.shape.rows - held_out, origin, {}, geometry_of(x, y), stretches};
   if (loaded.shape.binary) {
     data.x = coded(data.x, *loaded.x_levels);
     data.y = coded(data.y, *loaded.y_levels);
@@ -202,7 +209,10 @@ Source file_source() {
       .shape = [](const Values& task) { return summary_of(task).shape; },
       .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
       .draw = draw,
-      .criticality = [](const Values&) { return Criticality{"L", "T"}; },
+      .criticality =
+          [](const Values&) {
+            return Criticality{"L", "T"};
+          },
       .caution = caution,
       .outside = [](const Values& task) { return summary_of(task).outside; }};
   return with_slices(file, [](const Values& task) { return fill_in("path", task); });

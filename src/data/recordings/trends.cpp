@@ -1,0 +1,137 @@
+#include "data/recordings/trends.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/linear_algebra.hpp"
+
+namespace infodim {
+namespace {
+
+using Row = Eigen::Array<double, 1, Eigen::Dynamic>;
+using Table = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+constexpr int most_pieces = 20, fewest_rows_in_a_piece = 40, fewest_trials = 5;
+
+/// The rows that the samples reach, in a copy of a recording.
+class Editor {
+ public:
+  Editor(const Recording& original, int end) : copy_(std::make_shared<Recording>(original)), end_(end) {
+    check_size(original.name, original.rows, original.width, sizeof(float));
+    copy_->values.resize(size_t{1} * original.rows * original.width);
+    for (size_t i = 0; i < copy_->values.size(); ++i) copy_->values[i] = original.at(0, i);
+    copy_->greys = {};
+    copy_->whole_numbers = false;
+  }
+
+  int end() const { return end_; }
+  int width() const { return copy_->width; }
+  std::shared_ptr<const Recording> result() const { return copy_; }
+
+  /// Calls visit(row, values) on the complete ones. It may change the values.
+  void for_each_row(const std::function<void(int, Row&)>& visit) {
+    Row values;
+    for (int row = 0; row < end_; ++row) {
+      throw_if_interrupted();
+      if (copy_->incomplete[row]) continue;
+      Eigen::Map<Eigen::Array<float, 1, Eigen::Dynamic>> stored(&copy_->values[size_t{1} * row * width()], width());
+      values = stored.cast<double>();
+      visit(row, values);
+      stored = values.cast<float>();
+    }
+  }
+
+ private:
+  std::shared_ptr<Recording> copy_;
+  int end_;
+};
+
+void edit(Pairs& pairs, const std::function<void(Editor&)>& change) {
+  pairs.replace_recordings([&](const std::shared_ptr<const Recording>& original) {
+    Editor editor(*original, std::ranges::max(pairs.starts) + pairs.span());
+    change(editor);
+    return editor.result();
+  });
+}
+
+/// For each column, the least-squares fit whose pieces are straight and of equal length.
+class BrokenLine {
+ public:
+  BrokenLine(Editor& editor, int pieces, bool of_sizes) : pieces_(pieces), rows_(editor.end()) {
+    Eigen::MatrixXd overlaps = Eigen::MatrixXd::Zero(pieces + 1, pieces + 1);
+    Table sums = Table::Zero(pieces + 1, editor.width());
+    Row squares = Row::Zero(editor.width());
+    editor.for_each_row([&](int row, const Row& stored) {
+      const Row values = of_sizes ? Row(stored.abs()) : stored;
+      const auto [knot, share] = place_of(row);
+      const Eigen::Vector2d weights(1 - share, share);
+      overlaps.block<2, 2>(knot, knot) += weights * weights.transpose();
+      for (const int end : {0, 1}) sums.row(knot + end) += weights[end] * values;
+      squares += values.square();
+    });
+    const Eigen::MatrixXd white = whitener(overlaps, 1e-9);
+    knots_ = white.lazyProduct(white.transpose()).eval().lazyProduct(sums.matrix());
+    const double count = overlaps.sum();
+    mean = sums.colwise().sum() / count;
+    const Row fitted = (knots_ * sums).colwise().sum();
+    f_ratio = (fitted - count * mean.square()) / pieces / ((squares - fitted) / count).max(1e-300);
+  }
+
+  Row at(int row) const {
+    const auto [knot, share] = place_of(row);
+    return (1 - share) * knots_.row(knot) + share * knots_.row(knot + 1);
+  }
+
+  Row mean, f_ratio;  ///< The latter is about 1 for a column that does not drift.
+
+ private:
+  std::pair<int, double> place_of(int row) const {
+    const double place = (row + 0.5) / rows_ * pieces_;
+    return {static_cast<int>(place), place - std::floor(place)};
+  }
+
+  int pieces_, rows_;
+  Table knots_;
+};
+
+}  // namespace
+
+void detrend(Pairs& pairs) {
+  edit(pairs, [](Editor& editor) {
+    const int pieces = std::clamp(editor.end() / fewest_rows_in_a_piece, 1, most_pieces);
+    const BrokenLine trend(editor, pieces, false);
+    editor.for_each_row([&](int row, Row& values) { values -= trend.at(row); });
+    const BrokenLine spread(editor, (pieces + 3) / 4, true);
+    editor.for_each_row([&](int row, Row& values) {
+      const Row gain = (spread.at(row) / spread.mean).max(0.2);
+      values = (spread.f_ratio > 3 && spread.mean > 0).select(values / gain, values);
+    });
+  });
+}
+
+void remove_mean_response(Pairs& pairs) {
+  const std::vector<int>& firsts = pairs.trial_firsts;
+  if (firsts.size() < fewest_trials) {
+    throw BadInput(
+        fmt::format("{}: a mean response needs {} trials or more, and it has {}; pass --trial-length ROWS, or give "
+                    "trials × time × channels",
+                    pairs.x.recording->name, fewest_trials, firsts.size()));
+  }
+  const auto place_of = [&](int row) { return row - std::ranges::upper_bound(firsts, row)[-1]; };
+  edit(pairs, [&](Editor& editor) {
+    int length = 0;
+    for (int row = 0; row < editor.end(); ++row) length = std::max(length, place_of(row) + 1);
+    Table sums = Table::Zero(length, editor.width());
+    std::vector<int> counts(length);
+    editor.for_each_row([&](int row, const Row& values) {
+      sums.row(place_of(row)) += values;
+      ++counts[place_of(row)];
+    });
+    editor.for_each_row([&](int row, Row& values) { values -= sums.row(place_of(row)) / counts[place_of(row)]; });
+  });
+}
+
+}  // namespace infodim
