@@ -53,7 +53,7 @@ Stream fetched(GpuStream stream) {
 Drawn upload(const Dataset& data, const GpuViews& views) {
   upload(data.x, views.x);
   upload(data.y, views.y);
-  return {data.origin, data.observables};
+  return {data.origin, data.observables, nullptr, data.stretches};
 }
 
 }  // namespace infodim

@@ -21,6 +21,9 @@ const std::vector<Source>& sources() {
       INFODIM_DEFINED_IN_ITS_FILE(Source, shell_source),    INFODIM_DEFINED_IN_ITS_FILE(Source, swiss_roll_source),
       INFODIM_DEFINED_IN_ITS_FILE(Source, pendulum_source), INFODIM_DEFINED_IN_ITS_FILE(Source, beyond_normal_source),
       INFODIM_DEFINED_IN_ITS_FILE(Source, file_source),     INFODIM_DEFINED_IN_ITS_FILE(Source, worked_example_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, torus_source),    INFODIM_DEFINED_IN_ITS_FILE(Source, sphere_source),
+      INFODIM_DEFINED_IN_ITS_FILE(Source, clusters_source), INFODIM_DEFINED_IN_ITS_FILE(Source, tuning_source),
+
   };
   return table;
 }

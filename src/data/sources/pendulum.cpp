@@ -73,6 +73,7 @@ Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
                 }};
   };
   Dataset data{view(0), view(2), size.rows - held_out, origin, {}, {{films.pixels, films.pixels}}};
+  for (const int frame : first_frames) data.stretches.push_back(frame / frames);
   data.observables["true_dimension"] = films.pendulum == pendulum::Kind::one_arm ? 2.0 : 4.0;
   if (Standardisation::declared().read(task).standardise) standardise(data);
   return data;
