@@ -101,3 +101,17 @@ def test_the_report_warns_of_tasks_near_the_ceiling(tmp_path):
     infodim("run", tmp_path / "shell.yaml", "-o", tmp_path / "shell.h5")
     notes = infodim("report", tmp_path / "shell.h5", "-o", tmp_path / "report").stderr
     assert "1 tasks come within 2 bits of the critic's ceiling" in notes
+
+
+def test_shapes_give_their_dimension_in_a_campaign(tmp_path):
+    (tmp_path / "shapes.yaml").write_text(
+        "data: {N: 4000}\n"
+        "estimator: {kz: 16, width: 32, head_width: 32}\ntraining: {epochs: 15, learning_rate: 0.003, test: 0.25}\n"
+        "---\ndata: {source: [torus, sphere], latent: [1, 2], map: linear, observed: 12}\n"
+        "---\ndata: {source: clusters, clusters: 5, map: linear, observed: 12}\n"
+        "---\ndata: {source: tuning, latent: 1}\n"
+    )
+    infodim("run", "shapes.yaml", "-o", "shapes.h5", cwd=tmp_path)
+    rows = exported(tmp_path / "shapes.h5")
+    assert list(rows.dimension) == list(rows.true_dimension)
+    assert list(rows.states.dropna()) == [5]

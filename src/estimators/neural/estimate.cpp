@@ -61,11 +61,11 @@ struct FreshRound {
       critics->start(data);
       group.critics = std::move(critics);
     }
-    train_on_fresh_data(all, std::exchange(groups, {}), receive);
+    train_on_fresh_data(all, std::exchange(groups, {}), receive, device.gpu ? device.host_threads : 1);
   }
 
   /// The rows never leave the card, and every group reads the views of the first.
-  void run_in_kernels(const Receiver& receive) {
+  void run_in_kernels(const Device& device, const Receiver& receive) {
     std::vector<GpuStream> streams;
     const GpuCritics* first = nullptr;
     FreshStreams all{.refill = [&](int rows) {
@@ -84,7 +84,7 @@ struct FreshRound {
       if (!first) first = critics.get();
       group.critics = std::move(critics);
     }
-    train_on_fresh_data(all, std::exchange(groups, {}), receive);
+    train_on_fresh_data(all, std::exchange(groups, {}), receive, device.gpu ? device.host_threads : 1);
   }
 };
 
@@ -95,12 +95,12 @@ void estimate_each(const GroupSettings& settings, const FiniteTrials& trials, co
   if (backend_for(settings.architecture, settings.training, device) == Backend::cuda) {
     use_checked_gpu(*device.gpu);
     GpuCritics critics(settings, slots_for(settings, trials.count));
-    return train_on_finite_data(critics, trials, receive);
+    return train_on_finite_data(critics, trials, receive, device.host_threads);
   }
   // On a CPU a batched model gains nothing, and would make a trial's rounding depend on its company.
   const double fit = device.gpu ? node_memory_bytes() / 8 / settings.shape.bytes() : 1;
   HostCritics critics(settings, std::clamp<double>(fit, 1, most_held), host_team(device));
-  train_on_finite_data(critics, trials, receive);
+  train_on_finite_data(critics, trials, receive, device.gpu ? device.host_threads : 1);
 }
 
 void estimate_each(std::span<const FreshSamples> samples, std::span<const FreshTrial> trials, const Device& device,
@@ -113,7 +113,7 @@ void estimate_each(std::span<const FreshSamples> samples, std::span<const FreshT
       const Backend backend = backend_for(trials[i].architecture, trials[i].training, device);
       (backend == Backend::cuda ? in_kernels : on_host).add(i, device.gpu.has_value());
     }
-    if (!in_kernels.groups.empty()) in_kernels.run_in_kernels(receive);
+    if (!in_kernels.groups.empty()) in_kernels.run_in_kernels(device, receive);
     if (!on_host.groups.empty()) on_host.run_on_host(device, receive);
   }
 }

@@ -5,8 +5,10 @@
 #include <exception>
 #include <span>
 
+#include <optional>
 #include "base/device.hpp"
 #include "data/gpu_dataset.hpp"
+#include "estimators/dimension/readout.hpp"
 #include "estimators/neural/weights.hpp"
 
 namespace infodim {
@@ -21,8 +23,12 @@ struct Estimate {
   // By epoch, or on fresh data by step. The last two are filled only under `trace`.
   std::vector<double> test_curve_bits, train_curve_bits, dimension_curve;
 
-  Values observables;  ///< The samples' own.
-  Weights weights;     ///< At the best epoch, if they were asked for.
+  Values observables;                         ///< The samples' own.
+  std::optional<dimension::Readout> readout;  ///< If the critic has encoders.
+  bool is_linear = false;  ///< Whether the linear critic won. The information, readout and weights are then its own.
+
+  Weights weights;            ///< At the best epoch, if they were asked for,
+  Architecture architecture;  ///< and what they belong to.
 };
 
 /// Receives each trial once, as it ends: its estimate, or else why it could not be drawn, or diverged.
@@ -46,7 +52,7 @@ struct FiniteTrials {
   std::function<Dataset(size_t trial)> draw;
   /// Optional: puts the same samples, of the trials from `first` on, straight into views on the GPU.
   std::function<std::vector<Drawn>(size_t first, std::span<const GpuViews> views)> draw_on_gpu;
-  bool keep_weights = false;
+  bool keep_weights = false, read_dimension = true;
 };
 
 /// These compute on the calling thread, and throw std::bad_alloc if the trials do not fit.

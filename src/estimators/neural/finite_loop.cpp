@@ -14,12 +14,13 @@ struct RunningTrial : EndedTrial {
   Key origin;
   Stopping stopping;
   std::vector<int> snapshot_epochs;  ///< By place.
+  std::vector<int> stretches;
 };
 
 class FiniteLoop {
  public:
-  FiniteLoop(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive)
-      : critics_(critics), settings_(critics.settings), trials_(trials), receive_(receive) {}
+  FiniteLoop(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive, int host_threads)
+      : critics_(critics), settings_(critics.settings), trials_(trials), read_outs_(receive, host_threads) {}
 
   void run() {
     while (started_ < trials_.count || !running_.empty()) {
@@ -32,6 +33,7 @@ class FiniteLoop {
       measure_finished();
     }
     deliver_ended();
+    read_outs_.finish();
   }
 
  private:
@@ -44,9 +46,11 @@ class FiniteLoop {
     const std::vector<Drawn> drawn = critics_.load(trials_, started_, free);
     for (size_t i = 0; i < free.size(); ++i) {
       const auto& [origin, observables, failure, stretches] = drawn[i];
-      running_.emplace(
-          free[i],
-          RunningTrial{{started_++, {.observables = observables}, failure}, origin, Stopping(settings_.training)});
+      running_.emplace(free[i], RunningTrial{{started_++, {.observables = observables}, failure},
+                                             origin,
+                                             Stopping(settings_.training),
+                                             {},
+                                             stretches});
       failure ? end(free[i]) : shuffle(free[i], 1);
     }
   }
@@ -98,6 +102,14 @@ class FiniteLoop {
       estimate.mi_test_bits = estimate.test_curve_bits[estimate.best_epoch - 1];
       if (trials_.keep_weights) estimate.weights = critics_.weights(slot);
       trial.covariance = found.covariance;
+      if (trials_.read_dimension) {
+        trial.embedded = embed_for_readout([&](Rows rows) { return critics_.embed(slot, rows); }, settings_.held_out(),
+                                           trial.stretches);
+      }
+      if (settings_.architecture.linear) {
+        trial.data = critics_.host_data(slot);
+        if (!trial.data) trial.data = std::make_shared<const Dataset>(trials_.draw(trial.trial));
+      }
       end(slot);
     });
   }
@@ -105,7 +117,7 @@ class FiniteLoop {
   void end(int slot) { ended_.push_back(std::move(running_.extract(slot).mapped())); }
 
   void deliver_ended() {
-    for (EndedTrial& trial : std::exchange(ended_, {})) read_out(std::move(trial), settings_, receive_);
+    for (EndedTrial& trial : std::exchange(ended_, {})) read_outs_.add(std::move(trial), settings_);
   }
 
   std::vector<int> running_slots() const {
@@ -122,7 +134,7 @@ class FiniteLoop {
   CriticGroup& critics_;
   const GroupSettings& settings_;
   const FiniteTrials& trials_;
-  const Receiver& receive_;
+  ReadOuts read_outs_;
   size_t started_ = 0;
   std::map<int, RunningTrial> running_;  ///< By slot.
   std::vector<EndedTrial> ended_;        ///< Not yet delivered.
@@ -134,8 +146,8 @@ std::vector<int> epoch_order(int train_rows, Key origin, int epoch) {
   return Random(stream(origin, Purpose::batches), epoch).permutation(train_rows);
 }
 
-void train_on_finite_data(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive) {
-  FiniteLoop(critics, trials, receive).run();
+void train_on_finite_data(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive, int host_threads) {
+  FiniteLoop(critics, trials, receive, host_threads).run();
 }
 
 }  // namespace infodim

@@ -9,6 +9,7 @@ namespace infodim {
 std::vector<int> epoch_order(int train_rows, Key origin, int epoch);
 
 /// Slots are refilled as trials stop.
-void train_on_finite_data(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive);
+void train_on_finite_data(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive,
+                          int host_threads = 1);
 
 }  // namespace infodim

@@ -7,7 +7,8 @@
 
 namespace infodim {
 
-void train_on_fresh_data(const FreshStreams& streams, std::span<const FreshGroup> groups, const Receiver& receive) {
+void train_on_fresh_data(const FreshStreams& streams, std::span<const FreshGroup> groups, const Receiver& receive,
+                         int host_threads) {
   const GroupSettings& settings = groups[0].critics->settings;
   const int batch = settings.training.batch, steps = settings.training.steps;
   std::vector<int> in_turn(settings.train_rows);
@@ -23,6 +24,7 @@ void train_on_fresh_data(const FreshStreams& streams, std::span<const FreshGroup
   }
 
   streams.refill(spectrum_rows);
+  ReadOuts read_outs(receive, host_threads);
   for (const auto& [trials, slots, critics] : groups) {
     const std::vector<Measurement> found = critics->measure(slots, {0, spectrum_rows}, Measure::covariance);
     for (size_t i = 0; i < slots.size(); ++i) {
@@ -31,9 +33,13 @@ void train_on_fresh_data(const FreshStreams& streams, std::span<const FreshGroup
       for (const double nats : critics->step_nats(slots[i])) curve.push_back(nats / std::numbers::ln2);
       const size_t last = (curve.size() + 9) / 10;
       estimate.mi_bits = estimate.mi_test_bits = std::accumulate(curve.end() - last, curve.end(), 0.0) / last;
-      read_out({trials[i], std::move(estimate), nullptr, found[i].covariance}, critics->settings, receive);
+      const auto embed = [&](Rows rows) { return critics->embed(slots[i], rows); };
+      read_outs.add({trials[i], std::move(estimate), nullptr, found[i].covariance,
+                     embed_for_readout(embed, {3 * spectrum_rows / 4, spectrum_rows / 4}, {})},
+                    critics->settings);
     }
   }
+  read_outs.finish();
 }
 
 }  // namespace infodim

@@ -20,6 +20,7 @@ struct FreshStreams {
 };
 
 /// An estimate is the mean over the last tenth of the steps, with the spectrum of `spectrum_rows` further rows.
-void train_on_fresh_data(const FreshStreams& streams, std::span<const FreshGroup> groups, const Receiver& receive);
+void train_on_fresh_data(const FreshStreams& streams, std::span<const FreshGroup> groups, const Receiver& receive,
+                         int host_threads);
 
 }  // namespace infodim

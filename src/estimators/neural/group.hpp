@@ -37,6 +37,9 @@ class CriticGroup {
   virtual Embeddings embed(int slot, Rows rows) = 0;
   virtual Weights weights(int slot) const = 0;
 
+  /// Null where the samples are on a GPU alone.
+  virtual std::shared_ptr<const Dataset> host_data(int /*slot*/) const { return nullptr; }
+
   /// Copies of a slot's weights are kept in places counted from 0.
   virtual void save(int slot, int place) = 0;
   virtual void restore(int slot, int place) = 0;

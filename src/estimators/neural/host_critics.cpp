@@ -27,7 +27,7 @@ std::vector<Drawn> HostCritics::load(const FiniteTrials& trials, size_t first, c
   for (const int slot : free) {
     try {
       data[slot] = std::make_shared<const Dataset>(trials.draw(first + drawn.size()));
-      drawn.push_back({data[slot]->origin, data[slot]->observables});
+      drawn.push_back({data[slot]->origin, data[slot]->observables, nullptr, data[slot]->stretches});
     } catch (const std::runtime_error&) {
       drawn.push_back({.failure = std::current_exception()});
     }

@@ -23,6 +23,7 @@ class HostCritics final : public CriticGroup {
   std::vector<Measurement> measure(const std::vector<int>& chosen, Rows rows, Measure what) override;
   Embeddings embed(int slot, Rows rows) override { return slots_[slot].critic->embed(rows); }
   Weights weights(int slot) const override { return slots_[slot].critic->weights(); }
+  std::shared_ptr<const Dataset> host_data(int slot) const override { return slots_[slot].data; }
   void save(int slot, int place) override { slots_[slot].snapshots[place] = weights(slot); }
   void restore(int slot, int place) override { slots_[slot].critic->set_weights(slots_[slot].snapshots.at(place)); }
 

@@ -31,7 +31,11 @@ const Declarations<Architecture>& Architecture::declared() {
           .flag("siamese", &A::siamese, "Both views share one encoder.")
           .unless("critic", {"concatenated"})
           .flag("layer_norm", &A::layer_norm, "Normalise each hidden layer of the head before its activation.")
-          .only_if("critic", {"hybrid"});
+          .only_if("critic", {"hybrid"})
+          .flag("linear", &A::linear,
+                "Also fit the critic of ridge CCA, and keep it if it shows more on the held-out rows, as `estimate` "
+                "does.")
+          .unless("N", {0.0});
   return declared;
 }
 

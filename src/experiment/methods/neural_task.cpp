@@ -45,6 +45,12 @@ void add_dimensions(const std::vector<double>& spectrum, const Readings& reading
   if (readings.threshold > 0) row.values["d_count"] = count_above(spectrum, readings.threshold);
 }
 
+void add_readout(const dimension::Readout& readout, Values& row) {
+  row["modes"] = 1.0 * readout.modes.size();
+  if (readout.is_settled()) row["dimension"] = 1.0 * readout.least;
+  if (readout.states > 0) row["states"] = 1.0 * readout.states;
+}
+
 }  // namespace
 
 GroupSettings neural_settings(const Values& task) {
@@ -99,6 +105,7 @@ Record neural_row(const Values& task, const Estimate& estimate) {
   row.values.insert(
       {{"mi_bits", estimate.mi_bits}, {"mi_test_bits", estimate.mi_test_bits}, {"curve_stride", 1.0 * stride}});
   add_dimensions(estimate.spectrum, Readings::declared().read(task), row);
+  if (estimate.readout) add_readout(*estimate.readout, row.values);
   if (!std::isnan(estimate.ceiling_bits)) {
     row.values.insert(
         {{"mi_ceiling_bits", estimate.ceiling_bits}, {"mi_test_ceiling_bits", estimate.test_ceiling_bits}});
@@ -118,6 +125,12 @@ std::vector<Quantity> neural_results() {
       {"mi_test_bits", "bits",
        "The critic's estimate on the held-out rows at the best epoch. On fresh data both are the mean over the last "
        "tenth of the steps."},
+      {"dimension", "",
+       "The number of dimensions that the views share. Empty if they share none, or if the readout is in doubt.", 0,
+       Quantity::Kind::count},
+      {"modes", "", "How many pairs of directions in the two embeddings correlate on the held-out rows.", 0,
+       Quantity::Kind::count},
+      {"states", "", "The number of separate clumps, if `dimension` is 0.", 0, Quantity::Kind::count},
       {"d_eff", "", "(Σσ)² / Σσ², over the spectrum σ. Meaningless where there is no information.", 0,
        Quantity::Kind::dimension},
       {"d_eig", "", "(Σσ²)² / Σσ⁴.", 0, Quantity::Kind::dimension},
