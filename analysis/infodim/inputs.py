@@ -1,5 +1,6 @@
 """Saves the arrays and tables that Python holds as files for the program."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -31,18 +32,42 @@ def array_as_numbers(array: Any, name: str) -> NDArray[Any]:
         raise ValueError(f"{name}: give one rectangular array of numbers ({error})") from None
 
 
-def save(array: Any, name: str, folder: Path) -> Path:
-    """A table keeps the names of its columns, which the program's notes then use."""
+def words_of(array: Any, name: str) -> NDArray[np.str_] | None:
+    """One column of texts or of pandas' categories."""
+    if np.ndim(array) != 1 and np.shape(array)[1:] != (1,):
+        return None
+    column = (
+        array.iloc[:, 0]
+        if isinstance(array, pd.DataFrame)
+        else pd.Series(array if np.ndim(array) == 1 else np.ravel(array))
+    )
+    if column.dtype != "category" and pd.api.types.infer_dtype(column) not in (
+        "string",
+        "bytes",
+        "mixed",
+        "mixed-integer",
+    ):
+        return None
+    if column.isna().any():
+        raise ValueError(f"{name}: row {column.isna().argmax() + 1} has no label; give it one, or leave the row out")
+    return column.to_numpy(dtype=object).astype(str)
+
+
+def save(array: Any, name: str, folder: Path, may_be_words: bool = False) -> str:
+    """A table keeps the names of its columns, which the program's notes then use. A file stays where it is."""
+    if isinstance(array, str | os.PathLike):
+        return os.path.join(".", array) if os.fspath(array).startswith("-") else str(os.fspath(array))
     table = array.to_frame() if isinstance(array, pd.Series) else array
-    if not isinstance(table, pd.DataFrame):
-        np.save(folder / f"{name}.npy", array_as_numbers(array, name), allow_pickle=False)
-        return folder / f"{name}.npy"
+    words = words_of(array, name) if may_be_words else None
+    if words is not None or not isinstance(table, pd.DataFrame):
+        np.save(folder / f"{name}.npy", array_as_numbers(array, name) if words is None else words, allow_pickle=False)
+        return str(folder / f"{name}.npy")
     values = np.empty(table.shape)
     for place, (_, column) in enumerate(table.items()):
         values[:, place] = column_as_numbers(column, name)
     with h5py.File(folder / f"{name}.h5", "w", libver="latest", locking=False) as file:
         file.create_dataset(name, data=values).attrs["columns"] = [str(label) for label in table.columns]
-    return folder / f"{name}.h5"
+    return str(folder / f"{name}.h5")
 
 
 def pairing_doubt(x: Any, y: Any) -> str | None:

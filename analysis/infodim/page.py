@@ -119,7 +119,7 @@ def write_exponents(bundle: Json, folder: Path) -> None:
 
 def write_estimate(bundle: Json, folder: Path) -> None:
     with mpl.rc_context(style.SETTINGS):
-        save([verdict.evidence(bundle["estimate"]), verdict.shared_axes(bundle["estimate"])], folder)
+        save(verdict.drawings(bundle["estimate"]), folder)
 
 
 def write_bottleneck(bundle: Json, folder: Path) -> None:

@@ -29,6 +29,8 @@ extern const Command submit_command;
 extern const Command check_command;
 extern const Command merge_command;
 extern const Command estimate_command;
+extern const Command apply_command;
+extern const Command table_command;
 extern const Command exact_command;
 extern const Command bottleneck_command;
 extern const Command settings_command;
@@ -48,6 +50,8 @@ const std::vector<const Command*> commands = {
     &check_command,       //
     &merge_command,       //
     &estimate_command,    //
+    &apply_command,       //
+    &table_command,       //
     &exact_command,       //
     &bottleneck_command,  //
     &settings_command,    //

@@ -11,10 +11,7 @@
 namespace infodim::verdict {
 namespace {
 
-constexpr double level = 0.01, least_share_at_half = 2.0 / 3, most_relative_spread = 1.0 / 3;
-
-/// Each fold trains on the others' held-out rows, which can double the variance of their mean.
-constexpr double independent_folds = folds / 2.0;
+constexpr double least_share_at_half = 2.0 / 3, most_relative_spread = 1.0 / 3;
 
 Spread spread_of(const Study& study, std::span<const Estimate> estimates, Kind kind, const auto& value_of) {
   Spread spread;
@@ -26,10 +23,13 @@ Spread spread_of(const Study& study, std::span<const Estimate> estimates, Kind k
 }
 
 /// One-sided, against the larger of zero and the null's mean, with the scatter of the null's trials.
-double p_value(const Spread& real, const Spread& null) {
+double p_value(const Study& study, const Spread& real, const Spread& null) {
   const double count = null.values.size(), excess = real.mean - std::max(null.mean, 0.0);
-  const double error = std::max(null.deviation, 1e-6) * std::sqrt(1 / independent_folds + 1 / count);
-  return cdf(complement(boost::math::students_t(count - 1), excess / error));
+  // Exchanged rows lose their order in time, and so may scatter less than the real ones do.
+  const double error = std::max({null.deviation, study.pairs.z ? real.deviation : 0, 1e-6}) *
+                       std::sqrt(1 / independent_folds + 1 / count);
+  const double single = cdf(complement(boost::math::students_t(count - 1), excess / error));
+  return std::clamp(study.choices.comparisons * single, least_p_value, 1.0);
 }
 
 void add_dimensions(const Study& study, std::span<const Estimate> estimates, Judgement& found) {
@@ -52,7 +52,7 @@ std::string without_dependence(const Study& study, const Judgement& found) {
     return "No dependence shows beyond the null, but the rows look sorted, which hides it. If they are independent "
            "samples, run again with --independent-rows.";
   }
-  if (found.null_bits.mean > 0.1 && found.null_bits.mean > found.null_bits.deviation) {
+  if (!study.pairs.z && found.null_bits.mean > 0.1 && found.null_bits.mean > found.null_bits.deviation) {
     return "Y tells as much about X when it is shifted in time, as a common rhythm, trend or stimulus makes it do. "
            "Remove that, or record for longer.";
   }
@@ -61,6 +61,21 @@ std::string without_dependence(const Study& study, const Judgement& found) {
 }
 
 }  // namespace
+
+void Judgement::overturn(const std::string& reason) {
+  verdict = "unstable";
+  advice = reason;
+  is_overturned = true;
+  d_eff = d_eig = d_entropy = {};
+  spectrum.clear();
+}
+
+std::pair<double, double> held_out_mean(std::span<const Estimate> estimates) {
+  std::vector<double> bits;
+  for (const Estimate& estimate : estimates) bits.push_back(estimate.mi_test_bits);
+  const auto [mean, variance] = boost::math::statistics::mean_and_sample_variance(bits);
+  return {mean, std::sqrt(variance / independent_folds)};
+}
 
 Judgement judge(const Study& study, std::span<const Estimate> estimates, bool are_linked) {
   Judgement found;
@@ -87,9 +102,14 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
   found.half_bits = held_out(Kind::half);
   found.quarter_bits = held_out(Kind::quarter);
   found.error_bits = real.deviation / std::sqrt(independent_folds);
-  found.p_value = p_value(real, found.null_bits);
+  found.p_value = p_value(study, real, found.null_bits);
   found.ceiling_bits = estimates[0].test_ceiling_bits;
 
+  if (study.pairs.z && found.ceiling_bits < ceiling_margin_bits) {
+    return conclude("at_ceiling",
+                    "What is given tells so much about X that a critic can show nothing beyond it. More held-out rows "
+                    "and a larger eval_batch raise the ceiling.");
+  }
   if (!(found.p_value < level) && !are_linked) return conclude("no_dependence", without_dependence(study, found));
   const bool at_ceiling = are_linked || real.mean > found.ceiling_bits - ceiling_margin_bits;
   if (!at_ceiling && found.half_bits.mean < least_share_at_half * real.mean) {
@@ -117,8 +137,8 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
                     "or outliers, or collect more samples, before you quote a value.");
   }
   return conclude("reliable",
-                  "The estimate beats its null, lies well below any ceiling, and holds across splits, seeds and "
-                  "subsamples. Quote mi_test_bits, with its error, as a lower bound.");
+                  "The estimate beats its null, lies well below any ceiling, and holds across splits and seeds. "
+                  "Quote mi_test_bits, with its error, as a lower bound.");
 }
 
 }  // namespace infodim::verdict

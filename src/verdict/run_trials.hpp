@@ -1,15 +1,22 @@
-// Trains a study's trials: one to a thread on a CPU, and as groups on a GPU.
+// Trains the trials of studies: one to a thread on a CPU, and as groups on a GPU.
 #pragma once
 
-#include "base/device.hpp"
 #include "estimators/neural/estimate.hpp"
 #include "verdict/study.hpp"
 
 namespace infodim::verdict {
 
-/// In the order of study.trials. The first has its weights. `ended` is called after each, from one thread at a time.
-/// Throws if any trial fails.
-std::vector<Estimate> run_trials(const Study& study, const Device& device, int threads,
-                                 const std::function<void(const Trial&)>& ended);
+struct Trainer {
+  Device device;
+  int threads = 1;
+
+  /// Costs are in any unit. `ended` is called after each trial, from one thread at a time.
+  std::function<void(size_t trials, double cost)> begun = [](size_t, double) {};
+  std::function<void(double cost)> ended = [](double) {};
+
+  /// For each study, in the order of its trials. Each fold's first real trial has its weights. Where something is
+  /// given, the bits are those beyond what it tells alone. Throws if any trial fails.
+  std::vector<std::vector<Estimate>> run(std::span<const Study> studies) const;
+};
 
 }  // namespace infodim::verdict

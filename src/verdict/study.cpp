@@ -9,6 +9,7 @@
 #include "base/random.hpp"
 #include "data/standardise.hpp"
 #include "estimators/chain_rule/chain_rule.hpp"
+#include "verdict/exchange.hpp"
 
 namespace infodim::verdict {
 namespace {
@@ -18,6 +19,13 @@ constexpr int seeds = 2, shifts = 4;  // For each fold.
 Key origin(const Choices& choices, const Trial& trial) {
   return origin_of(
       {{"source", "estimate"}, {"seed", choices.seed}, {"fold", 1.0 * trial.fold}, {"repeat", 1.0 * trial.repeat}});
+}
+
+View beside(const View& left, const View& right) {
+  return {.rows = left.rows, .width = left.width + right.width, .formed = [=](size_t row, float* to) {
+            left.read(row, to);
+            right.read(row, to + left.width);
+          }};
 }
 
 /// So many of them, evenly spread.
@@ -36,11 +44,15 @@ Study::Study(Prepared prepared, const Choices& choices) : Prepared(std::move(pre
   const bool is_film = pairs.are_frames() && pairs.x.recording == pairs.y.recording;
   Values settings = choices.settings;
   if (is_film) settings.insert({{"siamese", "true"}, {"layer_norm", "true"}});
+  if (!pairs.are_frames()) settings.insert({"linear", "true"});
+  if (pairs.z) settings["siamese"] = "false";
   architecture = Architecture::declared().read(settings);
   architecture.check(pairs.x.width(), pairs.y.width());
   if (pairs.size() < fewest_samples) return;
 
   split();
+  for (int fold = 0; fold < folds && choices.is_control; ++fold) trials.push_back({Kind::real, fold, 0});
+  if (choices.is_control) return;
   note_constant_in_training();
   for (const auto& [kind, repeats] : {std::pair(Kind::real, choices.chain_rule && !pairs.are_halves ? 1 : seeds),
                                       {Kind::null, shifts},
@@ -52,7 +64,8 @@ Study::Study(Prepared prepared, const Choices& choices) : Prepared(std::move(pre
 
 void Study::check_discrete() const {
   int columns = 0;
-  for (const Side* side : {&pairs.x, &pairs.y}) {
+  for (const Side* side : {&pairs.x, &pairs.y, pairs.z ? &*pairs.z : nullptr}) {
+    if (!side) continue;
     const std::optional<Levels> levels = levels_of(side->view(pairs.starts));
     if (!levels) {
       throw BadInput(
@@ -129,9 +142,8 @@ Training Study::training(Kind kind) const {
   return Training::declared().read(settings);
 }
 
-Dataset Study::dataset(const Trial& trial, const std::vector<int>& further) const {
+std::vector<int> Study::draw_samples(const Trial& trial, Random& random) const {
   const Partition& parts = partitions_[trial.fold];
-  Random random(stream(origin(choices, trial), Purpose::row_order), 2);
   // A part is one stretch: rows picked all over a slow series would tell as much as all of them.
   std::vector<int> samples = parts.training;
   const int rows = train_rows(trial.kind);
@@ -142,23 +154,52 @@ Dataset Study::dataset(const Trial& trial, const std::vector<int>& further) cons
   random.shuffle(std::span(samples).first(rows));
   random.shuffle(std::span(samples).last(held_out));
 
+  return samples;
+}
+
+std::vector<int> Study::samples(const Trial& trial) const {
+  Random random(stream(origin(choices, trial), Purpose::row_order), 2);
+  return draw_samples(trial, random);
+}
+
+Dataset Study::dataset(const Trial& trial, std::array<ColumnMoments, 2>* moments) const {
+  Random random(stream(origin(choices, trial), Purpose::row_order), 2);
+  const std::vector<int> samples = draw_samples(trial, random);
+  const int rows = train_rows(trial.kind);
+  const bool is_null = trial.kind == Kind::null;
+
   // Shifts are spread from a tenth to nine tenths of the way round.
   const double place = (trial.repeat * folds + trial.fold + random.uniform()) / (folds * shifts);
-  const std::vector<int> partners =
-      timeline.shifted(trial.kind == Kind::null ? static_cast<int>(timeline.units() * (0.1 + 0.8 * place)) : 0);
+  const std::vector<int> partners = timeline.shifted(
+      is_null && !pairs.z ? static_cast<int>(timeline.units() * (0.1 + 0.8 * place)) : choices.control_shift);
   std::vector<int> x_starts, y_starts;
   for (const int sample : samples) {
     x_starts.push_back(pairs.starts[sample]);
     y_starts.push_back(pairs.starts[partners[sample]]);
   }
-  for (std::vector<int>* starts : {&x_starts, &y_starts}) starts->insert(starts->end(), further.begin(), further.end());
+  if (is_null && pairs.z) {
+    exchange_among_alike(*pairs.z, std::span(y_starts).first(rows), random);
+    exchange_among_alike(*pairs.z, std::span(y_starts).last(held_out), random);
+  }
+
   const auto [x, y] = sides(trial);
-  Dataset data{x.view(x_starts), y.view(y_starts), rows, origin(choices, trial), {}, geometry_of(x, y)};
+  Dataset data{x.view(x_starts),  y.view(y_starts),           rows, origin(choices, trial), {},
+               geometry_of(x, y), timeline.stretches(samples)};
+  if (pairs.z) data.y = beside(data.y, pairs.z->view(x_starts));
   for (View* view : {&data.x, &data.y}) {
     if (choices.chain_rule) *view = coded(*view, *levels_of(*view));
   }
-  standardise(data);
+  const std::array<ColumnMoments, 2> taken = standardise(data);
+  if (moments) *moments = taken;
   return data;
+}
+
+Study Study::baseline() const {
+  Study alone = *this;
+  if (pairs.z) alone.pairs.y = *pairs.z;
+  alone.pairs.z.reset();
+  std::erase_if(alone.trials, [](const Trial& trial) { return trial.kind == Kind::null; });
+  return alone;
 }
 
 }  // namespace infodim::verdict

@@ -1,8 +1,10 @@
 // The trials on which a verdict rests: their rows, and how they are trained.
 #pragma once
 
+#include "base/random.hpp"
 #include "data/recordings/levels.hpp"
 #include "data/recordings/prepare.hpp"
+#include "data/standardise.hpp"
 #include "estimators/neural/settings.hpp"
 
 namespace infodim::verdict {
@@ -14,13 +16,17 @@ struct Choices {
   bool random_split = false;
   int most_rows = 100'000;  ///< That one trial trains on.
   double seed = 0;
-  Values settings;  ///< Of the critic and its training, where the user gave them.
+  Values settings;          ///< Of the critic and its training, where the user gave them.
+  bool is_control = false;  ///< Then there is one real trial for each fold, and no other,
+  int control_shift = 0;    ///< with Y so many units later.
+
+  int comparisons = 1;  ///< Of which this is the best, as in a scan over lags.
 
   /// Shuffles independent rows.
   Key row_order() const;
 };
 
-/// A null trial has Y shifted. The last two train on a part of the rows.
+/// A null trial has Y shifted, or taken from a sample with nearly the same Z. The last two train on a part of the rows.
 enum class Kind { real, null, half, quarter };
 
 struct Trial {
@@ -44,13 +50,20 @@ class Study : public Prepared {
   Training training(Kind kind) const;
   std::array<Side, 2> sides(const Trial& trial) const;
 
-  /// Standardised by its training rows; for the chain rule, coded as bits. `further` samples, given by their starts,
-  /// follow the held-out ones.
-  Dataset dataset(const Trial& trial, const std::vector<int>& further = {}) const;
+  /// Those that train, and then those that are held out.
+  std::vector<int> samples(const Trial& trial) const;
+
+  /// Standardised by its training rows, whose `moments` it can give; for the chain rule, coded as bits. What is given
+  /// stands beside Y.
+  Dataset dataset(const Trial& trial, std::array<ColumnMoments, 2>* moments = nullptr) const;
+
+  /// Of X against what is given alone, on the same rows, and with no null.
+  Study baseline() const;
 
  private:
   void check_discrete() const;
   void split();
+  std::vector<int> draw_samples(const Trial& trial, Random& random) const;
   void note_constant_in_training();
 
   std::vector<Partition> partitions_;

@@ -96,7 +96,8 @@ def results_of(case, folder):
     write_files(folder)
     options = {"cwd": folder, "env": os.environ | PORTABLE}
     if case in ESTIMATES:
-        found = answer("estimate", *ESTIMATES[case], "--device=cpu", **options)
+        as_released = [] if case == "counts" else ["--set=linear=false"]
+        found = answer("estimate", *ESTIMATES[case], *as_released, "--device=cpu", **options)
         results = {key: json.dumps(value).encode() for key, value in found.items() if key not in ("advice", "notes")}
         return results | {path.name: path.read_bytes() for path in folder.glob("out/*.npy")}
     text = "data: {{{}}}\nestimator: {{{}}}\ntraining: {{{}}}\nseeds: [1]\n".format(*EXPERIMENTS[case])

@@ -3,20 +3,7 @@
 import numpy as np
 import pytest
 from conftest import slow_series
-
-import infodim
-
-TRUE_BITS = -np.log2(1 - 0.75**2) / 2
-SMALL = {"kz": 8, "width": 32, "head_width": 32}  # Where the case does not depend on the critic's size.
-
-
-def estimate(*arrays, **options):
-    return infodim.estimate(*arrays, device="cpu", **options)
-
-
-def normal_pair(rows, seed=0, rho=0.75):
-    x, noise = np.random.default_rng(seed).normal(size=(2, rows))
-    return x, rho * x + np.sqrt(1 - rho**2) * noise
+from views import SMALL, TRUE_BITS, estimate, normal_pair
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +15,8 @@ def test_a_normal_pair_is_reliable(plain):
     assert plain.verdict == "reliable"
     assert plain.mi_test_bits == pytest.approx(TRUE_BITS, abs=0.08)  # Three standard errors.
     assert plain.mi_bits == pytest.approx(TRUE_BITS, abs=0.08)
+    assert (plain.dimension, plain.dimension_range, plain.states) == (1, [1, 1], None)
+    assert plain.p_value == 0.001
     assert 1 <= plain.d_eff < 1.5
     assert plain.cca["correlations"] == pytest.approx([np.corrcoef(*normal_pair(2000))[0, 1]], abs=1e-6)
 
@@ -50,6 +39,7 @@ def test_unrelated_slow_signals_show_no_dependence():
     x, y = slow_series(2000, 10, seed=1), slow_series(2000, 10, seed=2)
     found = estimate(x, y)
     assert (found.verdict, found.d_eff) == ("no_dependence", None)
+    assert (found.dimension, found.dimension_range) == (None, None)
     assert found.gap_rows > 100
     assert not any("sorted" in note for note in found.notes)
 
@@ -144,7 +134,7 @@ def test_past_and_future_share_what_the_process_remembers(tmp_path):
     assert abs(np.corrcoef(x[:-2, 0], series[:-2, 0])[0, 1]) > 0.95
     cross = np.abs(x[:-2].T @ y[:-2])
     assert cross[0, 0] > 20 * np.delete(cross.ravel(), 0).max()
-    assert {path.name for path in tmp_path.glob("*.png")} == {"evidence.png", "shared-axes.png"}
+    assert {path.name for path in tmp_path.glob("*.png")} == {"evidence.png", "shared-axes.png", "dimension.png"}
 
 
 def test_random_halves_share_their_common_signal():

@@ -1,0 +1,87 @@
+"""`infodim estimate`, `apply` and `table` on what Python holds."""
+
+import io
+import json
+import tempfile
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from infodim.inputs import pairing_doubt, save
+from infodim.program import call, flags_of
+
+
+class Estimate(dict[str, Any]):
+    """The JSON object of `infodim estimate`, whose keys are attributes too.
+
+    The arrays have a row for each of the input's, and are None where no critic with encoders was trained.
+    """
+
+    embedding_x: NDArray[np.float32] | None = None
+    embedding_y: NDArray[np.float32] | None = None
+    coordinates_x: NDArray[np.float32] | None = None
+    coordinates_y: NDArray[np.float32] | None = None
+    trained: NDArray[np.bool_] | None = None
+    encoders: bytes | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+    def transform(self, rows: Any, view: str = "x", **options: Any) -> NDArray[np.float32]:
+        """The embedding of new rows of one view; with `coordinates=True`, their shared coordinates."""
+        if self.encoders is None:
+            raise ValueError("this estimate has no encoders: it had too few samples, something given, or embed=False")
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            (folder / "encoders.h5").write_bytes(self.encoders)
+            flags = flags_of(options | {"view": view, "output": folder / "embedding.npy"})
+            call(["apply", scratch, save(rows, "rows", folder), *flags], scratch)
+            return np.asarray(np.load(folder / "embedding.npy"))
+
+
+def estimate(x: Any, y: Any = None, *, progress: bool = False, embed: bool = True, **options: Any) -> Estimate:
+    """How much x and y share, in how many dimensions, and whether to believe it. Rows are samples.
+
+    The views, `given` and `colour` may be arrays, Series, DataFrames or names of files. The options are the command's
+    flags: `trial_length=10`, `lags=(-5, 5)`, `labels=True`, `set={"kz": 16}`, `output="figures"`. With `embed=False`
+    the result has no arrays. Bad input raises ValueError.
+    """
+    doubts = [doubt for other in (y, options.get("given")) if (doubt := pairing_doubt(x, other))]
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=2)
+    if isinstance(lags := options.get("lags"), range | tuple | list):
+        ends = (lags.start, lags.stop - 1, lags.step) if isinstance(lags, range) else lags
+        options["lags"] = ":".join(map(str, ends))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        paths = [save(x, "x", folder), *([] if y is None else [save(y, "y", folder, options.get("labels", False))])]
+        for name in ("given", "colour"):
+            if options.get(name) is not None:
+                options[name] = save(options[name], name, folder, may_be_words=True)
+        if embed and options.get("output") is None:
+            options |= {"output": folder / "output", "no_figures": True}
+        found = Estimate(json.loads(call(["estimate", *paths, "--json", *flags_of(options)], scratch, progress)))
+        if embed and (encoders := Path(options["output"]) / "encoders.h5").exists():
+            found.encoders = encoders.read_bytes()
+            for name in ("embedding_x", "embedding_y", "coordinates_x", "coordinates_y", "trained"):
+                setattr(found, name, np.load(encoders.with_name(f"{name}.npy")))
+    found["notes"] += doubts
+    return found
+
+
+def table(results: Iterable[Estimate] | Mapping[Any, Estimate]) -> pd.DataFrame:
+    """A row for each result. The keys of a mapping fill the column `result`."""
+    named = dict(results if isinstance(results, Mapping) else enumerate(results))
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [Path(scratch, f"{place}.json") for place in range(len(named))]
+        for path, result in zip(paths, named.values(), strict=True):
+            path.write_text(json.dumps(result))
+        text = call(["table", *map(str, paths)], scratch)
+    return pd.read_csv(io.StringIO(text), float_precision="round_trip").assign(result=list(named))

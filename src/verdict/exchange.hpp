@@ -1,0 +1,15 @@
+// The null of a conditional question: each sample takes Y from another with nearly the same Z. Both views then depend
+// on Z as they did, and on each other only through it.
+#pragma once
+
+#include <span>
+
+#include "base/random.hpp"
+#include "data/recordings/pairs.hpp"
+
+namespace infodim::verdict {
+
+/// Permutes the samples' starts, which are in random order, within small cells of Z's values.
+void exchange_among_alike(const Side& z, std::span<int> starts, Random& random);
+
+}  // namespace infodim::verdict
