@@ -104,13 +104,10 @@ def test_the_report_warns_of_tasks_near_the_ceiling(tmp_path):
 
 
 def test_shapes_give_their_dimension_in_a_campaign(tmp_path):
-    (tmp_path / "shapes.yaml").write_text(
-        "data: {N: 4000}\n"
-        "estimator: {kz: 16, width: 32, head_width: 32}\ntraining: {epochs: 15, learning_rate: 0.003, test: 0.25}\n"
-        "---\ndata: {source: [torus, sphere], latent: [1, 2], map: linear, observed: 12}\n"
-        "---\ndata: {source: clusters, clusters: 5, map: linear, observed: 12}\n"
-        "---\ndata: {source: tuning, latent: 1}\n"
-    )
+    seen = "map: linear, observed: 12"
+    shapes = [f"[torus, sphere], latent: [1, 2], {seen}", f"clusters, clusters: 5, {seen}", "tuning, latent: 1"]
+    rest = "estimator: {kz: 16, width: 32, head_width: 32}\ntraining: {epochs: 15, learning_rate: 0.003, test: 0.25}\n"
+    (tmp_path / "shapes.yaml").write_text("---\n".join(f"data: {{N: 4000, source: {one}}}\n{rest}" for one in shapes))
     infodim("run", "shapes.yaml", "-o", "shapes.h5", cwd=tmp_path)
     rows = exported(tmp_path / "shapes.h5")
     assert list(rows.dimension) == list(rows.true_dimension)
