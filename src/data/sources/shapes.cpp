@@ -79,7 +79,7 @@ double poisson(Random& random, double mean) {
 
 LatentPair tuning(const Values& task) {
   const Sizes sizes = Sizes::declared().read(task);
-  Random layout(origin_of({{"source", "tuning"}, {"seed", number(task, "seed")}}));
+  Random layout(origin_of({{"source", "tuning"}}));  // The cells are the same for all seeds.
   std::vector<double> preferred(2UL * sizes.cells * sizes.latent);
   for (double& angle : preferred) angle = turn * layout.uniform();
   return {.width = sizes.cells,
