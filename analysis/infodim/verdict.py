@@ -114,7 +114,7 @@ def draw_local_spectra(ax: Axes, spectra: list[Json]) -> None:
         look, counts = looks[one["rows"]], np.arange(len(one["shares"])) + 1
         ax.plot(counts, one["shares"], color=look.colour, marker=look.marker, label=one["rows"])
     ax.axhline(0, color=style.GREY, linewidth=0.5)
-    ax.set(xlabel="directions taken from a patch", ylabel="what is still shared", ylim=(-0.1, max(ax.get_ylim()[1], 1)))
+    ax.set(xlabel="directions taken away", ylabel="what is still shared", ylim=(-0.1, max(ax.get_ylim()[1], 1)))
     ax.set_xlim(0.5, ax.dataLim.x1 + 0.5)
     ax.locator_params(axis="x", integer=True, min_n_ticks=1)
     ax.legend(title="rows in a patch", ncols=2, columnspacing=0.8, handlelength=1.2, fontsize=7, title_fontsize=7)

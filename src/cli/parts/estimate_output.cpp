@@ -80,9 +80,11 @@ std::string dimension_sentence(const verdict::Answer& answer) {
   if (!found.least) return "none";
   const int least = *found.least;
   if (!found.dimension) {
-    if (!found.most) return least == 0 ? "not settled" : fmt::format("at least {}", least);
-    return least == found.most ? fmt::format("probably {}, but the trials disagree", least)
-                               : fmt::format("from {} to {}; the trials do not settle on one", least, *found.most);
+    if (!found.most)
+      return least == 0 ? "a dependence, but no direction stands clear" : "at least " + counted(least, "dimension");
+    return least == found.most
+               ? fmt::format("probably {}, but the critics disagree", counted(least, "dimension"))
+               : fmt::format("from {} to {} dimensions; the critics do not settle on one", least, *found.most);
   }
   const std::string modes = counted(found.mode_correlations.size(), "mode");
   const int coordinates = answer.estimates[found.typical].readout.value_or(dimension::Readout()).coordinates;

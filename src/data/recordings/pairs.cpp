@@ -126,8 +126,11 @@ const Declarations<Pairing>& Pairing::declared() {
 }
 
 void Side::read(int start, float* to) const {
-  for (int row = start + offset; row < start + offset + window; ++row) {
-    for (const int column : columns) *to++ = recording->at(row, column);
+  const Recording& from = *recording;
+  for (size_t row = start + offset; row < start + offset + window; ++row) {
+    const float* values = from.greys.empty() ? &from.values[row * from.width] : nullptr;
+    to = values ? std::ranges::transform(columns, to, [&](int column) { return values[column]; }).out
+                : std::ranges::transform(columns, to, [&](int column) { return from.at(row, column); }).out;
   }
 }
 
