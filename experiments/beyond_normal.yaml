@@ -9,6 +9,7 @@ data:
 estimator:
   method: [neural, cca]
   critic: [hybrid, separable, augmented, concatenated]
+  linear: [false, true]
 training:
   test: 0.2
 seeds: 5

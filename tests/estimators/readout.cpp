@@ -9,6 +9,7 @@
 #include "base/random.hpp"
 #include "estimators/linear/ridge_cca.hpp"
 #include "estimators/neural/backends.hpp"
+#include "estimators/neural/evaluation.hpp"
 #include "estimators/neural/linear_critic.hpp"
 
 using namespace infodim;
@@ -103,7 +104,7 @@ TEST_CASE("ridge CCA finds the correlations and their number, and nothing in noi
 TEST_CASE("the linear critic's scores are the normal model's log density ratios") {
   const Dataset data = normal_views(5, 0.8, 4);
   const NormalModel model = fit_ridge_cca(data, 4);
-  const LinearCritic linear = fit_linear_critic(data, 4).value_or(LinearCritic());
+  const LinearCritic linear = fit_linear_critics(data, 4).at(0);
   REQUIRE(linear.architecture.kz == model.correlations.size());
   const std::vector<float> scores = make_critic({&data, linear.weights}, linear.architecture, {})->scores({0, 6});
   const auto variates = [&](const View& view, int side) {
@@ -119,4 +120,18 @@ TEST_CASE("the linear critic's scores are the normal model's log density ratios"
     }
     CHECK(std::abs(scores[cell] - ratio) < 1e-3);
   }
+}
+
+TEST_CASE("normal scores give back what a rising map of the columns hid") {
+  const Dataset normal = normal_views(5, 0.8, 5);
+  Dataset skewed = normal;
+  for (float& value : skewed.x.reals) value = std::exp(value - 3);
+  for (float& value : skewed.y.reals) value *= std::sqrt(std::abs(value));
+  const auto bits = [](const Dataset& data, size_t which) {
+    const LinearCritic linear = fit_linear_critics(data, 4).at(which);
+    return information_bits(*make_critic({&data, linear.weights}, linear.architecture, {}), data.held_out(), 1000);
+  };
+  CHECK(fit_linear_critics(normal, 4).size() == 1);
+  CHECK(bits(skewed, 0) < bits(normal, 0) - 0.2);
+  CHECK(std::abs(bits(skewed, 1) - bits(normal, 0)) < 0.03);
 }

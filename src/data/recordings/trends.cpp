@@ -58,9 +58,9 @@ void edit(Pairs& pairs, const std::function<void(Editor&)>& change) {
 }
 
 /// For each column, the least-squares fit whose pieces are straight and of equal length.
-class BrokenLine {
+class Trend {
  public:
-  BrokenLine(Editor& editor, int pieces, bool of_sizes) : pieces_(pieces), rows_(editor.end()) {
+  Trend(Editor& editor, int pieces, bool of_sizes) : pieces_(pieces), rows_(editor.end()) {
     Eigen::MatrixXd overlaps = Eigen::MatrixXd::Zero(pieces + 1, pieces + 1);
     Table sums = Table::Zero(pieces + 1, editor.width());
     Row squares = Row::Zero(editor.width());
@@ -102,9 +102,9 @@ class BrokenLine {
 void detrend(Pairs& pairs) {
   edit(pairs, [](Editor& editor) {
     const int pieces = std::clamp(editor.end() / fewest_rows_in_a_piece, 1, most_pieces);
-    const BrokenLine trend(editor, pieces, false);
+    const Trend trend(editor, pieces, false);
     editor.for_each_row([&](int row, Row& values) { values -= trend.at(row); });
-    const BrokenLine spread(editor, (pieces + 3) / 4, true);
+    const Trend spread(editor, (pieces + 3) / 4, true);
     editor.for_each_row([&](int row, Row& values) {
       const Row gain = (spread.at(row) / spread.mean).max(0.2);
       values = (spread.f_ratio > 3 && spread.mean > 0).select(values / gain, values);

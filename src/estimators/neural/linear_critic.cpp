@@ -1,12 +1,13 @@
 #include "estimators/neural/linear_critic.hpp"
 
+#include "estimators/linear/normal_scores.hpp"
 #include "estimators/linear/ridge_cca.hpp"
 #include "kernels/adam.hpp"
 
 namespace infodim {
 namespace {
 
-constexpr int most_rank = 32;
+constexpr int most_rank = 32, most_bent_columns = 256;
 
 LayerWeights layer_of(const Points& weights, const Points& bias) {
   return {static_cast<int>(weights.rows()),
@@ -16,27 +17,89 @@ LayerWeights layer_of(const Points& weights, const Points& bias) {
           bias.size() == 0};
 }
 
-}  // namespace
+/// Hidden units, and how to make each of some values of them.
+struct Units {
+  Points weights, bias, to_values;
+};
 
-// For unit normal u and v, the log density ratio is s uv - s rho (u^2 + v^2) / 2 + a constant, with s = rho / (1 -
-// rho^2). And lrelu(u) - lrelu(-u) is (1 + slope) u.
-std::optional<LinearCritic> fit_linear_critic(const Dataset& data, int kz) {
-  const NormalModel model = fit_ridge_cca(data, std::min(kz, most_rank));
-  const int rank = static_cast<int>(model.correlations.size());
-  if (rank == 0) return std::nullopt;
-  const Eigen::ArrayXd rho = Eigen::ArrayXd::Map(model.correlations.data(), rank);
-  const Eigen::VectorXd gains = (rho / (1 - rho.square())).sqrt() / (1 + kernels::leaky_slope);
-  Points both_signs(rank, 2 * rank);
-  both_signs << Points::Identity(rank, rank), -Points::Identity(rank, rank);
+/// lrelu(u) - lrelu(-u) is (1 + slope) u.
+Units units_of_variates(const Points& map) {
+  Points signs(map.cols(), 2 * map.cols());
+  signs << Points::Identity(map.cols(), map.cols()), -Points::Identity(map.cols(), map.cols());
+  return {product(map, signs), Points::Zero(1, signs.cols()), signs.transpose() / (1 + kernels::leaky_slope)};
+}
 
-  LinearCritic critic{{.critic = CriticKind::augmented, .kz = rank, .depth = 1, .width = 2 * rank}};
+/// max(u, 0) is (lrelu(u) - slope u) / (1 - slope). Returns the constant that each line's value then lacks.
+Eigen::RowVectorXd add_bends(const std::vector<BrokenLine>& lines, int width, Units& units) {
+  constexpr double leak = kernels::leaky_slope;
+  const Eigen::Index columns = std::ssize(lines);
+  units.weights.conservativeResizeLike(Points::Zero(columns, width));
+  units.bias = Points::Zero(1, width);
+  units.to_values.conservativeResizeLike(Points::Zero(width, columns));
+  Eigen::RowVectorXd constants = Eigen::RowVectorXd::Zero(columns);
+  for (Eigen::Index column = 0, unit = 2 * columns; column < columns; ++column) {
+    double slope = lines[column].slope;
+    for (const auto& [place, change] : lines[column].bends) {
+      units.weights(column, unit) = 1;
+      units.bias(0, unit) = -place;
+      units.to_values(unit++, column) = change / (1 - leak);
+      slope -= leak * change / (1 - leak);
+      constants[column] += leak * change / (1 - leak) * place;
+    }
+    units.to_values.col(column).head(2 * columns) *= slope;
+  }
+  return constants;
+}
+
+/// For unit normal u and v, the log density ratio is s uv - s rho (u^2 + v^2) / 2 + a constant, with
+/// s = rho / (1 - rho^2). `encoder(side)` gives the units and the constants that make that side's variates.
+LinearCritic critic_of(const NormalModel& model, int width, const auto& encoder) {
+  const Eigen::ArrayXd rho = Eigen::ArrayXd::Map(model.correlations.data(), std::ssize(model.correlations));
+  const Eigen::VectorXd gains = (rho / (1 - rho.square())).sqrt();
+  LinearCritic critic{
+      {.critic = CriticKind::augmented, .kz = static_cast<int>(rho.size()), .depth = 1, .width = width}};
   for (const int side : {0, 1}) {
-    const Points first = product(model.maps[side], both_signs);
-    critic.weights.push_back(layer_of(first, -product(Points(model.means[side]), first)));
-    critic.weights.push_back(layer_of(both_signs.transpose() * gains.asDiagonal(), Points::Zero(1, rank)));
+    const auto [units, constants] = encoder(side);
+    critic.weights.push_back(layer_of(units.weights, units.bias));
+    critic.weights.push_back(layer_of(units.to_values * gains.asDiagonal(), constants * gains.asDiagonal()));
   }
   critic.weights.resize(6, layer_of((-rho / 2).matrix().asDiagonal(), {}));
   return critic;
+}
+
+}  // namespace
+
+std::vector<LinearCritic> fit_linear_critics(const Dataset& data, int kz) {
+  const NormalModel plain = fit_ridge_cca(data, std::min(kz, most_rank));
+  if (plain.correlations.empty()) return {};
+  std::vector critics = {critic_of(plain, 2 * plain.correlations.size(), [&](int side) {
+    return std::pair(units_of_variates(plain.maps[side]),
+                     Points(-product(Points(plain.means[side]), plain.maps[side])));
+  })};
+  if (std::max(data.x.width, data.y.width) > most_bent_columns) return critics;
+
+  const std::array lines = {normal_scores(data.x, data.train_rows), normal_scores(data.y, data.train_rows)};
+  size_t width = 0, all_bends = 0;
+  for (const std::vector<BrokenLine>& own : lines) {
+    size_t bends = 0;
+    for (const BrokenLine& line : own) bends += line.bends.size();
+    width = std::max(width, 2 * own.size() + bends);
+    all_bends += bends;
+  }
+  if (all_bends == 0) return critics;
+  const NormalModel scored = fit_ridge_cca({.x = bent(data.x, lines[0]),
+                                            .y = bent(data.y, lines[1]),
+                                            .train_rows = data.train_rows,
+                                            .stretches = data.stretches},
+                                           std::min(kz, most_rank));
+  if (scored.correlations.empty()) return critics;
+  critics.push_back(critic_of(scored, width, [&](int side) {
+    Units units = units_of_variates(Points::Identity(std::ssize(lines[side]), std::ssize(lines[side])));
+    const Points constants = add_bends(lines[side], width, units) - scored.means[side];
+    units.to_values = product(units.to_values, scored.maps[side]);
+    return std::pair(units, product(constants, scored.maps[side]));
+  }));
+  return critics;
 }
 
 }  // namespace infodim

@@ -1,8 +1,6 @@
-// The critic that is best for jointly normal views. It is an augmented critic whose encoders happen to be linear, so
+// The critic that is best for jointly normal views. It is an augmented critic whose encoders are set by hand, so
 // all that takes a trained critic takes this one too.
 #pragma once
-
-#include <optional>
 
 #include "estimators/neural/weights.hpp"
 
@@ -13,7 +11,8 @@ struct LinearCritic {
   Weights weights;
 };
 
-/// Of at most `kz` pairs of directions. Empty if the training rows show no linear dependence.
-std::optional<LinearCritic> fit_linear_critic(const Dataset& data, int kz);
+/// Of at most `kz` pairs of directions: of the columns as they are, and, if some are far from normal, of their normal
+/// scores. None if the training rows show no linear dependence.
+std::vector<LinearCritic> fit_linear_critics(const Dataset& data, int kz);
 
 }  // namespace infodim

@@ -9,19 +9,17 @@ namespace infodim {
 
 namespace {
 
-void try_linear_critic(EndedTrial& ended, const GroupSettings& settings) {
+void try_linear_critic(const LinearCritic& linear, EndedTrial& ended, const GroupSettings& settings) {
   const Dataset& data = *ended.data;
-  const std::optional<LinearCritic> linear = fit_linear_critic(data, settings.architecture.kz);
-  if (!linear) return;
-  const auto critic = make_critic({&data, linear->weights}, linear->architecture, settings.training);
+  const auto critic = make_critic({&data, linear.weights}, linear.architecture, settings.training);
   const double bits = information_bits(*critic, data.held_out(), settings.training.eval_batch);
   Estimate& estimate = ended.estimate;
   if (!(bits > estimate.mi_test_bits)) return;
   estimate.is_linear = true;
   estimate.mi_test_bits = bits;
   estimate.mi_bits = information_bits(*critic, data.training(), settings.training.eval_batch);
-  estimate.architecture = linear->architecture;
-  if (!estimate.weights.empty()) estimate.weights = linear->weights;
+  estimate.architecture = linear.architecture;
+  if (!estimate.weights.empty()) estimate.weights = linear.weights;
   if (ended.embedded)
     ended.embedded = embed_for_readout([&](Rows rows) { return critic->embed(rows); }, data.held_out(), data.stretches);
 }
@@ -42,7 +40,10 @@ EndedTrial read_out(EndedTrial ended, const GroupSettings& settings) {
   }
   if (ended.failure) return ended;
   estimate.architecture = settings.architecture;
-  if (ended.data) try_linear_critic(ended, settings);
+  if (ended.data) {
+    for (const LinearCritic& linear : fit_linear_critics(*ended.data, settings.architecture.kz))
+      try_linear_critic(linear, ended, settings);
+  }
   if (ended.embedded && ended.embedded->kz > 0)
     estimate.readout = dimension::read_dimension(*ended.embedded, estimate.mi_test_bits);
   return {ended.trial, std::move(estimate)};
