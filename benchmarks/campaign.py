@@ -1,4 +1,4 @@
-"""Times what surrounds a trial: planning, scheduling, storing, two workers against one, memory, and growth with N.
+"""Times what surrounds a trial: scheduling, storing, two workers against one, memory, and growth with N.
 
 Run it on an idle machine: ./dev exec python benchmarks/campaign.py
 """
@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 TRIVIAL = "data: {source: ising, L: 3, T: 0, N: 4}\nestimator: {method: none}\nseeds: 100000\n"
-WIDE = "data: {source: ising, L: 5, T: {from: 1, to: 10.9999, step: 0.0001}}\n"
 
 
 class Usage(NamedTuple):
@@ -55,8 +54,6 @@ def gain_from_a_second_worker() -> float:
 
 
 def main() -> None:
-    for name, text in (("100,000 seeds", TRIVIAL), ("100,000 points", WIDE)):
-        print(f"planning {name}: {run(text, '--dry-run').seconds:.2f} s")
     for writer in ("master", "workers"):
         seconds = run(TRIVIAL, "--writer", writer, ranks=8).seconds
         print(f"100,000 trivial tasks on 8 ranks, {writer} writing: {seconds:.1f} s, {seconds / 100:.3f} ms a task")

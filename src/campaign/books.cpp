@@ -4,7 +4,6 @@
 
 #include <fstream>
 #include <iterator>
-#include <unordered_set>
 
 #include "data/source.hpp"
 #include "experiment/crash_log.hpp"
@@ -17,18 +16,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Table stored_table(const fs::path& store) {
-  Table table = fs::exists(store) ? read_store(store) : Table();
-  refuse_if_mostly_damaged(table, store);
-  return table;
+void for_each_row(const fs::path& store, const auto& visit) {
+  if (!fs::exists(store)) return;
+  read_in_blocks(store, [&](const Table& block, size_t first_row) {
+    for (size_t row = 0; const std::string& id : block.find("id")->texts) {
+      visit(first_row + row, id, block.status[row]);
+      ++row;
+    }
+  });
 }
 
-std::unordered_set<std::string> ids_with(const Table& table, Status status) {
-  std::unordered_set<std::string> ids;
-  for (size_t row = 0; row < table.rows(); ++row) {
-    if (table.status[row] == status) ids.insert(table.find("id")->texts[row]);
-  }
-  return ids;
+void drop_done(Plan& plan, const fs::path& store) {
+  const std::vector<const Task*> sorted = plan.by_id();
+  std::vector<bool> is_done(sorted.size());
+  for_each_row(store, [&](size_t, std::string_view id, Status status) {
+    for (const Task* task : std::ranges::equal_range(sorted, id, {}, &Task::id)) {
+      is_done[task - plan.tasks.data()] = status == Status::done;
+    }
+  });
+  std::erase_if(plan.tasks, [&](const Task& task) { return is_done[&task - plan.tasks.data()]; });
 }
 
 Plan own_plan(const Experiment& experiment, const CampaignOptions& options) {
@@ -39,17 +45,18 @@ Plan own_plan(const Experiment& experiment, const CampaignOptions& options) {
   }
   for (const std::string& caution : plan.cautions) fmt::print(stderr, "Warning: {}.\n", caution);
   keep_shard(plan, options.shard);
-  const auto done = ids_with(stored_table(options.except), Status::done);
-  std::erase_if(plan.tasks, [&](const Task& task) { return done.contains(task.id); });
+  if (!options.except.empty()) drop_done(plan, options.except);
   return plan;
 }
 
 /// A task that has been marked as failed starts again from none, if it is retried.
-std::map<std::string, int> crashes_of_pending(const Table& stored, const fs::path& log) {
-  std::map<std::string, int> crashes = read_crash_log(log);
-  if (crashes.empty()) return crashes;
-  std::erase_if(crashes, [pending = ids_with(stored, Status::pending)](const auto& task) {
-    return !pending.contains(task.first);
+std::map<std::string, int> crashes_of_pending(const fs::path& store) {
+  const fs::path log = crash_log_of(store);
+  const std::map<std::string, int> logged = read_crash_log(log);
+  std::map<std::string, int> crashes;
+  if (logged.empty()) return crashes;
+  for_each_row(store, [&](size_t, const std::string& id, Status status) {
+    if (status == Status::pending && logged.contains(id)) crashes[id] = logged.at(id);
   });
   std::ofstream file(log);
   for (const auto& [id, count] : crashes) std::fill_n(std::ostream_iterator<std::string>(file, "\n"), count, id);
@@ -60,10 +67,12 @@ std::map<std::string, int> crashes_of_pending(const Table& stored, const fs::pat
 
 fs::path crash_log_of(const fs::path& store) { return fs::absolute(store).string() + ".crashes"; }
 
-Reconciled preview_campaign(const CampaignOptions& options) {
+Preview preview_campaign(const CampaignOptions& options) {
   const Experiment experiment = read_experiment(options.experiment, options.overrides);
   const Plan plan = own_plan(experiment, options);
-  return reconcile(stored_table(options.store), experiment, plan, options.retry_failed);
+  Reconciled state(options.store, experiment, plan, options.retry_failed);
+  StoreLayout layout = state.layout();
+  return {std::move(state.to_run), state.added, state.done, state.failed, std::move(layout)};
 }
 
 std::vector<PendingTask> open_books(const CampaignOptions& options, std::optional<StoreLock>& lock,
@@ -71,16 +80,12 @@ std::vector<PendingTask> open_books(const CampaignOptions& options, std::optiona
   const Experiment experiment = read_experiment(options.experiment, options.overrides);
   const Plan plan = own_plan(experiment, options);
   lock.emplace(options.store, StoreLock::Mode::claim);
-  Table stored = stored_table(options.store);
-  const size_t damaged = stored.count(Status::damaged);
-  const std::map<std::string, int> crashes = crashes_of_pending(stored, crash_log_of(options.store));
-  Reconciled state = reconcile(std::move(stored), experiment, plan, options.retry_failed);
-  if (state.changed) {
-    keep_copy_if_damaged(damaged, options.store);
-    write_store(state.table, options.store);
-  }
+  const std::map<std::string, int> crashes = crashes_of_pending(options.store);
+  Reconciled state(options.store, experiment, plan, options.retry_failed);
+  state.update_store();
   for (PendingTask& pending : state.to_run) {
-    if (const auto found = crashes.find(pending.task.id); found != crashes.end()) pending.crashes = found->second;
+    const auto found = crashes.find(std::string(pending.task.id()));
+    if (found != crashes.end()) pending.crashes = found->second;
   }
   result = {experiment.name, plan.tasks.size(), state.done, state.failed};
   if (!plan.tasks.empty()) {
@@ -99,15 +104,17 @@ void close_books(const CampaignOptions& options, const std::vector<PendingTask>&
     request_stop(StopCause::store_lost);
     result.rescued = keep_copy(store.open_file(), options.store, "rescued");
   }
-  const Table table = read_store(result.rescued.empty() ? options.store : result.rescued);
-  const std::vector<std::string>& ids = table.find("id")->texts;
-  for (const auto& [row, task, crashes] : tasks) {
-    const Status status = row < ids.size() && ids[row] == task.id ? table.status[row] : Status::pending;
-    if (status != Status::done && status != Status::failed) continue;
-    ++(status == Status::done ? result.done : result.failed);
-    ++result.ran;
-  }
-  if (table.count(Status::pending) == 0) fs::remove(crash_log_of(options.store));
+  bool any_is_pending = false;
+  for_each_row(result.rescued.empty() ? options.store : result.rescued,
+               [&](size_t row, const std::string& id, Status status) {
+                 any_is_pending = any_is_pending || status == Status::pending;
+                 const auto own = std::ranges::lower_bound(tasks, row, {}, &PendingTask::row);
+                 if (own == tasks.end() || own->task.id() != id || (status != Status::done && status != Status::failed))
+                   return;
+                 ++(status == Status::done ? result.done : result.failed);
+                 ++result.ran;
+               });
+  if (!any_is_pending) fs::remove(crash_log_of(options.store));
   if (result.pending() > 0) result.stop = std::max(stop_cause(), StopCause::no_workers);
 }
 

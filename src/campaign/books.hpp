@@ -23,8 +23,15 @@ struct CampaignResult {
 
 std::filesystem::path crash_log_of(const std::filesystem::path& store);
 
-/// What a run would do. It takes no lock and writes nothing.
-Reconciled preview_campaign(const CampaignOptions& options);
+/// What a run would do.
+struct Preview {
+  std::vector<PendingTask> to_run;
+  size_t added = 0, done = 0, failed = 0;
+  StoreLayout layout;
+};
+
+/// It takes no lock and writes nothing.
+Preview preview_campaign(const CampaignOptions& options);
 
 /// Takes the lock and makes the store hold every task. Returns those to run.
 std::vector<PendingTask> open_books(const CampaignOptions& options, std::optional<StoreLock>& lock,

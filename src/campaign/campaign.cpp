@@ -73,12 +73,15 @@ std::optional<double> seconds_allowed(const CampaignOptions& options) {
 
 }  // namespace
 
+int threads_of(const CampaignOptions& options, const Neighbourhood& around) {
+  if (options.threads > 0) return options.threads;
+  const int cores = std::max(available_cores() / around.sharing_cores, 1);
+  const auto granted = static_cast<int>(environment_number("SLURM_CPUS_PER_TASK"));
+  return granted > 0 ? std::min(cores, granted) : cores;
+}
+
 Resources resources_of(const CampaignOptions& options, const Neighbourhood& around) {
-  int threads = std::max(available_cores() / around.sharing_cores, 1);
-  if (const double granted = environment_number("SLURM_CPUS_PER_TASK"); granted > 0) {
-    threads = std::min(threads, static_cast<int>(granted));
-  }
-  if (options.threads > 0) threads = options.threads;
+  const int threads = threads_of(options, around);
   return {
       {choose_device(options.device, around.index).gpu, threads}, threads, 0.8 * node_memory_bytes() / around.workers};
 }

@@ -7,6 +7,8 @@
 
 namespace infodim {
 
+int threads_of(const CampaignOptions& options, const Neighbourhood& around);
+
 /// Throws BadInput if the device is not there.
 Resources resources_of(const CampaignOptions& options, const Neighbourhood& around);
 

@@ -11,7 +11,7 @@ constexpr double seconds_to_stop = 10;
 
 double planned_seconds(const std::vector<PendingTask>& tasks) {
   double seconds = 0;
-  for (const PendingTask& pending : tasks) seconds += pending.task.point->needs.seconds;
+  for (const PendingTask& pending : tasks) seconds += pending.task.point->seconds;
   return seconds;
 }
 
@@ -34,7 +34,7 @@ void Master::receive(int rank, Report report) {
     const auto own = worker.tasks.extract(ended.row);
     if (!own) continue;
     --unfinished_;
-    progress_.add(own.mapped().task.point->needs.seconds, ended.status == Status::failed);
+    progress_.add(own.mapped().task.point->seconds, ended.status == Status::failed);
     if (setup_.writes) unwritten_.push_back(std::move(ended));
   }
   if (report.leaving) {
@@ -54,7 +54,7 @@ void Master::deal() {
     Worker& worker = workers_.at(*waiting_.begin());
     Order order{unfinished_ > 0 ? Order::Kind::work : Order::Kind::no_more_work};
     for (const PendingTask& pending : scheduler_.next_group(worker.profile.threads, !worker.profile.gpu_uuid.empty())) {
-      order.jobs.push_back({pending.row, pending.task.id, pending.task.values(), pending.crashes});
+      order.jobs.push_back({pending.row, std::string(pending.task.id()), pending.task.values(), pending.crashes});
       worker.tasks.emplace(pending.row, pending);
     }
     if (order.jobs.empty() && unfinished_ > 0) return;

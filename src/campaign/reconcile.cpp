@@ -1,23 +1,28 @@
 #include "campaign/reconcile.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <set>
+#include <utility>
 
-#include "experiment/catalogue.hpp"
+#include "store/copies.hpp"
+#include "store/reader.hpp"
 
 namespace infodim {
 namespace {
 
+/// Wide enough for `value`.
+void add_setting(Table& table, const Setting& setting, const Value& value = "") {
+  const int bytes = setting.is_text() ? std::max(static_cast<int>(to_text(value).size()), 1) : 0;
+  table.add_column({setting.name, setting.unit, setting.help, bytes}, Role::setting);
+}
+
 void add_columns(Table& table, const Plan& plan) {
-  const auto add_setting = [&](const Setting& setting) {
-    table.add_column({setting.name, setting.unit, setting.help, setting.is_text() ? 1 : 0}, Role::setting);
-  };
   for (const TaskKind* kind : plan.kinds) {
-    for (const Setting& setting : kind->settings) add_setting(setting);
+    for (const Setting& setting : kind->settings) add_setting(table, setting);
     for (const Quantity& result : kind->method->results) table.add_column(result, Role::result);
     for (const Quantity& series : kind->method->series) table.add_pool(series);
   }
-  add_setting(seed_setting());
+  add_setting(table, seed_setting());
   for (const TaskKind* kind : plan.kinds) {
     for (const Quantity& observable : kind->source->observables) table.add_column(observable, Role::result);
   }
@@ -32,106 +37,140 @@ size_t layout_size(const Table& table) {
   return size;
 }
 
-/// For each stored row, its task in the plan, or null. A damaged row may have lost its id but kept its settings.
-std::vector<const Task*> match_rows(const Table& stored, const Plan& plan) {
-  std::vector<const Task*> tasks(stored.rows());
-  if (tasks.empty()) return tasks;
-  std::unordered_map<std::string_view, const Task*> unclaimed;
-  for (const Task& task : plan.tasks) unclaimed.emplace(task.id, &task);
-  const auto claim = [&](size_t row, const std::string& id) {
-    if (const auto found = unclaimed.extract(id)) tasks[row] = found.mapped();
-  };
-  const std::vector<std::string>& ids = stored.find("id")->texts;
-  for (size_t row = 0; row < tasks.size(); ++row) claim(row, ids[row]);
-  for (size_t row = 0; row < tasks.size(); ++row) {
-    if (tasks[row] || stored.status[row] != Status::damaged) continue;
-    try {
-      claim(row, identity(stored.values(row, Role::setting)));
-    } catch (const std::exception&) {
-      continue;  // Its settings are lost too. It stays, marked as damaged.
+void widen_texts(Table& table, const Plan& plan) {
+  std::set<std::pair<const Setting*, Value>> texts;
+  for (const TaskKind* kind : plan.kinds) {
+    texts.emplace(find_setting("source"), kind->source->name);
+    texts.emplace(find_setting("method"), kind->method->name);
+    for (const Setting& setting : kind->settings) texts.emplace(&setting, setting.fallback.value_or(""));
+  }
+  for (const Task& task : plan.tasks) {
+    for (const auto& changed : task.point->changed) {
+      if (changed.first->is_text()) texts.insert(changed);
     }
   }
-  return tasks;
-}
-
-/// Of two contents of one file, analysis takes that of the later row. So if a file has got an earlier content back, the
-/// rows that the plan uses must move behind the others. Returns whether they did.
-bool put_current_contents_last(Table& table, std::vector<const Task*>& task_of_row) {
-  const auto is_unplanned = [](const Task* task) { return task == nullptr; };
-  if (!table.find("content") || std::ranges::is_partitioned(task_of_row, is_unplanned)) return false;
-  Table moved{.experiments = table.experiments};
-  moved.add_columns_of(table);
-  for (const bool unplanned : {true, false}) {
-    for (size_t row = 0; row < table.rows(); ++row) {
-      if (is_unplanned(task_of_row[row]) == unplanned) moved.append(table, row);
-    }
-  }
-  table = std::move(moved);
-  std::ranges::stable_partition(task_of_row, is_unplanned);
-  return true;
-}
-
-void append_pending(Table& table, const Task& task) {
-  Values cells = task.values();
-  cells["id"] = task.id;
-  table.append(cells, task.point->needs.series_lengths);
+  for (const auto& [setting, value] : texts) add_setting(table, *setting, value);
 }
 
 }  // namespace
 
-Reconciled reconcile(Table stored, const Experiment& experiment, const Plan& plan, bool retry_failed) {
-  Reconciled result;
-  std::vector<const Task*> task_of_row = match_rows(stored, plan);
-  const bool amended = stored.amended, moved = put_current_contents_last(stored, task_of_row);
-  std::vector<bool> has_row(plan.tasks.size()), reset(stored.rows());
-  for (size_t row = 0; row < stored.rows(); ++row) {
-    const Task* task = task_of_row[row];
-    if (!task) continue;
-    has_row[task - plan.tasks.data()] = true;
-    const Status status = stored.status[row];
-    reset[row] = status == Status::damaged || (status == Status::failed && retry_failed);
-    if (reset[row] || status == Status::pending) result.to_run.push_back({row, *task});
-    result.done += status == Status::done ? 1 : 0;
-    result.failed += status == Status::failed && !retry_failed ? 1 : 0;
-    result.damaged += status == Status::damaged ? 1 : 0;
-  }
-
-  // Workers only ever fill pending rows, so a row that must run again is first made pending in a new file.
-  Table& table = result.table;
-  result.changed = std::ranges::find(reset, true) != reset.end();
-  if (result.changed) {
-    table.add_columns_of(stored);
-    table.experiments = stored.experiments;
-    add_columns(table, plan);
-    for (size_t row = 0; row < stored.rows(); ++row) {
-      reset[row] ? append_pending(table, *task_of_row[row]) : table.append(stored, row);
+/// Returns for each task whether it has a row. A damaged row may have lost its id but kept its settings.
+std::vector<bool> Reconciled::match_rows(const Plan& plan) {
+  std::vector<bool> has_row(plan.tasks.size());
+  if (!exists(store_)) return has_row;
+  const auto claim = [&, sorted = plan.by_id()](std::string_view id) -> const Task* {
+    const auto found = std::ranges::lower_bound(sorted, id, {}, &Task::id);
+    if (found == sorted.end() || (*found)->id() != id || has_row[*found - plan.tasks.data()]) return nullptr;
+    has_row[*found - plan.tasks.data()] = true;
+    return *found;
+  };
+  std::map<size_t, std::string> by_settings;
+  size_t ended = 0;
+  read_in_blocks(store_, [&](const Table& block, size_t first_row) {
+    head_.add_columns_of(block);
+    head_.experiments = block.experiments;
+    changed_ = changed_ || block.amended;
+    damaged_ += block.count(Status::damaged);
+    ended += block.rows() - block.count(Status::pending);
+    for (size_t row = 0; const std::string& id : block.find("id")->texts) {
+      stored_.push_back({block.status[row], claim(id)});
+      try {
+        if (!stored_.back().task && block.status[row] == Status::damaged) {
+          by_settings[first_row + row] = identity(block.values(row, Role::setting));
+        }
+      } catch (const std::exception&) {
+        by_settings.erase(first_row + row);  // Its settings are lost too. It stays, marked as damaged.
+      }
+      ++row;
     }
-  } else {
-    table = std::move(stored);
-    const size_t before = layout_size(table);
-    add_columns(table, plan);
-    result.changed = layout_size(table) != before;
+  });
+  refuse_if_mostly_damaged(damaged_, ended, store_);
+  for (const auto& [row, id] : by_settings) stored_[row].task = claim(id);
+  return has_row;
+}
+
+Reconciled::Reconciled(std::filesystem::path store, const Experiment& experiment, const Plan& plan, bool retry_failed)
+    : store_(std::move(store)) {
+  const std::vector<bool> has_row = match_rows(plan);
+  const auto is_unplanned = [](const StoredRow& row) { return row.task == nullptr; };
+  planned_move_last_ = head_.find("content") && !std::ranges::is_partitioned(stored_, is_unplanned);
+  to_run.reserve(plan.tasks.size());
+  size_t place = planned_move_last_ ? std::ranges::count_if(stored_, is_unplanned) : 0;
+  for (auto& [status, task, is_reset] : stored_) {
+    if (task) {
+      is_reset = status == Status::damaged || (status == Status::failed && retry_failed);
+      if (is_reset || status == Status::pending) to_run.push_back({place, *task});
+      done += status == Status::done ? 1 : 0;
+      failed += status == Status::failed && !retry_failed ? 1 : 0;
+      changed_ = changed_ || is_reset;
+    }
+    place += task || !planned_move_last_ ? 1 : 0;
+  }
+  for (size_t i = 0; i < plan.tasks.size(); ++i) {
+    if (!has_row[i]) to_run.push_back({place + added++, plan.tasks[i]});
   }
 
-  std::vector<const Task*> added;
-  std::map<std::string, size_t> series_values;
-  for (size_t i = 0; i < plan.tasks.size(); ++i) {
-    if (has_row[i]) continue;
-    added.push_back(&plan.tasks[i]);
-    for (const auto& [name, length] : plan.tasks[i].point->needs.series_lengths) series_values[name] += length;
-  }
-  table.reserve(added.size(), series_values);
-  for (const Task* task : added) {
-    result.to_run.push_back({table.rows(), *task});
-    append_pending(table, *task);
-  }
-  result.added = added.size();
+  const size_t before = layout_size(head_);
+  add_columns(head_, plan);
   const ExperimentText text{experiment.name, experiment.text, experiment.overrides, experiment.analysis};
-  result.changed = result.changed || amended || moved || result.added > 0 || table.experiments.empty() ||
-                   table.experiments.back() != text;
-  std::erase(table.experiments, text);
-  table.experiments.push_back(text);
-  return result;
+  changed_ = changed_ || planned_move_last_ || added > 0 || layout_size(head_) != before || head_.experiments.empty() ||
+             head_.experiments.back() != text;
+  if (changed_) widen_texts(head_, plan);
+  std::erase(head_.experiments, text);
+  head_.experiments.push_back(text);
+}
+
+void Reconciled::for_each_row(const std::function<void(const Table&, size_t)>& kept,
+                              const std::function<void(const Task&)>& fresh) const {
+  for (const bool takes_late_rows : {false, true}) {
+    if (stored_.empty() || (takes_late_rows && !planned_move_last_)) break;
+    read_in_blocks(store_, [&](const Table& block, size_t first_row) {
+      for (size_t row = 0; row < block.rows(); ++row) {
+        const StoredRow& stored = stored_.at(first_row + row);
+        if ((planned_move_last_ && stored.task) != takes_late_rows) continue;
+        stored.is_reset ? fresh(*stored.task) : kept(block, row);
+      }
+    });
+  }
+  for (const PendingTask& pending : std::span(to_run).last(added)) fresh(pending.task);
+}
+
+StoreLayout Reconciled::layout() const {
+  StoreLayout layout{head_, stored_.size() + added};
+  for (const Pool& pool : head_.pools) layout.pool_values[pool.about.name] = 0;
+  const auto kept = [&](const Table& block, size_t row) {
+    for (const Pool& pool : block.pools) {
+      layout.pool_values[pool.about.name] +=
+          block.status[row] == Status::pending ? pool.capacity(row) : pool.at(row).size();
+    }
+  };
+  for_each_row(kept, [&](const Task& task) {
+    for (const auto& [name, length] : *task.point->series_lengths) layout.pool_values[name] += length;
+  });
+  return layout;
+}
+
+void Reconciled::update_store() const {
+  if (!changed_) return;
+  keep_copy_if_damaged(damaged_, store_);
+  const auto give_blocks = [&](const TakeBlock& take) {
+    Table block = head_;
+    const auto with_room = [&]() -> Table& {
+      if (block.rows() == block_rows) take(std::exchange(block, head_));
+      return block;
+    };
+    Values cells;
+    const GridPoint* point_of_cells = nullptr;
+    const auto fresh = [&](const Task& task) {
+      if (std::exchange(point_of_cells, task.point.get()) != task.point.get()) cells = task.values();
+      cells["seed"] = task.seed;
+      cells["id"] = std::string(task.id());
+      with_room().append(cells, *task.point->series_lengths);
+    };
+    for_each_row([&](const Table& old, size_t row) { with_room().append(old, row); }, fresh);
+    take(block);
+  };
+  write_store(layout(), give_blocks, store_);
 }
 
 }  // namespace infodim

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "experiment/plan.hpp"
-#include "store/table.hpp"
+#include "store/builder.hpp"
 
 namespace infodim {
 
@@ -14,18 +14,42 @@ struct PendingTask {
   int crashes = 0;
 };
 
-struct Reconciled {
-  Table table;           ///< Old rows keep their places, and new ones follow.
-  bool changed = false;  ///< Whether the file must be built anew.
-  std::vector<PendingTask> to_run;
+/// It reads and writes the store in blocks, and holds none of its rows.
+class Reconciled {
+ public:
+  /// The store need not exist. The plan must outlive this object.
+  Reconciled(std::filesystem::path store, const Experiment& experiment, const Plan& plan, bool retry_failed);
+
+  /// Of the store as it must be. Old rows keep their places, and new ones follow.
+  StoreLayout layout() const;
+  /// Builds the store anew, unless it is so already. The caller holds its lock.
+  void update_store() const;
+
+  std::vector<PendingTask> to_run;  ///< In order of their rows.
 
   // Counts of the plan's tasks.
   size_t added = 0, done = 0;
-  size_t failed = 0;   ///< And not to be tried again.
-  size_t damaged = 0;  ///< And so among those to run.
-};
+  size_t failed = 0;  ///< And not to be tried again.
 
-/// `stored` is empty for a new store.
-Reconciled reconcile(Table stored, const Experiment& experiment, const Plan& plan, bool retry_failed);
+ private:
+  struct StoredRow {
+    Status status;
+    const Task* task = nullptr;  ///< If it is in the plan.
+    bool is_reset = false;       ///< Workers only ever fill pending rows, so one that must run again is made pending.
+  };
+
+  std::vector<bool> match_rows(const Plan& plan);
+  void for_each_row(const std::function<void(const Table&, size_t)>& kept,
+                    const std::function<void(const Task&)>& fresh) const;
+
+  std::filesystem::path store_;
+  std::vector<StoredRow> stored_;
+  Table head_;
+  size_t damaged_ = 0;
+  bool changed_ = false;
+  /// Of two contents of one file, analysis takes that of the later row. So if a file has got an earlier content back,
+  /// the rows that the plan uses must move behind the others.
+  bool planned_move_last_ = false;
+};
 
 }  // namespace infodim

@@ -10,20 +10,22 @@ namespace {
 constexpr double group_seconds = 60;
 constexpr double cores_per_gpu = 500;  // A guess, which only sizes the groups.
 constexpr size_t largest_group = 1000;
-constexpr size_t most_sharing = 8;  // On a thread. They end together, so a kill loses them all.
 
-double cost(const PendingTask& pending) { return pending.task.point->needs.seconds; }
+double cost(const PendingTask& pending) { return pending.task.point->seconds; }
 
-bool shares_samples(const PendingTask& pending) { return !pending.task.point->needs.shared_samples.empty(); }
+bool shares_samples(const PendingTask& pending) { return pending.task.point->shares_samples; }
 
 }  // namespace
 
-Scheduler::Scheduler(std::vector<PendingTask> tasks, int workers) : workers_(workers) {
+// They end together, so a kill loses them all.
+size_t most_sharing(size_t tasks, int threads) { return std::min<size_t>(1 + (tasks - 1) / threads, 8); }
+
+Scheduler::Scheduler(const std::vector<PendingTask>& tasks, int workers) : workers_(workers) {
   struct ShapeRank {
     double costliest = 0;
     size_t first_seen = 0;
   };
-  std::unordered_map<std::string_view, ShapeRank> shapes;
+  std::unordered_map<size_t, ShapeRank> shapes;
   for (const PendingTask& pending : tasks) {
     ShapeRank& shape = shapes.try_emplace(pending.task.point->shape, ShapeRank{0, shapes.size()}).first->second;
     shape.costliest = std::max(shape.costliest, cost(pending));
@@ -37,7 +39,8 @@ Scheduler::Scheduler(std::vector<PendingTask> tasks, int workers) : workers_(wor
                        order.size());
   }
   std::ranges::sort(order);
-  for (const auto& entry : order) tasks_.push_back(std::move(tasks[std::get<3>(entry)]));
+  tasks_.reserve(tasks.size());
+  for (const auto& entry : order) tasks_.push_back(tasks[std::get<3>(entry)]);
 }
 
 void Scheduler::take_back(const PendingTask& pending) {
@@ -53,7 +56,7 @@ std::span<const PendingTask> Scheduler::next_group(int threads, bool on_gpu) {
   double taken = 0;
   const auto has_room = [&] {
     if (on_gpu || !shares_samples(tasks_[first])) return taken + cost(tasks_[next_]) <= budget * (1 + 1e-9);
-    const size_t share = std::min(1 + (tasks_.size() - 1) / (workers_ * threads), most_sharing);
+    const size_t share = most_sharing(tasks_.size(), workers_ * threads);
     return tasks_[next_].task.seed == tasks_[first].task.seed && next_ - first < share;
   };
   while (next_ < tasks_.size() && next_ - first < largest_group &&

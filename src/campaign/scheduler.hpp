@@ -8,9 +8,12 @@
 
 namespace infodim {
 
+/// How many tasks that share their samples go to one thread, in a campaign of so many tasks and threads.
+size_t most_sharing(size_t tasks, int threads);
+
 class Scheduler {
  public:
-  Scheduler(std::vector<PendingTask> tasks, int workers);
+  Scheduler(const std::vector<PendingTask>& tasks, int workers);
 
   /// About a minute's work for such a worker, and less towards the end, so that all workers finish together. Or, for a
   /// CPU, a few tasks that share their samples. Empty when nothing is left.

@@ -64,7 +64,8 @@ int run(const Arguments& arguments) {
   std::ranges::transform(inputs, tables.begin(), read_store);
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!fs::exists(output) || !fs::equivalent(inputs[i], output)) continue;
-    refuse_if_mostly_damaged(tables[i], output);
+    refuse_if_mostly_damaged(tables[i].count(Status::damaged), tables[i].rows() - tables[i].count(Status::pending),
+                             output);
     keep_copy_if_damaged(tables[i].count(Status::damaged), output);
   }
   const Merged merged = merge_tables(tables);

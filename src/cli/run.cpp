@@ -5,18 +5,19 @@
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
+#include "campaign/forecast.hpp"
 #include "cli/parts/campaign_options.hpp"
 #include "cli/parts/flags.hpp"
 #include "cli/parts/shell.hpp"
-#include "store/builder.hpp"
 
 namespace infodim::cli {
 namespace {
 
 void add_options(po::options_description& options) {
   add_campaign_options(options);
-  options.add_options()                                                                                  //
-      ("dry-run", "count the tasks, new and done, and the memory and disk that they need; run nothing")  //
+  options.add_options()                                                                                             //
+      ("dry-run", "count the tasks, and predict their time, memory and disk; store nothing")                        //
+      ("pilot", takes("SECONDS"), "how long --dry-run may try tasks: about 4 s by default, and not at all with 0")  //
       ("shard", takes("I/N"),
        "run the Ith of N shares of about equal cost, counted from 1; merge their stores later")  //
       ("except", takes("STORE.h5"), "leave out the tasks that this other store has finished")    //
@@ -24,33 +25,46 @@ void add_options(po::options_description& options) {
       ("json", "print the outcome as one JSON object");
 }
 
-void dry_run(const CampaignOptions& options, bool as_json) {
-  const Reconciled state = preview_campaign(options);
-  double core_seconds = 0, memory_bytes = 0;
-  for (const PendingTask& pending : state.to_run) {
-    core_seconds += pending.task.point->needs.seconds;
-    memory_bytes = std::max(memory_bytes, pending.task.point->needs.bytes);
-  }
+void dry_run(const CampaignOptions& options, double pilot_seconds, bool as_json) {
+  const Stopwatch planning;
+  const Preview state = preview_campaign(options);
+  const double planning_seconds = planning.seconds();
   const size_t tasks = state.to_run.size() + state.done + state.failed;
-  const double disk_bytes = store_bytes(state.table);
+  if (!as_json) {
+    fmt::print("{} tasks: {} new, {} done, {} failed; {} to run.\n", tasks, state.added, state.done, state.failed,
+               state.to_run.size());
+    std::fflush(stdout);
+  }
+  const int threads = threads_of(options, {});
+  const Forecast cost = forecast(state, threads, pilot_seconds);
   if (as_json) {
     const nlohmann::ordered_json answer = {{"tasks", tasks},
-                                           {"total", state.table.rows()},
+                                           {"total", state.layout.rows},
                                            {"new", state.added},
                                            {"done", state.done},
                                            {"failed", state.failed},
                                            {"to_run", state.to_run.size()},
-                                           {"core_seconds", core_seconds},
-                                           {"memory_bytes", memory_bytes},
-                                           {"disk_bytes", disk_bytes}};
+                                           {"core_seconds", cost.core_seconds},
+                                           {"core_hours", cost.core_seconds / 3600},
+                                           {"memory_bytes", cost.alone_bytes},
+                                           {"master_bytes", cost.master_bytes},
+                                           {"worker_bytes", cost.worker_bytes},
+                                           {"task_bytes", cost.task_bytes},
+                                           {"disk_bytes", state.layout.bytes()},
+                                           {"pilot_tasks", cost.tasks_tried},
+                                           {"planning_seconds", planning_seconds}};
     return fmt::print("{}\n", answer.dump());
   }
-  fmt::print("{} tasks: {} new, {} done, {} failed; {} to run.\n", tasks, state.added, state.done, state.failed,
-             state.to_run.size());
-  fmt::print("Time:   roughly {} on one core\n", readable_duration(core_seconds));
-  fmt::print("Memory: {} for the largest task, on each CPU thread\n", readable_size(memory_bytes));
-  fmt::print("Disk:   {} for the {} rows of {}, and twice that while it grows\n", readable_size(disk_bytes),
-             state.table.rows(), options.store.string());
+  fmt::print("Time:   {} on one core{}, {}\n", readable_duration(cost.core_seconds),
+             cost.core_seconds > 48 * 3600 ? fmt::format(" ({:.0f} core-hours)", cost.core_seconds / 3600) : "",
+             cost.tasks_tried > 0 ? fmt::format("from {} pilot runs on this machine", cost.tasks_tried)
+                                  : "reckoned roughly from the sizes, with no pilot");
+  fmt::print("Memory: {} for one process with {} thread{}, of which the largest task takes {}\n",
+             readable_size(cost.alone_bytes), threads, threads == 1 ? "" : "s", readable_size(cost.task_bytes));
+  fmt::print("        under a launcher, {} for the master and {} for each such worker\n",
+             readable_size(cost.master_bytes), readable_size(cost.worker_bytes));
+  fmt::print("Disk:   {} for the {} rows of {}, and twice that while it grows\n", readable_size(state.layout.bytes()),
+             state.layout.rows, options.store.string());
 }
 
 void print_outcome(const CampaignResult& result, const CampaignOptions& options, double seconds, bool as_json) {
@@ -86,9 +100,11 @@ int run(const Arguments& arguments) {
   const Stopwatch stopwatch;
   const CampaignOptions options = read_campaign_options(arguments);
   if (arguments.has("dry-run")) {
-    if (environment_number("PMIX_RANK") == 0) dry_run(options, arguments.has("json"));
+    const double pilot_seconds = number_flag(arguments, "pilot", Setting::Type::real, 0, 3600, 4);
+    if (environment_number("PMIX_RANK") == 0) dry_run(options, pilot_seconds, arguments.has("json"));
     return exit_done;
   }
+  if (arguments.has("pilot")) throw BadInput("--pilot goes with --dry-run; add that, or leave it out");
   catch_stop_signals();
   World world;
   return run_campaign(world, options, [&](const CampaignResult& result) {

@@ -28,13 +28,20 @@ bool has_decimal_commas(const YAML::Node& list) {
   return tight > 0 && spaced > 0;
 }
 
+Value parsed(const Setting& setting, const std::string& typed, const std::string& place) try {
+  return parse_for_any_task(setting, typed);
+} catch (const BadSetting& problem) {
+  throw BadInput(place + ": " + problem.what());
+}
+
 class AxisReader {
  public:
-  AxisReader(const Setting& setting, const YamlFile& file) : setting_(setting), file_(file) {}
+  AxisReader(const Setting& setting, const YAML::Node& key, const YamlFile& file)
+      : axis{.setting = &setting, .place = file.place(key)}, setting_(setting), file_(file) {}
 
   /// An empty node has no place of its own, so messages about it point at `parent`.
   void read(const YAML::Node& node, const YAML::Node& parent) {
-    if (node.IsScalar()) return add(node.Scalar(), node);
+    if (node.IsScalar()) return add(parsed(setting_, node.Scalar(), file_.place(node)), 1, node);
     if (node.IsMap()) return read_range(node);
     if (node.size() == 0) {
       throw file_.error(parent, fmt::format("{} has an empty value; give {}", setting_.name, allowed_values(setting_)));
@@ -49,26 +56,18 @@ class AxisReader {
 
   void add_range(double from, double to, double step, const YAML::Node& node) {
     const double count = std::floor((to - from) / step + 1e-9) + 1;
-    generated_ += count;
-    if (generated_ > most_tasks) {
-      throw file_.error(node, fmt::format("{} has {:.0f} values, past the limit of 10 million tasks; give fewer",
-                                          setting_.name, generated_));
-    }
-    // Rounding to the decimals that were typed makes 2.0 + 3 * 0.1 the same number as 2.3.
-    const int places = std::max(decimal_places(from), decimal_places(step));
-    for (int i = 0; i < count; ++i) add(fmt::format("{:.{}f}", from + i * step, places), node);
+    add(Axis::Range{from, step, count, file_.place(node)}, count, node);
   }
 
-  std::vector<Value> values;
+  Axis axis;
 
  private:
-  void add(const std::string& typed, const YAML::Node& node) {
-    try {
-      const Value value = parse_for_any_task(setting_, typed);
-      if (seen_.insert(value).second) values.push_back(value);
-    } catch (const BadSetting& problem) {
-      throw file_.error(node, problem.what());
-    }
+  void add(std::variant<Value, Axis::Range> item, double count, const YAML::Node& node) {
+    axis.items.push_back(std::move(item));
+    axis.count += count;
+    if (axis.count <= most_tasks) return;
+    throw file_.error(node, fmt::format("{} has {:.0f} values, past the limit of 10 million tasks; give fewer",
+                                        setting_.name, axis.count));
   }
 
   void read_range(const YAML::Node& node) {
@@ -99,16 +98,35 @@ class AxisReader {
 
   const Setting& setting_;
   const YamlFile& file_;
-  std::unordered_set<Value> seen_;
-  double generated_ = 0;
 };
 
 }  // namespace
 
+std::vector<Value> Axis::values() const {
+  std::vector<Value> all;
+  std::unordered_set<Value> seen;
+  const auto add = [&](const Value& value) {
+    if (seen.insert(value).second) all.push_back(value);
+  };
+  for (const auto& item : items) {
+    if (const Value* value = std::get_if<Value>(&item)) {
+      add(*value);
+      continue;
+    }
+    const Range& range = std::get<Range>(item);
+    // Rounding to the decimals that were typed makes 2.0 + 3 * 0.1 the same number as 2.3.
+    const int places = std::max(decimal_places(range.from), decimal_places(range.step));
+    for (int i = 0; i < range.count; ++i) {
+      add(parsed(*setting, fmt::format("{:.{}f}", range.from + i * range.step, places), range.place));
+    }
+  }
+  return all;
+}
+
 Axis read_axis(const Setting& setting, const YAML::Node& key, const YAML::Node& node, const YamlFile& file) {
-  AxisReader reader(setting, file);
+  AxisReader reader(setting, key, file);
   reader.read(node, key);
-  return {std::move(reader.values), file.place(key)};
+  return std::move(reader.axis);
 }
 
 Axis read_seeds(const YAML::Node& key, const YAML::Node& node, const YamlFile& file) {
@@ -118,9 +136,9 @@ Axis read_seeds(const YAML::Node& key, const YAML::Node& node, const YamlFile& f
     throw file.error(node, fmt::format("seeds cannot be '{:.80}'; give how many, such as 10, or a list, such as [0]",
                                        node.Scalar()));
   }
-  AxisReader reader(seed_setting(), file);
+  AxisReader reader(seed_setting(), key, file);
   reader.add_range(0, count - 1, 1, node);
-  return {std::move(reader.values), file.place(key)};
+  return std::move(reader.axis);
 }
 
 }  // namespace infodim

@@ -16,9 +16,20 @@ struct YamlFile;
 
 inline constexpr double most_tasks = 1e7;
 
+/// Its ranges stay as they were typed until the grid has been counted.
 struct Axis {
-  std::vector<Value> values;  ///< Each once, in the order given.
-  std::string place;          ///< Where it was given, for messages.
+  struct Range {
+    double from, step, count;
+    std::string place;
+  };
+
+  const Setting* setting = nullptr;
+  std::vector<std::variant<Value, Range>> items;
+  double count = 0;   ///< Of its values, repeats included.
+  std::string place;  ///< Where it was given, for messages.
+
+  /// Each once, in the order given. Throws BadInput.
+  std::vector<Value> values() const;
 };
 
 /// `key` is where the setting is named. Throws BadInput.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <unordered_set>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
@@ -21,13 +21,13 @@ struct Block {
 
 std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
   if (const auto axis = grid.axes.find(setting.name); axis != grid.axes.end()) {
-    const auto& [values, place] = axis->second;
+    const std::vector<Value> values = axis->second.values();
     for (const Value& value : values) {
       const double* number = std::get_if<double>(&value);
       if (!number || (*number >= setting.low && *number <= setting.high)) continue;
       const std::string word = *number == 0 ? find_setting(setting.name)->zero_word : "";
       if (!word.empty() && word == setting.zero_word) continue;
-      throw BadInput(fmt::format("{}: {} cannot be {} for this source; give {}", place, setting.name,
+      throw BadInput(fmt::format("{}: {} cannot be {} for this source; give {}", axis->second.place, setting.name,
                                  word.empty() ? "'" + to_text(value) + "'" : word, allowed_values(setting)));
     }
     return values;
@@ -38,33 +38,45 @@ std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
                              setting.section, allowed_values(setting)));
 }
 
-std::vector<Block> blocks_of(const Experiment& experiment) {
-  std::vector<Block> blocks;
-  double tasks = 0;
+/// Calls visit(grid, kind) for each source and method of each grid.
+void for_each_kind(const Experiment& experiment, const auto& visit) {
   for (const Grid& grid : experiment.grids) {
     for (const Value& source : values_of(grid, *find_setting("source"))) {
       for (const Value& method : values_of(grid, *find_setting("method"))) {
-        const Values kind = {{"source", source}, {"method", method}};
-        Block block{&grid, find_kind(kind), {}, values_of(grid, seed_setting())};
-        double count = block.seeds.size();
-        for (const Setting& setting : block.kind->settings) {
-          std::vector values =
-              kind.contains(setting.name) ? std::vector{kind.at(setting.name)} : values_of(grid, setting);
-          if (values.empty()) continue;
-          count *= values.size();
-          block.axes.emplace_back(&setting, std::move(values));
-        }
-        tasks += count;
-        if (tasks > most_tasks) {
-          throw BadInput(
-              fmt::format("{}: this grid brings the tasks to {:.0f}, past the limit of 10 million; sweep "
-                          "fewer values, or give each sweep a YAML document of its own",
-                          grid.place, tasks));
-        }
-        blocks.push_back(std::move(block));
+        visit(grid, Values{{"source", source}, {"method", method}});
       }
     }
   }
+}
+
+/// At most, and without expanding a range.
+size_t count_tasks(const Experiment& experiment) {
+  double tasks = 0;
+  for_each_kind(experiment, [&](const Grid& grid, const Values& kind) {
+    const std::vector<Setting>& own = find_kind(kind)->settings;
+    double count = 1;
+    for (const auto& [name, axis] : grid.axes) {
+      if (name == "seed" || (!kind.contains(name) && std::ranges::count(own, name, &Setting::name) > 0))
+        count *= axis.count;
+    }
+    if ((tasks += count) <= most_tasks) return;
+    throw BadInput(
+        fmt::format("{}: this grid brings the tasks to {:.0f}, past the limit of 10 million; sweep "
+                    "fewer values, or give each sweep a YAML document of its own",
+                    grid.place, tasks));
+  });
+  return static_cast<size_t>(tasks);
+}
+
+std::vector<Block> blocks_of(const Experiment& experiment) {
+  std::vector<Block> blocks;
+  for_each_kind(experiment, [&](const Grid& grid, const Values& kind) {
+    Block& block = blocks.emplace_back(Block{&grid, find_kind(kind), {}, values_of(grid, seed_setting())});
+    for (const Setting& setting : block.kind->settings) {
+      std::vector values = kind.contains(setting.name) ? std::vector{kind.at(setting.name)} : values_of(grid, setting);
+      if (!values.empty()) block.axes.emplace_back(&setting, std::move(values));
+    }
+  });
   return blocks;
 }
 
@@ -114,24 +126,39 @@ void check_labels(const std::string& file, const Values& task, const Values& ear
   }
 }
 
+void drop_repeats(Plan& plan) {
+  const std::vector<const Task*> sorted = plan.by_id();
+  std::vector<bool> repeats(sorted.size());
+  for (size_t i = 1; i < sorted.size(); ++i)
+    repeats[sorted[i] - plan.tasks.data()] = sorted[i]->id() == sorted[i - 1]->id();
+  std::erase_if(plan.tasks, [&](const Task& task) { return repeats[&task - plan.tasks.data()]; });
+}
+
 }  // namespace
 
+std::vector<const Task*> Plan::by_id() const {
+  std::vector<const Task*> sorted(tasks.size());
+  std::ranges::transform(tasks, sorted.begin(), [](const Task& task) { return &task; });
+  std::ranges::stable_sort(sorted, {}, &Task::id);
+  return sorted;
+}
+
 Plan plan_tasks(const Experiment& experiment) {
+  Plan plan;
+  plan.tasks.reserve(count_tasks(experiment));
   const std::vector<Block> blocks = blocks_of(experiment);
   std::set<const Setting*> used;
-  Plan plan;
-  std::unordered_set<std::string> seen;
   std::map<std::string, Values> first_users;  // Of each file.
   for (const Block& block : blocks) {
     plan.kinds.insert(block.kind);
     const auto add_point = [&](const Values& settings, std::span<const Value> seeds) {
       const auto point = std::make_shared<const GridPoint>(make_point(settings));
       if (block.kind->source->caution) plan.cautions.insert(block.kind->source->caution(settings));
-      Values distinct = point->distinct;
+      Values distinct = point->distinct();
       for (const Value& seed : seeds) {
         distinct["seed"] = seed;
-        std::string id = fingerprint(distinct);
-        if (seen.insert(id).second) plan.tasks.push_back({point, std::get<double>(seed), std::move(id)});
+        Task& task = plan.tasks.emplace_back(Task{point, std::get<double>(seed)});
+        fingerprint(distinct).copy(task.letters.data(), task.letters.size());
       }
     };
     const auto add_tasks = [&](const Values& settings) {
@@ -155,6 +182,7 @@ Plan plan_tasks(const Experiment& experiment) {
     }
   }
   refuse_unused(experiment, blocks, used);
+  drop_repeats(plan);
   plan.cautions.erase("");
   return plan;
 }

@@ -16,6 +16,9 @@ struct Plan {
   std::set<const TaskKind*> kinds;
   std::set<std::string> cautions;                      ///< For the user,
   std::map<std::string, std::set<std::string>> files;  ///< as are these: the names, by what was read from them.
+
+  /// The tasks in order of their ids.
+  std::vector<const Task*> by_id() const;
 };
 
 /// Throws BadInput if a setting is missing, is used by no task, or does not go with another, or if there are too many.

@@ -1,15 +1,21 @@
 #include "experiment/task.hpp"
 
-#include <fmt/format.h>
+#include <boost/container_hash/hash.hpp>
+#include <set>
 
 #include "base/random.hpp"
-#include "experiment/catalogue.hpp"
 
 namespace infodim {
 
+Values GridPoint::distinct() const {
+  Values values = without_defaults({{"source", kind->source->name}, {"method", kind->method->name}});
+  for (const auto& [setting, value] : changed) values.emplace(setting->name, value);
+  return values;
+}
+
 Values Task::values() const {
-  Values values = point->distinct;
-  for (const Setting& setting : find_kind(values)->settings) {
+  Values values = point->distinct();
+  for (const Setting& setting : point->kind->settings) {
     if (setting.fallback && applies(setting, values)) values.try_emplace(setting.name, *setting.fallback);
   }
   values["seed"] = seed;
@@ -32,14 +38,26 @@ std::string identity(const Values& task) { return fingerprint(without_defaults(t
 
 GridPoint make_point(const Values& settings) {
   const TaskKind& kind = *find_kind(settings);
-  GridPoint point{without_defaults(settings), kind.method->needs(settings)};
+  const Needs needs = kind.method->needs(settings);
+  thread_local std::set<std::map<std::string, int>> all_lengths;  // Points have few different ones.
+  GridPoint point{&kind,
+                  {},
+                  needs.seconds,
+                  needs.bytes,
+                  &*all_lengths.insert(needs.series_lengths).first,
+                  !needs.shared_samples.empty()};
   const Shape size = kind.source->shape(settings);
-  point.shape = fmt::format("{} {} {} {}", size.rows, size.x_width, size.y_width, size.binary);
+  point.shape = boost::hash_value(std::tuple(size.rows, size.x_width, size.y_width, size.binary));
   for (const Setting& setting : kind.settings) {
     const auto found = settings.find(setting.name);
-    if (!setting.keeps_shape && found != settings.end()) point.shape += " " + to_text(found->second);
+    if (found == settings.end()) continue;
+    if (!setting.keeps_shape) boost::hash_combine(point.shape, std::hash<Value>()(found->second));
+    if (found->second != setting.fallback && setting.name != "source" && setting.name != "method") {
+      point.changed.emplace_back(&setting, found->second);
+    }
   }
-  if (!point.needs.shared_samples.empty()) point.shape = point.needs.shared_samples;
+  point.changed.shrink_to_fit();
+  if (point.shares_samples) point.shape = boost::hash_value(needs.shared_samples);
   return point;
 }
 

@@ -1,24 +1,33 @@
 // A task: one point of a grid, with one seed.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 
-#include "experiment/method.hpp"
+#include "experiment/catalogue.hpp"
 
 namespace infodim {
 
-/// What the seeds of one point share.
+/// What the seeds of one point share. It is small, since a grid may have a million.
 struct GridPoint {
-  Values distinct;  ///< The settings, without_defaults(). Those are most of them, and a grid may have a million points.
-  Needs needs;
-  std::string shape;  ///< Equal for tasks that can run as one group.
+  const TaskKind* kind = nullptr;
+  std::vector<std::pair<const Setting*, Value>> changed;  ///< From their defaults; the source and the method aside.
+  double seconds = 0, bytes = 0;                          ///< These four are its Needs.
+  const std::map<std::string, int>* series_lengths = nullptr;
+  bool shares_samples = false;
+  size_t shape = 0;  ///< A hash, equal for tasks that can run as one group.
+
+  /// The settings, without_defaults().
+  Values distinct() const;
 };
 
 struct Task {
   std::shared_ptr<const GridPoint> point;
   double seed = 0;
-  std::string id;
+  std::array<char, 36> letters{};
+
+  std::string_view id() const { return {letters.data(), letters.size()}; }
 
   /// Every setting that applies, defaults included, and the seed.
   Values values() const;

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "base/clock.hpp"
-#include "store/descriptor.hpp"
 #include "store/format.hpp"
+#include "store/patient_file.hpp"
 
 namespace infodim {
 namespace {
@@ -17,23 +17,10 @@ namespace fs = std::filesystem;
 using HighFive::DataSet;
 
 /// Contiguous and allocated, so that a later write to it changes no metadata.
-DataSet add_dataset(HighFive::File& file, const std::string& path, const HighFive::DataType& type, size_t count,
-                    const void* data) {
+DataSet add_dataset(HighFive::File& file, const std::string& path, const HighFive::DataType& type, size_t count) {
   HighFive::DataSetCreateProps creation;
   creation.add(HighFive::AllocationTime(H5D_ALLOC_TIME_EARLY));
-  DataSet dataset = file.createDataSet(path, HighFive::DataSpace(count), type, creation);
-  if (count > 0) dataset.write_raw(static_cast<const char*>(data), type);
-  return dataset;
-}
-
-template <class Number>
-DataSet add_numbers(HighFive::File& file, const std::string& path, const std::vector<Number>& numbers) {
-  return add_dataset(file, path, HighFive::create_datatype<Number>(), numbers.size(), numbers.data());
-}
-
-DataSet add_texts(HighFive::File& file, const std::string& path, const std::vector<std::string>& texts, size_t bytes) {
-  for (const std::string& text : texts) bytes = std::max(bytes, text.size());
-  return add_dataset(file, path, format::text_type(bytes), texts.size(), format::padded(texts, bytes).data());
+  return file.createDataSet(path, HighFive::DataSpace(count), type, creation);
 }
 
 void describe(DataSet& dataset, const Quantity& about) {
@@ -41,67 +28,108 @@ void describe(DataSet& dataset, const Quantity& about) {
   dataset.createAttribute("help", about.help);
 }
 
-void fill(HighFive::File& file, const Table& table) {
+void put(const DataSet& dataset, size_t first, size_t count, const void* data) {
+  if (count > 0) dataset.select({first}, {count}).write_raw(static_cast<const char*>(data), dataset.getDataType());
+}
+
+void put_texts(const DataSet& dataset, size_t first, const std::vector<std::string>& texts) {
+  put(dataset, first, texts.size(), format::padded(texts, dataset.getDataType().getSize()).data());
+}
+
+void lay_out(HighFive::File& file, const StoreLayout& layout) {
+  using HighFive::create_datatype;
   file.createAttribute("format", std::string(format::name));
   file.createAttribute("format_version", format::version);
-  add_dataset(file, "status", HighFive::create_datatype<uint8_t>(), table.rows(), table.status.data())
+  add_dataset(file, "status", create_datatype<uint8_t>(), layout.rows)
       .createAttribute("help", std::string("0 pending, 1 done, 2 failed, 3 damaged."));
-  add_numbers(file, "checksum", table.checksums);
-  for (int position = 0; const Column& column : table.columns) {
+  add_dataset(file, "checksum", create_datatype<uint32_t>(), layout.rows);
+  for (int position = 0; const Column& column : layout.head.columns) {
     const Quantity& about = column.about;
-    DataSet dataset = column.is_text() ? add_texts(file, about.name, column.texts, about.text_bytes)
-                                       : add_numbers(file, about.name, column.numbers);
+    DataSet dataset =
+        add_dataset(file, about.name,
+                    column.is_text() ? format::text_type(about.text_bytes) : create_datatype<double>(), layout.rows);
     describe(dataset, about);
     dataset.createAttribute("role", format::role_names.at(static_cast<size_t>(column.role)));
     dataset.createAttribute("position", position++);
   }
   file.createGroup("series");
-  for (const Pool& pool : table.pools) {
-    DataSet values = add_numbers(file, format::pool_path(pool.about.name), pool.values);
+  for (const Pool& pool : layout.head.pools) {
+    const std::string& name = pool.about.name;
+    DataSet values = add_dataset(file, format::pool_path(name), create_datatype<double>(), layout.pool_values.at(name));
     describe(values, pool.about);
-    add_numbers(file, format::offset_path(pool.about.name), pool.offsets);
-    add_numbers(file, format::length_path(pool.about.name), pool.lengths);
+    add_dataset(file, format::offset_path(name), create_datatype<int64_t>(), layout.rows);
+    add_dataset(file, format::length_path(name), create_datatype<int64_t>(), layout.rows);
   }
   for (const auto& [path, field] : format::experiment_fields) {
-    std::vector<std::string> texts(table.experiments.size());
-    std::ranges::transform(table.experiments, texts.begin(), field);
-    add_texts(file, path, texts, 1);
+    std::vector<std::string> texts(layout.head.experiments.size());
+    std::ranges::transform(layout.head.experiments, texts.begin(), field);
+    size_t bytes = 1;
+    for (const std::string& text : texts) bytes = std::max(bytes, text.size());
+    put_texts(add_dataset(file, path, format::text_type(bytes), texts.size()), 0, texts);
   }
 }
 
-/// HDF5 cannot close a file cleanly once a write has failed, so it builds this one in memory.
-std::vector<char> file_image(const Table& table, const std::string& name) {
-  HighFive::FileAccessProps in_memory;
-  in_memory.add(format::Property{[](hid_t list) { H5Pset_fapl_core(list, 1 << 22, false); }});
-  HighFive::File file(name, HighFive::File::Truncate, in_memory);
-  fill(file, table);
-  file.flush();
-  std::vector<char> image(std::max<ssize_t>(H5Fget_file_image(file.getId(), nullptr, 0), 0));
-  if (image.empty() || H5Fget_file_image(file.getId(), image.data(), image.size()) < 0) {
-    throw std::runtime_error("HDF5 could not lay out the store");
+/// `filled` has the rows and the values that the file holds so far.
+void append(const HighFive::File& file, const Table& block, StoreLayout& filled) {
+  const auto put_rows = [&](const std::string& path, const auto& cells) {
+    put(file.getDataSet(path), filled.rows, cells.size(), cells.data());
+  };
+  put_rows("status", block.status);
+  put_rows("checksum", block.checksums);
+  for (const Column& column : block.columns) {
+    column.is_text() ? put_texts(file.getDataSet(column.about.name), filled.rows, column.texts)
+                     : put_rows(column.about.name, column.numbers);
   }
-  return image;
+  for (const Pool& pool : block.pools) {
+    size_t& start = filled.pool_values[pool.about.name];
+    std::vector<int64_t> offsets = pool.offsets;
+    for (int64_t& offset : offsets) offset += static_cast<int64_t>(start);
+    put_rows(format::offset_path(pool.about.name), offsets);
+    put_rows(format::length_path(pool.about.name), pool.lengths);
+    put(file.getDataSet(format::pool_path(pool.about.name)), start, pool.values.size(), pool.values.data());
+    start += pool.values.size();
+  }
+  filled.rows += block.rows();
+}
+
+void fill(PatientFile& copy, const StoreLayout& layout, const std::function<void(const TakeBlock&)>& give_blocks) {
+  HighFive::File file = copy.create();
+  lay_out(file, layout);
+  StoreLayout filled;
+  give_blocks([&](const Table& block) {
+    append(file, block, filled);
+    if (copy.failure) std::rethrow_exception(copy.failure);
+  });
+  if (filled.rows != layout.rows) throw std::logic_error("the store changed while it was rebuilt");
 }
 
 }  // namespace
 
-void write_store(const Table& table, const fs::path& path) {
+double StoreLayout::bytes() const {
+  double bytes = 5.0 * rows + 1000.0 * head.columns.size();
+  for (const Column& column : head.columns) bytes += (column.is_text() ? column.about.text_bytes : 8.0) * rows;
+  for (const auto& [name, values] : pool_values) bytes += 16.0 * rows + 8.0 * values;
+  return bytes;
+}
+
+void write_store(const StoreLayout& layout, const std::function<void(const TakeBlock&)>& give_blocks,
+                 const fs::path& path) {
   const fs::path target = fs::weakly_canonical(fs::absolute(path));  // A link to the store stays a link.
-  const fs::path copy = target.string() + ".building";
-  fs::remove(copy);
-  const std::vector<char> image = file_image(table, copy.string());
+  const fs::path building = target.string() + ".building";
+  fs::remove(building);
   try {
-    const Descriptor file(copy, O_WRONLY | O_CREAT | O_EXCL);
-    file.write(image);
-    if (fs::exists(target)) fs::permissions(copy, fs::status(target).permissions());
-    file.sync();
-    fs::rename(copy, target);
+    PatientFile copy{{building, O_RDWR | O_CREAT | O_EXCL}};
+    if (fs::exists(target)) fs::permissions(building, fs::status(target).permissions());
+    fill(copy, layout, give_blocks);
+    if (copy.failure) std::rethrow_exception(copy.failure);
+    copy.descriptor.sync();
+    fs::rename(building, target);
   } catch (const std::system_error& error) {
-    fs::remove(copy);
+    fs::remove(building);
     throw std::runtime_error(
         fmt::format("{}: cannot write the store's {} ({}). Nothing stored is lost; make room, and "
                     "run the same command again",
-                    path.string(), readable_size(image.size()), error.code().message()));
+                    path.string(), readable_size(layout.bytes()), error.code().message()));
   }
   try {
     Descriptor(target.parent_path(), O_RDONLY).sync();
@@ -110,11 +138,12 @@ void write_store(const Table& table, const fs::path& path) {
   }
 }
 
-double store_bytes(const Table& table) {
-  double bytes = 5.0 * table.rows() + 1000.0 * table.columns.size();
-  for (const Column& column : table.columns) bytes += (column.is_text() ? column.about.text_bytes : 8.0) * table.rows();
-  for (const Pool& pool : table.pools) bytes += 16.0 * table.rows() + 8.0 * pool.values.size();
-  return bytes;
+void write_store(const Table& table, const fs::path& path) {
+  StoreLayout layout{{.experiments = table.experiments}, table.rows()};
+  layout.head.add_columns_of(table);
+  for (const Pool& pool : table.pools) layout.pool_values[pool.about.name] = pool.values.size();
+  write_store(
+      layout, [&](const TakeBlock& take) { take(table); }, path);
 }
 
 }  // namespace infodim

@@ -2,16 +2,29 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "store/table.hpp"
 
 namespace infodim {
 
+/// What must be known of a store before its first row is written.
+struct StoreLayout {
+  Table head;  ///< The columns, each as wide as its widest text, the pools and the experiments; no rows.
+  size_t rows = 0;
+  std::map<std::string, size_t> pool_values;
+
+  /// About the size of the file.
+  double bytes() const;
+};
+
+/// Takes the next rows, in a table with the layout's columns and pools.
+using TakeBlock = std::function<void(const Table& block)>;
+
 /// Builds a copy beside `path`, syncs it and renames it, so a kill or a full disk leaves the old file or the new one.
 /// The caller holds the store's lock.
+void write_store(const StoreLayout& layout, const std::function<void(const TakeBlock&)>& give_blocks,
+                 const std::filesystem::path& path);
 void write_store(const Table& table, const std::filesystem::path& path);
-
-/// About the size of that file.
-double store_bytes(const Table& table);
 
 }  // namespace infodim

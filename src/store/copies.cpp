@@ -22,8 +22,7 @@ fs::path keep_copy(const fs::path& from, const fs::path& store, const std::strin
   }
 }
 
-void refuse_if_mostly_damaged(const Table& table, const fs::path& store) {
-  const size_t damaged = table.count(Status::damaged), ended = table.rows() - table.count(Status::pending);
+void refuse_if_mostly_damaged(size_t damaged, size_t ended, const fs::path& store) {
   if (2 * damaged <= ended) return;
   throw BadInput(
       fmt::format("{}: {} of its {} ended rows are damaged, so the fault is probably in what they share, such as a "

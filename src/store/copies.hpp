@@ -2,8 +2,7 @@
 #pragma once
 
 #include <filesystem>
-
-#include "store/table.hpp"
+#include <string>
 
 namespace infodim {
 
@@ -12,7 +11,7 @@ std::filesystem::path keep_copy(const std::filesystem::path& from, const std::fi
                                 const std::string& label);
 
 /// Throws BadInput if most of its ended rows are damaged, since the fault is then in something that they share.
-void refuse_if_mostly_damaged(const Table& table, const std::filesystem::path& store);
+void refuse_if_mostly_damaged(size_t damaged, size_t ended, const std::filesystem::path& store);
 
 /// Call before a store is written anew. Says where the copy is.
 void keep_copy_if_damaged(size_t damaged_rows, const std::filesystem::path& store);

@@ -22,12 +22,18 @@ class Descriptor {
 
   int number() const { return number_; }
 
-  /// From the start of the file.
-  void write(std::span<const char> bytes) const {
+  void write(std::span<const char> bytes, size_t place) const {
     for (size_t done = 0; done < bytes.size();) {
-      done += check(pwrite(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(done)), "write");
+      done += check(pwrite(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(place + done)), "write");
     }
   }
+
+  /// What lies past the end of the file is left as it is.
+  void read(std::span<char> bytes, size_t place) const {
+    check(pread(number_, bytes.data(), bytes.size(), static_cast<off_t>(place)), "read");
+  }
+
+  void resize(size_t bytes) const { check(ftruncate(number_, static_cast<off_t>(bytes)), "resize"); }
 
   void sync() const { check(fdatasync(number_), "sync"); }
 
@@ -35,7 +41,8 @@ class Descriptor {
 
   /// Whether the path still leads to this file, and not to another or to none.
   bool is_at(const std::filesystem::path& path) const {
-    struct stat opened{}, named{};
+    struct stat opened {
+    }, named{};
     return fstat(number_, &opened) == 0 && stat(path.c_str(), &named) == 0 && named.st_ino == opened.st_ino;
   }
 

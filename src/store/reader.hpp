@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "store/table.hpp"
 
@@ -13,5 +14,9 @@ bool is_hdf5(const std::filesystem::path& path);
 /// Verifies every ended row against its checksum, and fills in the settings that it lacks. Throws BadInput if the file
 /// is not a store, or is a newer one.
 Table read_store(const std::filesystem::path& path);
+
+/// Likewise, but a block of rows at a time, so that a store of any size takes little memory. There is at least one.
+void read_in_blocks(const std::filesystem::path& path,
+                    const std::function<void(const Table& block, size_t first_row)>& take);
 
 }  // namespace infodim

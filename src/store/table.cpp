@@ -84,16 +84,6 @@ void Table::add_columns_of(const Table& other) {
   for (const Pool& pool : other.pools) add_pool(pool.about);
 }
 
-void Table::reserve(size_t more_rows, const std::map<std::string, size_t>& more_values) {
-  for (Column& column : columns) {
-    column.is_text() ? column.texts.reserve(rows() + more_rows) : column.numbers.reserve(rows() + more_rows);
-  }
-  for (Pool& pool : pools) {
-    const auto more = more_values.find(pool.about.name);
-    if (more != more_values.end()) pool.values.reserve(pool.values.size() + more->second);
-  }
-}
-
 void Table::append(const Values& cells, const std::map<std::string, int>& capacities) {
   for (Column& column : columns) {
     const auto cell = cells.find(column.about.name);

@@ -48,6 +48,9 @@ struct ExperimentText {
   bool operator==(const ExperimentText&) const = default;
 };
 
+/// The rows that are in memory at a time, where a store is read or written in parts.
+inline constexpr size_t block_rows = 4096;
+
 struct Table {
   std::vector<Column> columns;
   std::vector<Pool> pools;
@@ -73,9 +76,6 @@ struct Table {
 
   /// Likewise for all those of another table.
   void add_columns_of(const Table& other);
-
-  /// Makes room for so many more rows, and values in each pool.
-  void reserve(size_t more_rows, const std::map<std::string, size_t>& more_values);
 
   /// Adds a pending row, whose series may later grow to `capacities`. Its columns and pools must exist.
   void append(const Values& cells, const std::map<std::string, int>& capacities);

@@ -16,7 +16,7 @@ TEST_CASE("every task is dealt once, in groups of one shape, costliest first, an
   std::vector<PendingTask> tasks;
   for (size_t row = 0; row < 3000; ++row) {
     const uint32_t size = 1 + random.below(5);
-    const GridPoint point{.needs = {size + random.uniform()}, .shape = std::to_string(size)};
+    const GridPoint point{.seconds = size + random.uniform(), .shape = size};
     tasks.push_back({row, {std::make_shared<const GridPoint>(point)}});
   }
   Scheduler scheduler(tasks, workers);
@@ -28,8 +28,8 @@ TEST_CASE("every task is dealt once, in groups of one shape, costliest first, an
     for (const auto& [row, task, crashes] : group) {
       REQUIRE(dealt.insert(row).second);
       REQUIRE(task.point->shape == group.front().task.point->shape);
-      REQUIRE(task.point->needs.seconds <= previous_cost);
-      seconds += previous_cost = task.point->needs.seconds;
+      REQUIRE(task.point->seconds <= previous_cost);
+      seconds += previous_cost = task.point->seconds;
     }
     CHECK(seconds <= (on_gpu ? 30000.1 : 60.1));
     *std::ranges::min_element(busy_until) += seconds;

@@ -164,7 +164,10 @@ def test_merged_stores_equal_one_run(alone, small, tmp_path):
 
 
 def test_shards_cost_about_the_same_and_merge_into_one_run(alone, small, tmp_path):
-    costs = [answer("run", small, "--shard", f"{i}/3", "--dry-run", cwd=tmp_path)["core_seconds"] for i in (1, 2, 3)]
+    costs = [
+        answer("run", small, "--shard", f"{i}/3", "--dry-run", "--pilot", 0, cwd=tmp_path)["core_seconds"]
+        for i in (1, 2, 3)
+    ]
     assert max(costs) < 1.2 * min(costs)
     assert [answer("run", small, "--shard", f"{i}/3", cwd=tmp_path)["ran"] for i in (1, 2, 3)] == [4, 4, 4]
     assert answer("run", small, "--shard", "13/13", cwd=tmp_path)["tasks"] == 0

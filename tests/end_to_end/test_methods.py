@@ -85,7 +85,7 @@ def test_settings_that_clash_are_refused(tmp_path, text, message):
     "path", sorted((Path(__file__).parents[2] / "experiments").glob("*.yaml")), ids=lambda p: p.stem
 )
 def test_each_experiment_and_its_laptop_version_can_be_planned(path, tmp_path):
-    plan = ["run", path, "-o", tmp_path / "store.h5", "--dry-run"]
+    plan = ["run", path, "-o", tmp_path / "store.h5", "--dry-run", "--pilot", 0]
     whole = answer(*plan)
     for line in path.read_text().splitlines():
         if line.startswith("# For a laptop: "):

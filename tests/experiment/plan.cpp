@@ -27,7 +27,7 @@ Plan plan_of(const std::string& text, const std::vector<std::string>& overrides 
 
 std::set<std::string> ids_of(const std::string& text, const std::vector<std::string>& overrides = {}) {
   std::set<std::string> ids;
-  for (const Task& task : plan_of(text, overrides).tasks) ids.insert(task.id);
+  for (const Task& task : plan_of(text, overrides).tasks) ids.emplace(task.id());
   return ids;
 }
 
@@ -114,6 +114,10 @@ TEST_CASE("a bad file is refused with its line, its value and a remedy") {
       {start + "  L: 5\n  T: {from: 2, to: 3, step: 1e-9}", "limit of 10 million"},
       {start + "  L: {from: 3, to: 502}\n  T: {from: 1, to: 2, step: 0.001}\nseeds: 100", "limit of 10 million"},
       {one_point + "seeds: 1e12", "limit of 10 million"},
+      {one_point + "seeds: 9000000\n---\n" + one_point + "seeds: 9000000",
+       ":7: this grid brings the tasks to 18000000"},
+      {start + "  L: 5\n  T: [&a {from: 1, to: 9, step: 1e-6}, *a, *a]", ":4: T has 16000002 values"},
+      {start + "  L: {from: 5, to: 6, step: 0.5}\n  T: 2", ":3: L cannot be '5.5'"},
       {laughs, "limit of 1000000 entries"},
       {start + "  L: &self [*self]", "limit of 16 levels"},
       {start + "  L: " + std::string(100'000, '['), "not valid YAML"},
@@ -134,7 +138,7 @@ TEST_CASE("merged keys yield to a map's own, and a quoted text may go on under i
       "name: \"a \\\"long\\\"\n  name\"\nbase: &base {source: ising, L: 5, T: [2, 3]}\n"
       "data:\n  <<: [*base, {L: 9, N: 500}]\n  T: 2.5\n");
   REQUIRE(plan.tasks.size() == 1);
-  CHECK(plan.tasks[0].id == plan_of("data: {source: ising, L: 5, T: 2.5, N: 500}").tasks[0].id);
+  CHECK(plan.tasks[0].id() == plan_of("data: {source: ising, L: 5, T: 2.5, N: 500}").tasks[0].id());
 }
 
 TEST_CASE("a bad --set is refused in the same way") {

@@ -1,5 +1,6 @@
 // Writing, reading, checking and merging tables.
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
 #include "base/random.hpp"
@@ -58,6 +59,30 @@ TEST_CASE("a table comes back from its file unchanged") {
     CHECK(read.find("own")->about.unit == "bits");
     for (size_t row = 0; row < read.rows(); ++row) CHECK(same(read.record(row), written.record(row)));
   }
+}
+
+TEST_CASE("blocks hold the rows of the whole, and a wrong offset at their border damages only its own row") {
+  const Table few = random_table(2, "own");
+  Table written{.experiments = few.experiments};
+  written.add_columns_of(few);
+  size_t ended = 0;
+  while (few.status.at(ended) != Status::done || few.pools[0].lengths[ended] == 0) ++ended;
+  for (size_t row = 0; row < 2 * block_rows + 5; ++row) {
+    written.append(few, row + 1 == block_rows || row == block_rows ? ended : row % few.rows());
+  }
+  written.pools[0].offsets[block_rows] = GENERATE(-1, 1, 1LL << 60);
+  const testing::Scratch scratch;
+  write_store(written, scratch.path("store.h5"));
+  size_t rows = 0, wrong = 0;
+  read_in_blocks(scratch.path("store.h5"), [&](const Table& block, size_t first_row) {
+    CHECK(first_row == rows);
+    for (size_t row = 0; row < block.rows(); ++row, ++rows) {
+      const Status expected = rows == block_rows ? Status::damaged : written.status[rows];
+      wrong += block.status[row] == expected && same(block.record(row), written.record(rows)) ? 0 : 1;
+    }
+  });
+  CHECK(rows == written.rows());
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("any one changed part of an ended row is noticed") {

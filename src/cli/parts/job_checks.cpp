@@ -47,12 +47,12 @@ void check_setup(const BatchJob& job) {
 }
 
 void check_memory(const BatchJob& job, const std::vector<PendingTask>& tasks) {
-  const auto bytes = [](const PendingTask& pending) { return pending.task.point->needs.bytes; };
+  const auto bytes = [](const PendingTask& pending) { return pending.task.point->bytes; };
   const auto largest = std::ranges::max_element(tasks, {}, bytes);
   const double asked = asked_bytes(job), room = asked > 0 ? asked : largest_node_bytes(job);
   if (largest == tasks.end() || bytes(*largest) <= room) return;
   throw BadInput(fmt::format("the task {} needs about {}, and {} {}; lower N or L, or give a --mem that the nodes have",
-                             to_text(largest->task.point->distinct), readable_size(bytes(*largest)),
+                             to_text(largest->task.point->distinct()), readable_size(bytes(*largest)),
                              asked > 0 ? "--mem is" : "the largest node has", readable_size(room)));
 }
 

@@ -48,7 +48,8 @@ Method neural_method() {
           .results = neural_results(),
           .series = neural_series(),
           .needs = neural_needs,
-          .run_together = run_together};
+          .run_together = run_together,
+          .pilot = neural_pilot};
 }
 
 }  // namespace infodim

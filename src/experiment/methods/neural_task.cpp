@@ -61,6 +61,11 @@ GroupSettings neural_settings(const Values& task) {
   return settings;
 }
 
+// Early stopping usually ends a trial soon after its patience could first run out.
+int expected_epochs(const Training& training) {
+  return training.patience > 0 ? std::min(training.epochs, training.patience + 12) : training.epochs;
+}
+
 Needs neural_needs(const Values& task) {
   const Source& source = source_of(task);
   const auto [shape, train_rows, architecture, training] = neural_settings(task);
@@ -89,8 +94,7 @@ Needs neural_needs(const Values& task) {
     needs.shared_samples = to_text(samples);
     return needs;
   }
-  // Early stopping usually ends a trial soon after its patience could first run out.
-  const double epochs = training.patience > 0 ? std::min(training.epochs, training.patience + 12) : training.epochs;
+  const double epochs = expected_epochs(training);
   needs.seconds =
       source.seconds(task) + epochs * (train_rows * to_learn + held_out * (2 * per_row + 3 * block * per_pair)) / 1e11;
   needs.bytes += shape.bytes();

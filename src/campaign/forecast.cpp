@@ -1,0 +1,112 @@
+#include "campaign/forecast.hpp"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <fstream>
+#include <numbers>
+#include <numeric>
+#include <ranges>
+#include <thread>
+
+#include "base/interrupt.hpp"
+#include "campaign/scheduler.hpp"
+#include "experiment/pilot.hpp"
+
+namespace infodim {
+namespace {
+
+constexpr size_t fewest_picks = 4, most_picks = 50;
+
+// What a run takes and a preview does not, as benchmarks/forecast.py measures it.
+constexpr double seconds_to_deal = 5e-5, bytes_to_deal = 110, program_bytes = 30e6, mpi_bytes = 12e6;
+
+/// A line of /proc/self/status.
+double resident_bytes(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != field;) {
+  }
+  double kib = 0;
+  status >> kib;
+  return 1024 * kib;
+}
+
+/// The task, and those that would share its samples on one thread.
+std::vector<Values> group_of(const Task& task, const std::vector<PendingTask>& tasks, int threads) {
+  std::vector<Values> group = {task.values()};
+  for (const PendingTask& other : tasks) {
+    if (!task.point->shares_samples || group.size() == most_sharing(tasks.size(), threads)) break;
+    if (&other.task != &task && other.task.seed == task.seed && other.task.point->shape == task.point->shape) {
+      group.push_back(other.task.values());
+    }
+  }
+  return group;
+}
+
+/// The measured over the reckoned time, of tasks picked in proportion to the latter: so their mean corrects its sum.
+std::vector<double> pilot_ratios(const std::vector<PendingTask>& tasks, double reckoned, int threads, double seconds) {
+  const auto spent = [start = std::clock()] { return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC; };
+  const std::jthread deadline([&](const std::stop_token& ended) {
+    while (!ended.stop_requested() && spent() < 3 * seconds) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    if (!ended.stop_requested()) request_interrupt();
+  });
+  std::vector<double> ratios;
+  for (size_t pick = 0; pick < std::min(most_picks, tasks.size()); ++pick) {
+    if (interrupt_requested() || (pick >= fewest_picks && spent() > seconds)) break;
+    // Golden steps spread the picks evenly, however many there come to be.
+    double before = reckoned * std::fmod(0.5 + pick * std::numbers::phi, 1);
+    const Task& task = std::find_if(tasks.begin(), tasks.end() - 1, [&](const PendingTask& pending) {
+                         return (before -= pending.task.point->seconds) < 0;
+                       })->task;
+    if (task.point->bytes > node_memory_bytes() / 4) continue;
+    try {
+      ratios.push_back(pilot_seconds(group_of(task, tasks, threads), seconds / fewest_picks) / task.point->seconds);
+    } catch (const std::exception&) {
+      continue;  // A run will say why.
+    }
+  }
+  if (ratios.size() > fewest_picks) ratios.erase(ratios.begin());  // It paid for loading libraries and files.
+  return ratios;
+}
+
+}  // namespace
+
+Forecast forecast(const Preview& preview, int threads, double pilot_seconds) {
+  const std::vector<PendingTask>& tasks = preview.to_run;
+  const auto count = static_cast<double>(tasks.size());
+  const double block_bytes = preview.layout.bytes() * std::min(2.0 * block_rows / (preview.layout.rows + 1.0), 1.0);
+  const double running_bytes = mpi_bytes + block_bytes + resident_bytes("VmRSS:") + bytes_to_deal * count;
+  Forecast found{.master_bytes = std::max(mpi_bytes + block_bytes + resident_bytes("VmHWM:"), running_bytes)};
+
+  std::vector<double> largest;
+  for (const PendingTask& pending : tasks) {
+    found.core_seconds += pending.task.point->seconds;
+    largest.push_back(pending.task.point->bytes);
+  }
+  std::ranges::sort(largest, std::greater());
+  const bool shares =
+      std::ranges::any_of(tasks, [](const auto& pending) { return pending.task.point->shares_samples; });
+  largest.resize(threads * (shares ? most_sharing(tasks.size(), threads) : 1));
+  largest.shrink_to_fit();
+  found.task_bytes = largest[0];
+
+  malloc_trim(0);
+  const double before = resident_bytes("VmRSS:");
+  if (pilot_seconds > 0 && found.core_seconds > 0) {
+    const std::vector<double> ratios = pilot_ratios(tasks, found.core_seconds, threads, pilot_seconds);
+    found.tasks_tried = static_cast<int>(ratios.size());
+    if (!ratios.empty()) found.core_seconds *= std::reduce(ratios.begin(), ratios.end()) / found.tasks_tried;
+  }
+  found.core_seconds += seconds_to_deal * count;
+
+  malloc_trim(0);
+  const double kept_bytes = std::max(resident_bytes("VmRSS:") - before, 0.0);  // Libraries, and files that were read.
+  const double work_bytes = kept_bytes + std::reduce(largest.begin(), largest.end());
+  found.worker_bytes = program_bytes + work_bytes;
+  found.alone_bytes = std::max(found.master_bytes, running_bytes + work_bytes);
+  return found;
+}
+
+}  // namespace infodim

@@ -1,0 +1,58 @@
+// The time of a long trial, from a few of its samples and a few short epochs on them.
+#include <cmath>
+
+#include "experiment/methods/neural_task.hpp"
+#include "experiment/pilot.hpp"
+
+namespace infodim {
+namespace {
+
+/// So many rows, by repeating those of `few`, which must outlive them.
+View repeated(const View& few, int rows) {
+  View view{rows, few.width};
+  if (few.formed) view.formed = [&few](size_t row, float* to) { few.formed(row % few.rows, to); };
+  const auto repeat = [&](const auto& from, auto& to) {
+    to.resize(from.size() / few.rows * rows);
+    for (size_t i = 0; i < to.size(); ++i) to[i] = from[i % from.size()];
+  };
+  repeat(few.bits, view.bits);
+  repeat(few.reals, view.reals);
+  return view;
+}
+
+}  // namespace
+
+double neural_pilot(const Values& task, double budget) {
+  const Source& source = source_of(task);
+  Dataset few;
+  const auto cost = [&](const Values& smaller) { return source.shape(smaller), source.seconds(smaller); };
+  const auto draw = [&](const Values& smaller) { few = source.draw(smaller, 0, {}); };
+  const double sampling = extrapolated_seconds(task, {"N", cost, draw}, budget / 2);
+
+  const GroupSettings real = neural_settings(task);
+  const int epochs = expected_epochs(real.training), batch = real.training.batch_rows(real.train_rows);
+  const double epoch_cost = (neural_needs(task).seconds - source.seconds(task)) / epochs;
+  const int all_steps = real.train_rows / batch;
+  const int steps = static_cast<int>(std::clamp(all_steps * budget / (10 * epoch_cost), 1.0, 1.0 * all_steps));
+  // Evaluating a block costs the square of its rows.
+  const double share = 1.0 * steps / all_steps, all_held_out = real.held_out().count;
+  const double block = std::min<double>(real.training.eval_batch, all_held_out);
+  const auto held_out =
+      static_cast<int>(std::max({share * all_held_out, std::sqrt(share * all_held_out * block), 2.0}));
+
+  GroupSettings settings = real;
+  settings.train_rows = steps * batch;
+  settings.shape.rows = settings.train_rows + held_out;
+  settings.training.patience = 0;
+  const Dataset data{repeated(few.x, settings.shape.rows), repeated(few.y, settings.shape.rows), settings.train_rows};
+  const auto train = [&](int count) {
+    settings.training.epochs = count;
+    return processor_seconds([&] { estimate_each(settings, {1, [&](size_t) { return data; }}, {}, [](auto&&...) {}); });
+  };
+  train(1);  // It may have to load LibTorch.
+  const double one = train(1), four = train(4), epoch = std::max(four - one, four / 10) / 3;
+  // The last measurement, of the training rows, costs about half an epoch.
+  return sampling + one + epoch * ((epochs + 0.5) / share - 1.5);
+}
+
+}  // namespace infodim

@@ -1,0 +1,66 @@
+#include "experiment/pilot.hpp"
+
+#include <cmath>
+#include <ctime>
+
+#include "base/error.hpp"
+#include "experiment/method.hpp"
+
+namespace infodim {
+namespace {
+
+/// It stops short where the cost hardly falls any more.
+Values lowered(Values task, const Scalable& scalable, double budget) {
+  while (scalable.cost(task) > budget && task.contains(scalable.setting) && number(task, scalable.setting) > 1) {
+    Values half = task;
+    half[scalable.setting] = std::ceil(number(task, scalable.setting) / 2);
+    try {
+      if (scalable.cost(half) > 0.9 * scalable.cost(task)) break;
+    } catch (const BadSetting&) {
+      break;
+    }
+    task = std::move(half);
+  }
+  return task;
+}
+
+}  // namespace
+
+double processor_seconds(const std::function<void()>& work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+double extrapolated_seconds(const Values& task, const Scalable& scalable, double budget) {
+  const Values large = lowered(task, scalable, budget), small = lowered(large, scalable, scalable.cost(large) / 6);
+  const double whole_cost = scalable.cost(task), large_cost = scalable.cost(large), small_cost = scalable.cost(small);
+  if (large_cost > 4 * budget) throw std::range_error("the task is too long for a pilot");
+  const auto seconds = [&](const Values& smaller) { return processor_seconds([&] { scalable.work(smaller); }); };
+  if (large == task) return seconds(task);
+  const double large_seconds = seconds(large), mean_rate = large_seconds / large_cost;
+  if (small_cost > large_cost / 3) return mean_rate * whole_cost;
+  // The difference leaves out what is spent once.
+  const double rate = (large_seconds - seconds(small)) / (large_cost - small_cost);
+  return large_seconds + std::max(rate, mean_rate / 10) * (whole_cost - large_cost);
+}
+
+double pilot_seconds(std::span<const Values> tasks, double budget) {
+  const Method& method = method_of(tasks[0]);
+  const auto count = static_cast<double>(tasks.size());
+  const bool is_fresh = !method.needs(tasks[0]).shared_samples.empty();
+  if (method.pilot && !is_fresh && method.needs(tasks[0]).seconds > budget) return method.pilot(tasks[0], budget);
+  const std::string setting = is_fresh ? "steps" : "N";
+  const auto cost = [&](const Values& task) { return count * method.needs(task).seconds; };
+  const auto work = [&](const Values& first) {
+    if (!method.run_together) return void(method.run(first, {}));
+    std::vector<Values> group(tasks.begin(), tasks.end());
+    for (Values& task : group) {
+      if (first.contains(setting)) task[setting] = first.at(setting);
+    }
+    method.run_together(group, {}, [](auto&&...) {});
+  };
+  return extrapolated_seconds(tasks[0], {setting, cost, work}, budget) / count;
+}
+
+}  // namespace infodim
