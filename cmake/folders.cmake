@@ -14,7 +14,9 @@ endfunction()
 
 function(infodim_compile_as target kind)
   target_link_libraries(${target} PRIVATE ${kind}_headers)
-  target_precompile_headers(${target} REUSE_FROM ${kind}_headers)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM ${kind}_headers)
+  endif()
   get_target_property(type ${target} TYPE)
   if(type STREQUAL EXECUTABLE)
     target_compile_options(${target} PRIVATE -fPIC)  # As the headers were compiled, and not -fPIE.
