@@ -24,15 +24,28 @@ GRIDS = {
     "1,000,000 points": ISING + "L: {from: 5, to: 14}, T: {from: 1, to: 10.9999, step: 0.0001}}",
     "1,000,000 tasks": ISING + "L: 5, T: {from: 1, to: 10.99, step: 0.01}}\nseeds: 1000",
 }
+WORDS = ["infodim", "run", "case.yaml", "--json", "--device", "cpu", "--threads", "1"]
+
+
+def usage_of(pid: int) -> tuple[float, float]:
+    """The processor's seconds, and the peak memory in MB."""
+    usage = os.wait4(pid, 0)[2]
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 def run(*flags: str) -> tuple[dict[str, float], float, float]:
-    """The answer, the processor's seconds, and the peak memory in MB."""
-    words = ["infodim", "run", "case.yaml", "--json", "--device", "cpu", "--threads", "1", *flags]
     with tempfile.TemporaryFile("w+") as output:
-        usage = os.wait4(subprocess.Popen(words, stdout=output, stderr=subprocess.DEVNULL).pid, 0)[2]
+        seconds, peak = usage_of(subprocess.Popen([*WORDS, *flags], stdout=output, stderr=subprocess.DEVNULL).pid)
         output.seek(0)
-        return json.load(output), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+        return json.load(output), seconds, peak
+
+
+def start_and_stop() -> tuple[float, float]:
+    """It builds the store, deals the first task, and is killed."""
+    process = subprocess.Popen(WORDS, stderr=subprocess.PIPE, text=True)
+    next(line for line in process.stderr or [] if line.startswith("Rank 0"))
+    process.kill()
+    return usage_of(process.pid)
 
 
 def main() -> None:
@@ -45,7 +58,7 @@ def main() -> None:
             times = f"{plan['core_seconds']:.1f} s predicted in {pilot_seconds:.1f} s, {seconds:.1f} s taken"
         else:
             plan, seconds, _ = run("--dry-run", "--pilot", "0")
-            _, starting, peak = run("--time-limit", "1")  # It builds the store, deals, and stops.
+            starting, peak = start_and_stop()
             times = f"planned in {seconds:.1f} s, started in {starting:.1f} s"
         print(f"{name}: {times}; {plan['memory_bytes'] / 1e6:.0f} MB predicted, {peak:.0f} MB taken", flush=True)
 

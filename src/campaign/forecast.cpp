@@ -45,14 +45,20 @@ std::vector<Values> group_of(const Task& task, const std::vector<PendingTask>& t
   return group;
 }
 
-/// The measured over the reckoned time, of tasks picked in proportion to the latter: so their mean corrects its sum.
-std::vector<double> pilot_ratios(const std::vector<PendingTask>& tasks, double reckoned, int threads, double seconds) {
+struct Pilot {
+  /// The measured over the reckoned time, of tasks picked in proportion to the latter: so their mean corrects its sum.
+  std::vector<double> ratios;
+  double reckoned_bytes = 0;  ///< The most, of a task or a group.
+};
+
+Pilot run_pilot(const std::vector<PendingTask>& tasks, double reckoned, int threads, double seconds) {
   const auto spent = [start = std::clock()] { return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC; };
   const std::jthread deadline([&](const std::stop_token& ended) {
     while (!ended.stop_requested() && spent() < 3 * seconds) std::this_thread::sleep_for(std::chrono::milliseconds(10));
     if (!ended.stop_requested()) request_interrupt();
   });
-  std::vector<double> ratios;
+  Pilot pilot;
+  auto& [ratios, reckoned_bytes] = pilot;
   for (size_t pick = 0; pick < std::min(most_picks, tasks.size()); ++pick) {
     if (interrupt_requested() || (pick >= fewest_picks && spent() > seconds)) break;
     // Golden steps spread the picks evenly, however many there come to be.
@@ -62,13 +68,15 @@ std::vector<double> pilot_ratios(const std::vector<PendingTask>& tasks, double r
                        })->task;
     if (task.point->bytes > node_memory_bytes() / 4) continue;
     try {
-      ratios.push_back(pilot_seconds(group_of(task, tasks, threads), seconds / fewest_picks) / task.point->seconds);
+      const std::vector<Values> group = group_of(task, tasks, threads);
+      reckoned_bytes = std::max(reckoned_bytes, task.point->bytes * group.size());
+      ratios.push_back(pilot_seconds(group, seconds / fewest_picks) / task.point->seconds);
     } catch (const std::exception&) {
       continue;  // A run will say why.
     }
   }
   if (ratios.size() > fewest_picks) ratios.erase(ratios.begin());  // It paid for loading libraries and files.
-  return ratios;
+  return pilot;
 }
 
 }  // namespace
@@ -90,20 +98,23 @@ Forecast forecast(const Preview& preview, int threads, double pilot_seconds) {
       std::ranges::any_of(tasks, [](const auto& pending) { return pending.task.point->shares_samples; });
   largest.resize(threads * (shares ? most_sharing(tasks.size(), threads) : 1));
   largest.shrink_to_fit();
-  found.task_bytes = largest[0];
 
   malloc_trim(0);
   const double before = resident_bytes("VmRSS:");
-  if (pilot_seconds > 0 && found.core_seconds > 0) {
-    const std::vector<double> ratios = pilot_ratios(tasks, found.core_seconds, threads, pilot_seconds);
-    found.tasks_tried = static_cast<int>(ratios.size());
-    if (!ratios.empty()) found.core_seconds *= std::reduce(ratios.begin(), ratios.end()) / found.tasks_tried;
-  }
+  std::ofstream("/proc/self/clear_refs") << 5;  // Forgets the peak so far.
+  const bool tries = pilot_seconds > 0 && found.core_seconds > 0;
+  const auto [ratios, reckoned_bytes] = tries ? run_pilot(tasks, found.core_seconds, threads, pilot_seconds) : Pilot();
+  found.tasks_tried = static_cast<int>(ratios.size());
+  if (!ratios.empty()) found.core_seconds *= std::reduce(ratios.begin(), ratios.end()) / found.tasks_tried;
   found.core_seconds += seconds_to_deal * count;
 
   malloc_trim(0);
-  const double kept_bytes = std::max(resident_bytes("VmRSS:") - before, 0.0);  // Libraries, and files that were read.
-  const double work_bytes = kept_bytes + std::reduce(largest.begin(), largest.end());
+  const double after = resident_bytes("VmRSS:");
+  const double kept_bytes = std::max(after - before, 0.0);  // Libraries, and files that were read.
+  const double unreckoned_bytes = tries ? std::max(resident_bytes("VmHWM:") - after - reckoned_bytes, 0.0) : 0;
+  found.task_bytes = largest[0] + unreckoned_bytes;
+  const double work_bytes =
+      kept_bytes + std::reduce(largest.begin(), largest.end()) + unreckoned_bytes * std::min<double>(threads, count);
   found.worker_bytes = program_bytes + work_bytes;
   found.alone_bytes = std::max(found.master_bytes, running_bytes + work_bytes);
   return found;
