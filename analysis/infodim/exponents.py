@@ -103,8 +103,9 @@ def modes(result: Json) -> Drawing | None:
     axes[0, 0].set_ylabel("mode's value")
     axes[1, 0].set_ylabel("site of the slice")
     caption = (
-        f"The leading modes as functions of a slice, at L = {shown['size']:g} and T = {shown['control']:g}. Each column of "
-        "an image is one sampled slice, coloured by its sites' states, and above it is the mode's value for that slice."
+        f"The leading modes as functions of a slice, at L = {shown['size']:g} and T = {shown['control']:g}. "
+        "Each column of an image is one sampled slice, coloured by its sites' states, and above it is the mode's value "
+        "for that slice."
     )
     return Drawing("modes", caption, figure)
 

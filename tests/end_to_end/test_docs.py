@@ -15,6 +15,7 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 SMALL_ISING = {"L": "5,7", "T": "1.8,2.1,2.4,2.7,3", "N": 300, "epochs": 2, "seeds": 2}
 SMALLER = {"ising_classical": {"N": 200, "seeds": 2}, "bottleneck_example": {"N": 2000, "epochs": 1, "seeds": 1}}
+SMALLER["strips"] = {"steps": 50, "N": 20000}
 
 
 def reduced(words):

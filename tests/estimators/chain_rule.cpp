@@ -78,8 +78,8 @@ TEST_CASE("the chain rule reaches the Ising model's information") {
 TEST_CASE("the chain rule finds nothing in independent or constant views") {
   const double T = GENERATE(1.5, 2.3, 4.5);
   Dataset data = ising_views(23, T, 2000);
-  data.y =
-      GENERATE(false, true) ? view_of(2000, 3, [](int, int) { return true; }) : ising_views(23, T, 2000, "boundary", 1).y;
+  data.y = GENERATE(false, true) ? view_of(2000, 3, [](int, int) { return true; })
+                                 : ising_views(23, T, 2000, "boundary", 1).y;
   const ChainRuleEstimate found = estimate_by_chain_rule(data, {});
   CAPTURE(T, data.y.width);
   CHECK_THAT(found.mi_bits, WithinAbs(0, 3 * found.mi_error_bits));
