@@ -19,7 +19,3 @@ seeds: 3
 data: {source: potts, q: 3, L: 27, T: [0.9568, 0.9759, 0.9873, 0.9969, 1.0064, 1.0159, 1.0274, 1.0426]}
 training: {patience: 10}
 seeds: 3
----
-data: {source: potts, q: 3, L: 43, T: [0.9732, 0.9841, 0.9906, 0.9961, 1.0015, 1.007, 1.0135, 1.0222]}
-training: {patience: 10}
-seeds: 3

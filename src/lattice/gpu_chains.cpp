@@ -24,7 +24,7 @@ size_t spin_words(const Chain& chain) { return size_t{1} * chain.samples * kerne
 template <class Item>
 class Output {
  public:
-  Output(std::span<Chain> chains, Item* Chain::*output, const auto& length_of) {
+  Output(std::span<Chain> chains, Item* Chain::* output, const auto& length_of) {
     for (const Chain& chain : chains) {
       homes_.emplace_back(chain.*output, chain.*output ? length_of(chain) : 0);
       length_ += homes_.back().size();
@@ -84,11 +84,8 @@ void check_gpu_sampler() {
       run();
       return both;
     };
-    if (outputs([&] {
-          launch_for_host(settings.sampler, {&chain, 1});
-        }) != outputs([&] {
-          run_chains(settings.sampler, {&chain, 1}, {});
-        })) {
+    if (outputs([&] { launch_for_host(settings.sampler, {&chain, 1}); }) !=
+        outputs([&] { run_chains(settings.sampler, {&chain, 1}, {}); })) {
       throw cuda::self_check_failure("its spins at L = " + std::to_string(settings.L) + " differ from the CPU's");
     }
   }

@@ -209,10 +209,7 @@ Source file_source() {
       .shape = [](const Values& task) { return summary_of(task).shape; },
       .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
       .draw = draw,
-      .criticality =
-          [](const Values&) {
-            return Criticality{"L", "T"};
-          },
+      .criticality = [](const Values&) { return Criticality{"L", "T"}; },
       .caution = caution,
       .outside = [](const Values& task) { return summary_of(task).outside; }};
   return with_slices(file, [](const Values& task) { return fill_in("path", task); });

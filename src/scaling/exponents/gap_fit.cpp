@@ -154,7 +154,7 @@ std::optional<GapFit> fit_gap(const Curves& logarithms, const Point& crossing, c
   std::erase_if(others, [&](const Candidate& other) {
     return can_drop ? !drops_more(other) : other.points->size() <= found.sizes.size();
   });
-  for (size_t result = 0; Fitted * fitted : {&found.tc, &found.inverse_nu, &found.gap}) {
+  for (size_t result = 0; Fitted* fitted : {&found.tc, &found.inverse_nu, &found.gap}) {
     *fitted = weighted_mean(candidates, result);
     fitted->systematic =
         others.empty() ? undefined
