@@ -92,6 +92,7 @@ std::vector<PendingTask> open_books(const CampaignOptions& options, std::optiona
     const Values first = plan.tasks.front().values();
     const auto& criticality = source_of(first).criticality;
     result.has_lattices = criticality && first.contains(criticality(first).control) && !first.contains("beta");
+    result.has_modes = text(first, "method") == "modes";
   }
   fmt::print(stderr, "{}: {} tasks, {} done, {} to run.\n", experiment.name, result.tasks, result.done,
              state.to_run.size());

@@ -16,6 +16,7 @@ struct CampaignResult {
   size_t ran = 0;  ///< Ended in this run.
   StopCause stop = StopCause::none;
   bool has_lattices = false;      ///< Whether there are sizes and temperatures to collapse.
+  bool has_modes = false;         ///< Whether infodim exponents is the better command for them.
   std::filesystem::path rescued;  ///< The copy that holds the results, if the store was lost.
 
   size_t pending() const { return tasks - done - failed; }

@@ -89,7 +89,8 @@ void print_outcome(const CampaignResult& result, const CampaignOptions& options,
     fmt::print(to, "Stopped by {}. The same command resumes.\n", describe(result.stop));
   } else if (result.done > 0) {
     fmt::print(to, "  The table:        infodim export {0} --summary\n", store);
-    if (result.has_lattices) fmt::print(to, "  Tc and nu:        infodim collapse {}\n", store);
+    if (result.has_lattices)
+      fmt::print(to, "  Tc and nu:        infodim {} {}\n", result.has_modes ? "exponents" : "collapse", store);
     fmt::print(to, "  The figures:      infodim report {} -o {}\n", store,
                shell_word(std::filesystem::path(options.store).replace_extension().string() + "-report"));
   }

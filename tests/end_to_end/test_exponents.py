@@ -29,7 +29,8 @@ def transfer_sampler(q, width, coupling, random, samples=300, length=256):
 
 def run(folder, data):
     (folder / "modes.yaml").write_text(f"data: {data}\n{QUICK}")
-    infodim("run", "modes.yaml", "-o", "modes.h5", cwd=folder)
+    closing = infodim("run", "modes.yaml", "-o", "modes.h5", cwd=folder)
+    assert "infodim collapse" not in closing.stdout + closing.stderr  # It would look for d_eff.
     return folder / "modes.h5"
 
 
