@@ -58,6 +58,7 @@ def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Dr
     is_classical = "mi_bits" not in section["lines"]
     yield temperature.information(section, bundle)
     yield temperature.dimension(section, bundle)
+    yield temperature.counts(section, bundle)
     if is_classical:
         yield temperature.observables(section, bundle)
     for place, index in enumerate(section["fits"]):
@@ -79,7 +80,10 @@ def save_exponents(bundle: Json, folder: Path) -> list[list[Saved]]:
 
 
 def write_report(bundle: Json, folder: Path) -> None:
-    bundle.setdefault("exponents", [])  # Earlier versions' bundles have none.
+    # Earlier versions' bundles lack these.
+    bundle.setdefault("exponents", [])
+    bundle.setdefault("headline", {"fit": 0, "groups": 1, "collapsing": any(f["collapses"] for f in bundle["fits"][:1])})
+    bundle["points"].setdefault("counts", [])
     with mpl.rc_context(style.SETTINGS):
         exponent_figures = save_exponents(bundle, folder)
         figures = [

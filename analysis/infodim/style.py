@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
 Json = dict[str, Any]
@@ -64,6 +64,8 @@ NAMES = {
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999", "#882255"]
 MARKERS = "osD^v<>ph"
 GREY = "0.45"
+
+COUNTS = "A whole number is the commonest over seeds, with the share of them that gave it if that is not all."
 
 
 @dataclass(frozen=True)
@@ -176,14 +178,38 @@ def draw_line(ax: Axes, points: Sequence[Json], look: Look) -> None:
     """Means with error bars, joined unless gated; single trials faint; gated means hollow."""
     x, y, error = (floats(point[name] for point in points) for name in ("x", "y", "error"))
     gated = np.array([point["gated"] for point in points], dtype=bool)
-    trials = [(point["x"], value) for point in points for value in point["trials"]]
+    trials = [(point["x"], value) for point in points for value in point["trials"] if value is not None]
     if trials:
         ax.plot(
             *zip(*trials, strict=True), ".", color=look.colour, alpha=0.3, markersize=5, markeredgewidth=0, zorder=1
         )
     ax.plot(x, np.where(gated, np.nan, y), color=look.colour)
-    draw_points(ax, x[~gated], y[~gated], error[~gated], look)
-    draw_points(ax, x[gated], y[gated], error[gated], look, hollow=True)
+    hollow = gated | (floats(point.get("share", 1) for point in points) <= 0.5)
+    draw_points(ax, x[~hollow], y[~hollow], error[~hollow], look)
+    draw_points(ax, x[hollow], y[hollow], error[hollow], look, hollow=True)
+    if any("share" in point for point in points):
+        mark_shares(ax, points, look)
+
+
+def mark_shares(ax: Axes, points: Sequence[Json], look: Look) -> None:
+    """Of whole numbers: the share of the seeds unless it is all, and a cross at the foot where none gave one."""
+    ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    for point in points:
+        if point["y"] is None:
+            ax.plot(point["x"], 0.04, "x", color=look.colour, transform=ax.get_xaxis_transform(), scaley=False)
+            ax.update_datalim([(point["x"], 0)])
+        elif point["share"] < 1:
+            place = (point["x"], point["y"])
+            own: Json = {"color": look.colour, "fontsize": "x-small", "ha": "center"}
+            ax.annotate(f"{point['share']:.0%}", place, (0, 4), textcoords="offset points", **own)
+
+
+def share_keys(lines: Iterable[Json]) -> list[Line2D]:
+    shares = [point["share"] for line in lines for point in line["points"]]
+    keys = [key("no seed settled", marker="x", linestyle="none")] if 0 in shares else []
+    if any(0 < share <= 0.5 for share in shares):
+        keys.append(key("no majority", marker="o", markerfacecolor="white", linestyle="none"))
+    return keys
 
 
 def gate_keys(lines: Iterable[Json], min_bits: float) -> list[Line2D]:

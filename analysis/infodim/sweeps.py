@@ -6,6 +6,7 @@ from infodim import style
 from infodim.style import Drawing, Json, Look
 
 TRUTHS = {
+    "dimension": "true_dimension",
     "mi_bits": "mi_true_bits",
     "mi_test_bits": "mi_true_bits",
     "d_eff": "true_dimension",
@@ -74,13 +75,15 @@ def sweep(found: Json, min_bits: float) -> Drawing:
     keys = [
         style.key(style.plain(line["label"]), look) for line, look in zip(lines, looks, strict=False) if line["label"]
     ]
-    keys += style.gate_keys(quantities.get("d_eff", []), min_bits)
+    keys += style.gate_keys(quantities.get("d_eff", []), min_bits) + style.share_keys(quantities.get("dimension", []))
     if has_truth:
         keys.append(style.key("truth", linestyle="--"))
     style.add_legend_below(figure, keys)
     if found["at"]:
         figure.suptitle(style.plain(found["at"]), fontsize=9)
     caption = f"The sweep over {setting}{' at ' + found['at'] if found['at'] else ''}: means with standard errors."
+    if "dimension" in quantities:
+        caption += " " + style.COUNTS
     if found["along"]:
         caption += f" These change along with it: {', '.join(found['along'])}."
     if found["omitted_lines"]:

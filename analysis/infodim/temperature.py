@@ -80,6 +80,18 @@ def dimension(section: Json, bundle: Json) -> Drawing | None:
     return Drawing("dimension", caption, figure)
 
 
+def counts(section: Json, bundle: Json) -> Drawing | None:
+    quantities = section.get("counts")
+    if not quantities:
+        return None
+    figure, axes = style.panels(len(quantities))
+    for ax, quantity in zip(axes, quantities, strict=True):
+        draw_quantity(ax, section, quantity, bundle)
+    keys = style.share_keys(line for quantity in quantities for line in section["lines"][quantity])
+    style.add_legend(figure, common_keys(section, bundle) + keys)
+    return Drawing("counts", style.COUNTS, figure)
+
+
 def observables(section: Json, bundle: Json) -> Drawing | None:
     quantities = [name for name in OBSERVABLES if name in section["lines"]]
     if not quantities:

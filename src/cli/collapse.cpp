@@ -119,7 +119,7 @@ Outcome from_store(const std::string& path, const Arguments& arguments, const sc
   }
   if (outcome.analyses.empty()) {
     throw BadInput(fmt::format("{}: no finished task{} has {}; choose another result with --y", path,
-                               options.where.empty() ? "" : " with " + to_text(options.where), y));
+                               options.where.empty() ? "" : " with " + describe(options.where), y));
   }
   return outcome;
 }

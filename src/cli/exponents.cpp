@@ -9,6 +9,7 @@
 #include "cli/parts/drawing.hpp"
 #include "scaling/exponents/summary.hpp"
 #include "store/reader.hpp"
+#include "cli/parts/row_filter.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -22,7 +23,7 @@ void add_options(po::options_description& options) {
   };
   add("min-size", "L", "leave out smaller sizes");
   add("fix", "NAME=VALUE", "hold tc, nu or omega at a known value");
-  add("where", "NAME=VALUE", "use only the tasks with this setting");
+  add_filter_flag(options, "where", "use only");
   options.add_options()("output,o", po::value<std::string>()->value_name("DIR"), "write the figures there");
   options.add_options()("json", "print one JSON object");
 }

@@ -11,6 +11,8 @@
 #include "scaling/plateau.hpp"
 #include "store/reader.hpp"
 #include "store/usable.hpp"
+#include "cli/parts/row_filter.hpp"
+#include "report/seeds.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -38,13 +40,24 @@ std::vector<Value> cells_of(const Columns& columns, size_t row) {
   return cells;
 }
 
-void print_rows(const Table& table) {
-  const Columns columns = columns_where(
-      table, [](const Column& column) { return column.role != Role::bookkeeping && column.about.name != "reason"; });
+void print_rows(const Table& table, const scaling::Filter& where) {
+  const std::vector<size_t> rows = passing(table, rows_with(table, Status::done), where);
+  const Columns columns = columns_where(table, [](const Column& column) { return column.about.name != "reason"; });
   fmt::print("{}", csv_line(header_of(columns)));
-  for (size_t row = 0; row < table.rows(); ++row) {
-    if (table.status[row] == Status::done) fmt::print("{}", csv_line(cells_of(columns, row)));
+  for (const size_t row : rows) fmt::print("{}", csv_line(cells_of(columns, row)));
+}
+
+bool is_count(const Column& column) { return column.about.kind == Quantity::Kind::count; }
+
+/// The commonest value and its share. A row of an earlier release has none of the `counts`, and was not asked.
+std::vector<Value> commonest(const Column& column, const Columns& counts, const std::vector<size_t>& rows) {
+  std::vector<double> values;
+  for (const size_t row : rows) {
+    if (std::ranges::any_of(counts, [&](const Column* other) { return other->has(row); }))
+      values.push_back(column.numbers[row]);
   }
+  const auto [value, share] = report::commonest(values);
+  return {value, share};
 }
 
 /// The mean, the standard deviation and the standard error; NaN where there are too few rows.
@@ -58,7 +71,10 @@ std::vector<Value> statistics(const Column& column, const std::vector<size_t>& r
   return {mean, deviation, deviation / std::sqrt(count)};
 }
 
-void print_summary(const Table& table) {
+void print_summary(const Table& table, const scaling::Filter& where) {
+  const UsableRows usable = usable_rows(table);
+  const std::vector<size_t> chosen = passing(table, usable.rows, where);
+  const Columns counts = columns_where(table, is_count);
   const Columns settings = columns_where(
       table, [](const Column& column) { return column.role == Role::setting && column.about.name != "seed"; });
   const Columns results = columns_where(table, [](const Column& column) {
@@ -67,13 +83,13 @@ void print_summary(const Table& table) {
   std::vector<Value> header = header_of(settings);
   header.emplace_back("count");
   for (const Column* result : results) {
-    for (const char* suffix : {"_mean", "_std", "_sem"}) header.emplace_back(result->about.name + suffix);
+    for (const char* suffix : is_count(*result) ? std::vector{"_commonest", "_share"} : std::vector{"_mean", "_std", "_sem"})
+      header.emplace_back(result->about.name + suffix);
   }
   fmt::print("{}", csv_line(header));
 
   std::map<std::vector<Value>, std::vector<size_t>> rows_of_point;
-  const UsableRows usable = usable_rows(table);
-  for (const size_t row : usable.rows) {
+  for (const size_t row : chosen) {
     std::vector<Value> point = cells_of(settings, row);
     for (const Column* path : {table.find("path"), table.find("y_path")}) {
       if (!path || path->texts[row].find("{seed") == std::string::npos) continue;
@@ -87,7 +103,8 @@ void print_summary(const Table& table) {
     std::vector<Value> line = point;
     line.emplace_back(static_cast<double>(rows.size()));
     for (const Column* result : results) {
-      for (const Value& statistic : statistics(*result, rows)) line.push_back(statistic);
+      for (const Value& statistic : is_count(*result) ? commonest(*result, counts, rows) : statistics(*result, rows))
+        line.push_back(statistic);
     }
     fmt::print("{}", csv_line(line));
     for (const size_t row : rows) mixed = mixed || revisions[row] != revisions[rows.front()];
@@ -96,16 +113,17 @@ void print_summary(const Table& table) {
   if (mixed) fmt::print(stderr, "Warning: some means mix revisions of an algorithm; see the `revision` column.\n");
 }
 
-void print_plateaus(const Table& table) {
+void print_plateaus(const Table& table, const scaling::Filter& where) {
+  const report::FinishedStore finished(table);
+  const scaling::FinishedTasks chosen = select(finished.all(), where);
   const Columns settings = columns_where(table, [](const Column& column) {
     return column.role == Role::setting && column.about.name != "seed" && column.about.name != "kz";
   });
   std::vector<Value> header = header_of(settings);
   header.insert(header.end(), {"k_star", "plateau_bits", "plateau_error_bits", "caution"});
   fmt::print("{}", csv_line(header));
-  const report::FinishedStore finished(table);
   for (const scaling::Plateau& found :
-       find_plateaus(finished.all(), finished.defaults.min_bits.value_or(scaling::default_min_bits))) {
+       find_plateaus(chosen, finished.defaults.min_bits.value_or(scaling::default_min_bits))) {
     std::vector<Value> line;
     for (const Column* column : settings) {
       const auto cell = found.settings.find(column->about.name);
@@ -121,18 +139,19 @@ int run(const Arguments& arguments) {
   if (const size_t damaged = table.count(Status::damaged); damaged > 0) {
     fmt::print(stderr, "Warning: {} damaged rows are left out; `infodim run` computes them again.\n", damaged);
   }
-  (arguments.has("k-star") ? print_plateaus : arguments.has("summary") ? print_summary : print_rows)(table);
+  (arguments.has("k-star") ? print_plateaus : arguments.has("summary") ? print_summary : print_rows)(table, filter_flag(arguments));
   return exit_done;
 }
 
 void add_options(po::options_description& options) {
-  options.add_options()("summary", "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds")(
+  options.add_options()("summary", "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds; for a whole number, NAME_commonest and NAME_share")(
       "k-star", "a row per sweep over kz instead: k*, the smallest kz that reaches the information's plateau");
+  add_filter_flag(options, "where", "print only");
 }
 
 }  // namespace
 
 extern const Command export_command = {
-    "export", "STORE.h5 [--summary | --k-star]", "Print a store's finished tasks as CSV.", 1, 1, add_options, run};
+    "export", "STORE.h5 [--summary | --k-star] [--where FILTER]", "Print a store's finished tasks as CSV.", 1, 1, add_options, run};
 
 }  // namespace infodim::cli

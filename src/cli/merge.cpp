@@ -13,6 +13,8 @@
 #include "store/copies.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"
+#include "cli/parts/row_filter.hpp"
+#include <set>
 
 namespace infodim::cli {
 namespace {
@@ -28,7 +30,31 @@ std::vector<std::string> inputs_of(std::vector<std::string> files, const std::st
   return files;
 }
 
-void print_outcome(const Merged& merged, const std::vector<std::string>& inputs, const Arguments& arguments) {
+/// Takes out the rows that fail, and returns how many. The first `exempt` tables are only checked.
+size_t filter_rows(const scaling::Filter& filter, std::vector<Table>& tables, size_t exempt, const std::string& output) {
+  if (filter.empty()) return 0;
+  std::vector<std::pair<size_t, size_t>> places;
+  std::set<std::string> names;
+  for (size_t t = exempt; t < tables.size(); ++t) {
+    for (size_t row = 0; row < tables[t].rows(); ++row) places.emplace_back(t, row);
+    for (const Column& column : tables[t].columns) names.insert(column.about.name);
+  }
+  const auto cell = [&](size_t i, const std::string& name) {
+    return cell_of(tables[places[i].first], places[i].second, name);
+  };
+  const std::vector<size_t> kept =
+      scaling::passing({places.size(), cell, [&] { return std::vector(names.begin(), names.end()); }, "task"}, filter);
+  std::vector<std::vector<size_t>> rows(tables.size());
+  for (const size_t i : kept) rows[places[i].first].push_back(places[i].second);
+  for (size_t t = exempt; t < tables.size(); ++t) tables[t] = only_rows(tables[t], rows[t]);
+  if (exempt > 0) {
+    fmt::print(stderr, "Warning: the rows already in {} are kept unfiltered. To filter them, name it as an input too.\n",
+               output);
+  }
+  return places.size() - kept.size();
+}
+
+void print_outcome(const Merged& merged, const std::vector<std::string>& inputs, size_t left_out, const Arguments& arguments) {
   const Table& table = merged.table;
   const RowNames names(table);
   std::vector<std::string> differences;
@@ -44,11 +70,13 @@ void print_outcome(const Merged& merged, const std::vector<std::string>& inputs,
                                            {"failed", table.count(Status::failed)},
                                            {"damaged", table.count(Status::damaged)},
                                            {"duplicates", merged.duplicates},
-                                           {"differences", differences}};
+                                           {"differences", differences},
+{"left_out", left_out}};
     return fmt::print("{}\n", answer.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   }
   fmt::print("{}: {} total, {} done, {} failed, {} damaged.\n", arguments.get("output"), table.rows(),
              table.count(Status::done), table.count(Status::failed), table.count(Status::damaged));
+  if (arguments.has("where")) fmt::print("--where left out {} rows.\n", left_out);
   fmt::print("{} tasks were finished more than once, and {} of those differ. The first finished row is kept.\n",
              merged.duplicates, differences.size());
   for (size_t i = 0; i < std::min(differences.size(), most_differences_shown); ++i)
@@ -68,9 +96,13 @@ int run(const Arguments& arguments) {
                              output);
     keep_copy_if_damaged(tables[i].count(Status::damaged), output);
   }
+  const size_t exempt = inputs.size() - arguments.files.size();
+  const size_t left_out = filter_rows(filter_flag(arguments), tables, exempt, output);
+  if (left_out > 0 && exempt == 0 && fs::exists(output))
+    fmt::print(stderr, "The store as it was is kept as {}.\n", keep_copy(output, output, "unfiltered").string());
   const Merged merged = merge_tables(tables);
   write_store(merged.table, output);
-  print_outcome(merged, inputs, arguments);
+  print_outcome(merged, inputs, left_out, arguments);
   return exit_done;
 }
 
@@ -79,6 +111,7 @@ void add_options(po::options_description& options) {
       ("output,o", po::value<std::string>()->value_name("STORE.h5")->required(),
        "the joined store; rows already in it are kept")  //
       ("json", "print one JSON object, with every difference");
+  add_filter_flag(options, "where", "of the inputs, take only");
 }
 
 }  // namespace

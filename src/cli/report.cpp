@@ -68,7 +68,7 @@ int run(const Arguments& arguments) {
 
   Json bundle = report::findings(shown, finished.all(), scaling::overlay(finished.defaults, flags));
   for (const std::string& note : finished.notes) bundle["notes"].push_back(note);
-  if (!flags.where.empty()) bundle["notes"].push_back("only the tasks with " + to_text(flags.where) + " are shown");
+  if (!flags.where.empty()) bundle["notes"].push_back("only the tasks with " + describe(flags.where) + " are shown");
   Json experiments = Json::array();
   for (const ExperimentText& experiment : table.experiments) {
     experiments.push_back({{"name", experiment.name}, {"text", experiment.text}, {"overrides", experiment.overrides}});

@@ -10,6 +10,7 @@
 #include "cli/parts/row_names.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"
+#include "cli/parts/row_filter.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -50,7 +51,9 @@ void print_json(const Table& table, const std::optional<RunningCampaign>& campai
                  {"running", campaign.has_value()},
                  {"seconds_left", or_null(campaign ? campaign->seconds_left : std::nullopt)},
                  {"core_seconds_left", or_null(core_seconds_left(table))},
-                 {"reasons", Json::array()}};
+                 {"reasons", Json::array()},
+{"warnings", Json::array()}};
+  if (const std::string warning = training_warning(table); !warning.empty()) answer["warnings"].push_back(warning);
   const RowNames names(table);
   for (const auto& [reason, failures] : failures_by_reason(table)) {
     answer["reasons"].push_back(
@@ -65,6 +68,7 @@ void print_text(const Table& table, const std::optional<RunningCampaign>& campai
              table.count(Status::done), table.count(Status::failed), pending);
   if (damaged > 0)
     fmt::print("{} damaged rows do not match their checksums; `infodim run` computes them again.\n", damaged);
+  if (const std::string warning = training_warning(table); !warning.empty()) fmt::print("Warning: {}.\n", warning);
   if (campaign) {
     fmt::print("A campaign is running{}.\n",
                campaign->seconds_left ? ", with about " + readable_duration(*campaign->seconds_left) + " left" : "");

@@ -34,7 +34,7 @@ Criticality common_criticality(const FinishedTasks& trials) {
 
 /// The chosen y; and beside a cumulant the susceptibility, which together are the classical control.
 std::vector<Analysis> fits_of(Group group, const std::string& y, Options options) {
-  std::erase_if(group.trials, [&](const FinishedTask* trial) { return !matches(trial->settings, options.where); });
+  std::erase_if(group.trials, [&](const FinishedTask* trial) { return !trial->passes(options.where); });
   std::vector<Analysis> fits;
   if (has_result(group.trials, y)) fits.push_back(analyse_group(group, y, options));
   if (y == "binder" && !fits.empty() && !fits[0].refused && has_result(group.trials, "susceptibility")) {
@@ -51,7 +51,7 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
   const std::string y = options.y.value_or(has_result(shown, "mi_bits") ? "d_eff" : "binder");
   FinishedTasks on_lattices, others;
   for (const FinishedTask* trial : shown) {
-    const bool scales = !std::isnan(trial->size() + trial->control()) && !trial->settings.contains("beta");
+    const bool scales = !std::isnan(trial->size() + trial->control()) && trial->cell("method") != Value("bottleneck");
     // Modes have their own part of the report, and a collapse only if one is asked for.
     if (scales && trial->results.values.contains("slice_axes") && !options.y) continue;
     (scales ? on_lattices : others).push_back(trial);
@@ -59,12 +59,14 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
   std::vector<Group> groups = scaling_groups(on_lattices);
   std::ranges::stable_sort(groups, std::greater(), [&](const Group& group) {
     const bool picked = std::ranges::any_of(
-        group.trials, [&](const FinishedTask* trial) { return matches(trial->settings, options.where); });
+        group.trials, [&](const FinishedTask* trial) { return trial->passes(options.where); });
     return std::pair(picked && has_result(group.trials, y), group.trials.size());
   });
 
   Json fits = Json::array(), sections = Json::array(), notes = Json::array();
   std::optional<double> fitted;
+  size_t headline = 0, fitted_groups = 0, collapsing = 0;
+  if (const std::string warning = training_warning(shown); !warning.empty()) notes.push_back(warning);
   for (const Group& group : groups) {
     if (const std::string warning = revision_warning(group.trials); !warning.empty()) notes.push_back(warning);
     // A group of a few temperatures belongs to a sweep over something else.
@@ -75,7 +77,11 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
       sections.back()["fits"] = Json::array();
       for (size_t i = 0; i < own.size(); ++i) sections.back()["fits"].push_back(fits.size() + i);
     }
-    if (!fitted && !own.empty() && own[0].collapse.collapses()) fitted = own[0].collapse.parameters[tc].value;
+    fitted_groups += own.empty() ? 0 : 1;
+    if (!own.empty() && own[0].collapse.collapses() && ++collapsing == 1) {
+      fitted = own[0].collapse.parameters[tc].value;
+      headline = fits.size();
+    }
     for (const Analysis& fit : own) fits.push_back(for_drawing(fit));
   }
   if (sections.size() < groups.size()) {
@@ -84,7 +90,7 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
   }
   if (fits.empty() && !on_lattices.empty()) {
     notes.push_back(fmt::format("nothing is fitted, since no finished task has {}{}; choose with --y and --where", y,
-                                options.where.empty() ? "" : " where " + to_text(options.where)));
+                                options.where.empty() ? "" : " where " + describe(options.where)));
   }
 
   const Criticality known = common_criticality(shown);
@@ -111,7 +117,7 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
                              others[0]->results.series.contains("spectrum");
   Json exponents = Json::array();
   for (Group& group : mode_groups(shown)) {
-    std::erase_if(group.trials, [&](const FinishedTask* trial) { return !matches(trial->settings, options.where); });
+    std::erase_if(group.trials, [&](const FinishedTask* trial) { return !trial->passes(options.where); });
     if (group.trials.empty()) continue;
     if (exponents.size() == most_sections) {
       notes.push_back(fmt::format("only the first {} groups of modes are drawn; --where picks one", most_sections));
@@ -120,6 +126,7 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
     exponents.push_back(for_drawing(find_exponents(group, options)));
   }
   return {{"fits", fits},
+{"headline", {{"fit", headline}, {"groups", fitted_groups}, {"collapsing", collapsing}}},
           {"exponents", exponents},
           {"plateaus", plateaus},
           {"points", points_table(others, min_bits)},

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
+#include "report/seeds.hpp"
 
 namespace infodim::report {
 
@@ -11,34 +12,31 @@ using namespace scaling;
 
 namespace {
 
-constexpr double no_gate = -std::numeric_limits<double>::infinity();
 constexpr size_t most_examples = 5;
 
-/// A line for each size. Where every trial is gated, the point is the mean of those, and is marked.
+/// A line for each size. Points that enter a fit have its error bars.
 Json lines_of(const FinishedTasks& trials, const std::string& y, double min_bits) {
-  const Curves passing = curves_of(trials, y, min_bits);
+  const Curves fitted = curves_of(trials, y, min_bits);
   Json lines = Json::array();
-  for (const Curve& curve : curves_of(trials, y, no_gate)) {
-    const auto kept = std::ranges::find(passing, curve.size, &Curve::size);
-    const std::span<const Point> shown = kept == passing.end() ? std::span<const Point>() : kept->points;
+  for (const auto& [size, by_control] : by_point(trials)) {
+    const auto curve = std::ranges::find(fitted, size, &Curve::size);
     Json points = Json::array();
-    for (size_t i = 0; i < curve.points.size(); ++i) {
-      const auto own = std::ranges::find(shown, curve.points[i].control, &Point::control);
-      const Point& point = own == shown.end() ? curve.points[i] : *own;
-      points.push_back({{"x", point.control},
-                        {"y", point.value},
-                        {"error", point.error},
-                        {"gated", own == shown.end()},
-                        {"trials", curve.trials[i]}});
+    for (const auto& [control, seeds] : by_control) {
+      Json point = summarise(seeds, y, min_bits);
+      if (point.is_null()) continue;
+      point["x"] = control;
+      if (point["gated"] == false && !point.contains("share"))
+        point["error"] = std::ranges::lower_bound(curve->points, control, {}, &Point::control)->error;
+      points.push_back(point);
     }
-    lines.push_back({{"size", curve.size}, {"points", points}});
+    if (!points.empty()) lines.push_back({{"size", size}, {"points", points}});
   }
   return lines;
 }
 
 /// The exact trials of the same lattices and split. Noise lowers the truth; `reduce` leaves it as it is.
 FinishedTasks exact_trials(const Group& group, const FinishedTasks& all) {
-  if (lookup(group.settings, "noise") > 0 || matches(group.settings, {{"method", "exact"}})) return {};
+  if (lookup(group.settings, "noise") > 0 || group.trials[0]->cell("method") == Value("exact")) return {};
   Values wanted = {{"method", "exact"}};
   for (const char* name : {"source", "q", "axes", "split"}) {
     if (const auto found = group.settings.find(name); found != group.settings.end()) wanted.insert(*found);
@@ -47,7 +45,7 @@ FinishedTasks exact_trials(const Group& group, const FinishedTasks& all) {
   for (const FinishedTask* trial : group.trials) sizes.insert(trial->size());
   FinishedTasks exact = all;
   std::erase_if(exact, [&](const FinishedTask* trial) {
-    return !matches(trial->settings, wanted) || lookup(trial->settings, "noise") > 0 || !sizes.contains(trial->size());
+    return !std::ranges::includes(trial->settings, wanted) || lookup(trial->settings, "noise") > 0 || !sizes.contains(trial->size());
   });
   return exact;
 }
@@ -85,6 +83,8 @@ Json section(const Group& group, const FinishedTasks& all, const Options& option
     if (Json found = lines_of(group.trials, y, min_bits); !found.empty()) lines[y] = found;
   }
   using Names = std::vector<std::string>;
+  const Names counts = count_columns(group.trials);
+  for (const std::string& y : counts) lines[y] = lines_of(group.trials, y, min_bits);
   for (const std::string& y :
        lines.contains("mi_bits") ? Names{"mi_bits", "d_eff"} : Names{"susceptibility", "specific_heat"}) {
     if (lines.contains(y)) peaks[y] = as_json(find_peaks(analysed(y), nu_value));
@@ -96,7 +96,10 @@ Json section(const Group& group, const FinishedTasks& all, const Options& option
   }
   return {{"label", group.label},
           {"settings", as_json(group.settings)},
-          {"tasks", group.trials.size()},
+          {"size", group.trials[0]->criticality.size},
+{"control", group.trials[0]->criticality.control},
+{"tasks", group.trials.size()},
+{"counts", counts},
           {"lines", lines},
           {"exact", lines_of(exact_trials(group, all), "mi_bits", min_bits)},
           {"ceilings", ceilings},

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
+#include "report/seeds.hpp"
 
 namespace infodim::report {
 
@@ -15,7 +16,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr size_t most_lines = 9, most_examples = 6, most_table_rows = 150;
+constexpr size_t most_lines = 9, most_figures = 6, most_examples = 6, most_table_rows = 150;
 
 /// Settings that make another kind of data, which gets a figure of its own.
 const Names facets = {"source", "map", "pendulum", "family"};
@@ -33,31 +34,54 @@ std::map<Value, FinishedTasks> by_value(const FinishedTasks& trials, const std::
 Json points_of(const Group& line, const std::string& setting, const std::string& y, double min_bits) {
   Json points = Json::array();
   for (const auto& [x, trials] : by_value(line.trials, setting)) {
-    std::vector<double> all, passing;
-    for (const FinishedTask* trial : trials) {
-      const double value = lookup(trial->results.values, y);
-      if (std::isnan(value)) continue;
-      all.push_back(value);
-      if (!is_gated(*trial, y, min_bits)) passing.push_back(value);
+    if (Json point = summarise(trials, y, min_bits); !point.is_null()) {
+      point["x"] = as_json(x);
+      points.push_back(point);
     }
-    if (all.empty()) continue;
-    const std::vector<double>& shown = passing.empty() ? all : passing;
-    points.push_back({{"x", as_json(x)},
-                      {"y", mean(shown)},
-                      {"error", standard_deviation(shown) / std::sqrt(shown.size())},
-                      {"gated", passing.empty()},
-                      {"trials", all}});
   }
   return points;
 }
 
+/// Of the lines that differ in the control alone, keeps one. Each size may have a grid of its own.
 void keep_most_critical(std::vector<Group>& lines, double focus) {
   const auto distance = [&](const Group& line) {
     const Criticality& own = line.trials[0]->criticality;
-    return std::fmax(std::abs(lookup(line.settings, own.control) - own.critical_control.value_or(focus)), 0);
+    return std::abs(lookup(line.settings, own.control) - own.critical_control.value_or(focus));
   };
-  const double nearest = distance(*std::ranges::min_element(lines, {}, distance));
-  std::erase_if(lines, [&](const Group& line) { return distance(line) > nearest; });
+  std::vector<Group> kept;
+  std::map<Values, size_t> places;
+  for (Group& line : lines) {
+    Values family = line.settings;
+    family.erase(line.trials[0]->criticality.control);
+    const auto [place, is_new] = places.try_emplace(family, kept.size());
+    if (is_new) {
+      kept.push_back(std::move(line));
+    } else if (distance(line) < distance(kept[place->second])) {
+      kept[place->second] = std::move(line);
+    }
+  }
+  lines = std::move(kept);
+}
+
+/// Too many lines for one figure are parted by the size, or else by the setting with the fewest values, and so on.
+std::vector<std::vector<Group>> in_figures(const std::vector<Group>& lines) {
+  if (lines.size() <= most_lines) return {lines};
+  std::map<std::string, std::set<Value>> seen;
+  for (const Group& line : lines) {
+    for (const auto& [name, value] : line.settings) seen[name].insert(value);
+  }
+  std::erase_if(seen, [](const auto& entry) { return entry.second.size() < 2; });
+  const auto setting = std::ranges::min_element(seen, {}, [&](const auto& entry) {
+    return entry.first == lines[0].trials[0]->criticality.size ? 0 : entry.second.size();
+  });
+  std::map<std::optional<Value>, std::vector<Group>> parts;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const size_t chunk = i / most_lines;
+    parts[seen.size() < 2 ? Value(static_cast<double>(chunk)) : lines[i].trials[0]->cell(setting->first)].push_back(lines[i]);
+  }
+  std::vector<std::vector<Group>> figures;
+  for (const auto& [value, part] : parts) std::ranges::move(in_figures(part), std::back_inserter(figures));
+  return figures;
 }
 
 /// The first results that these trials have, of those worth drawing.
@@ -72,6 +96,7 @@ Names quantities_of(const FinishedTasks& trials) {
   std::erase_if(names, [&](const std::string& y) {
     return !has_result(trials, y) || (y == "mi_test_bits" && std::ranges::all_of(trials, repeats));
   });
+  if (std::ranges::count(count_columns(trials), "dimension") > 0) names.insert(names.begin(), "dimension");
   return names;
 }
 
@@ -83,7 +108,7 @@ void drop_coinciding(std::vector<Group>& lines, const std::string& setting, doub
     std::string drawn;
     for (const std::string& y : quantities_of(line.trials)) {
       for (const Json& point : points_of(line, setting, y, min_bits)) {
-        drawn += fmt::format("{} {} {:.4f} ", y, point["x"].dump(), point["y"].get<double>());
+        drawn += fmt::format("{} {} {:.4f} ", y, point["x"].dump(), point["y"].is_null() ? 0 : point["y"].get<double>());
       }
     }
     if (seen.insert(drawn).second) kept.push_back(std::move(line));
@@ -122,17 +147,8 @@ Json examples_of(const Group& line, const std::string& setting) {
   return examples;
 }
 
-Json sweep(const Group& facet, const std::string& setting, double min_bits, double focus) {
-  Names along = companions_of(facet.trials, setting);
-  std::vector<Group> lines = group_by(facet.trials, along);
-  std::erase_if(lines, [&](const Group& line) { return by_value(line.trials, setting).size() < 2; });
-  if (lines.empty()) return nullptr;
-  const size_t all_lines = lines.size();
-  if (lines.size() > most_lines) keep_most_critical(lines, focus);
-  if (lines.size() > most_lines) drop_coinciding(lines, setting, min_bits);
-  std::ranges::stable_sort(lines, std::greater(),
-                           [&](const Group& line) { return by_value(line.trials, setting).size(); });
-  lines.resize(std::min(lines.size(), most_lines));
+/// `shared` goes in its title.
+Json figure(std::vector<Group> lines, Values shared, const std::string& setting, Names along, double min_bits) {
   relabel(lines);
   FinishedTasks shown;
   for (const Group& line : lines) shown.insert(shown.end(), line.trials.begin(), line.trials.end());
@@ -146,7 +162,6 @@ Json sweep(const Group& facet, const std::string& setting, double min_bits, doub
   }
   if (drawn.empty()) return nullptr;
   std::erase_if(along, [&](const std::string& name) { return name == setting || by_value(shown, name).size() < 2; });
-  Values shared = facet.settings;
   const Criticality& axes = shown[0]->criticality;
   for (const std::string& name : {axes.size, axes.control}) {
     if (const auto values = by_value(shown, name); values.size() == 1) shared[name] = values.begin()->first;
@@ -158,7 +173,32 @@ Json sweep(const Group& facet, const std::string& setting, double min_bits, doub
           {"lines", drawn},
           {"truths", truths},
           {"examples", has_sections ? Json::array() : examples_of(lines[0], setting)},
-          {"omitted_lines", all_lines - lines.size()}};
+          {"omitted_lines", 0}};
+}
+
+void add_sweep(Json& found, const Group& facet, const std::string& setting, double min_bits, double focus) {
+  const Names along = companions_of(facet.trials, setting);
+  std::vector<Group> lines = group_by(facet.trials, along);
+  std::erase_if(lines, [&](const Group& line) { return by_value(line.trials, setting).size() < 2; });
+  if (lines.empty()) return;
+  size_t omitted = lines.size();
+  std::ranges::stable_sort(lines, std::greater(),
+                           [&](const Group& line) { return by_value(line.trials, setting).size(); });
+  if (lines.size() > most_lines) keep_most_critical(lines, focus);
+  if (lines.size() > most_lines) drop_coinciding(lines, setting, min_bits);
+
+  const size_t before = found.size();
+  for (const std::vector<Group>& own : in_figures(lines)) {
+    if (found.size() == before + most_figures) break;
+    Values shared = facet.settings;
+    for (const auto& [name, value] : own[0].settings) {
+      const auto differs = [&](const Group& line) { return line.trials[0]->cell(name) != value; };
+      if (std::ranges::none_of(own, differs) && std::ranges::any_of(lines, differs)) shared[name] = value;
+    }
+    if (Json one = figure(own, shared, setting, along, min_bits); !one.is_null()) found.push_back(one);
+    omitted -= own.size();
+  }
+  if (found.size() > before) found.back()["omitted_lines"] = omitted;
 }
 
 std::vector<Group> facets_of(const FinishedTasks& trials, const std::string& setting) {
@@ -191,30 +231,28 @@ Json sweeps(const FinishedTasks& trials, const Options& options, double focus) {
   }
   Json found = Json::array();
   for (const std::string& name : against) {
-    for (const Group& facet : facets_of(trials, name)) {
-      if (Json one = sweep(facet, name, options.min_bits.value_or(default_min_bits), focus); !one.is_null())
-        found.push_back(one);
-    }
+    for (const Group& facet : facets_of(trials, name))
+      add_sweep(found, facet, name, options.min_bits.value_or(default_min_bits), focus);
   }
   return found;
 }
 
 Json points_table(const FinishedTasks& trials, double min_bits) {
   Names columns = quantities_of(trials);
+  std::erase(columns, "dimension");
   for (const char* y : {"mi_true_bits", "true_dimension"}) {
     if (has_result(trials, y)) columns.emplace_back(y);
   }
+  const Names counts = count_columns(trials);
+  std::ranges::copy(counts, std::back_inserter(columns));
   const std::vector<Group> groups = group_by(trials, {});
   Json rows = Json::array();
   for (const Group& group : std::span(groups).first(std::min(groups.size(), most_table_rows))) {
     Json cells = Json::array();
-    for (const std::string& y : columns) {
-      const Json points = points_of(group, "source", y, min_bits);
-      cells.push_back(points.empty() ? Json() : points[0]);
-    }
+    for (const std::string& y : columns) cells.push_back(summarise(group.trials, y, min_bits));
     rows.push_back({{"label", group.label}, {"seeds", group.trials.size()}, {"cells", cells}});
   }
-  return {{"columns", columns}, {"rows", rows}, {"omitted", groups.size() - rows.size()}};
+  return {{"columns", columns}, {"counts", counts}, {"rows", rows}, {"omitted", groups.size() - rows.size()}};
 }
 
 }  // namespace infodim::report

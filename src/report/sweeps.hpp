@@ -7,7 +7,7 @@ namespace infodim::report {
 
 /// For each swept setting but the control and the seed, and each kind of data: lines of the trials that differ in it
 /// alone. Where those are too many to read, only the ones nearest the critical point are kept; where that is unknown,
-/// nearest `focus`.
+/// nearest `focus`. If they are still too many, they take several figures.
 scaling::Json sweeps(const scaling::FinishedTasks& trials, const scaling::Options& options, double focus);
 
 /// A row for each of the first points, with the means over its seeds.

@@ -46,19 +46,26 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
   analysis.label = group.label;
 
   const Quantity& about = group.trials.front()->about(y);
-  if (about.needs_information()) analysis.min_bits = min_bits;
-  analysis.gated =
-      std::ranges::count_if(group.trials, [&](const FinishedTask* trial) { return is_gated(*trial, y, min_bits); });
+  if (about.kind == Quantity::Kind::dimension) analysis.min_bits = min_bits;
+  for (const auto& [size, points] : by_point(group.trials)) {
+    for (const auto& [control, seeds] : points) analysis.gated += is_gated(seeds, y, min_bits) ? seeds.size() : 0;
+  }
+  if (const Criticality& axes = group.trials.front()->criticality; !axes.size.empty()) {
+    analysis.size = axes.size;
+    analysis.control = axes.control;
+  }
   Collapse& collapse = analysis.collapse;
   if (analysis.refused && analysis.gated > 0) {
-    collapse.reason += fmt::format(" ({} of the {} tasks hold less than {} bit and are left out; see --min-bits)",
+    collapse.reason += fmt::format(" ({} of the {} tasks are at points below {} bit and are left out; see --min-bits)",
                                    analysis.gated, group.trials.size(), min_bits);
   }
   if (exponent_assumed && !analysis.refused && about.kind == Quantity::Kind::amount) {
     collapse.warnings.push_back(
         fmt::format("the exponent was held at 0; if {} changes with L at Tc, add --free exponent", y));
   }
-  if (std::string warning = revision_warning(group.trials); !warning.empty()) collapse.warnings.push_back(warning);
+  for (const std::string& warning : {training_warning(group.trials), revision_warning(group.trials)}) {
+    if (!warning.empty()) collapse.warnings.push_back(warning);
+  }
 
   if (has_result(group.trials, "binder")) {
     analysis.crossing_y = "binder";

@@ -9,7 +9,7 @@
 namespace infodim::scaling {
 
 struct Analysis {
-  std::string y;
+  std::string y, size = "L", control = "T";  ///< Their names.
   Values settings;    ///< Of the group; empty for a table.
   std::string label;  ///< Likewise, and for a store's only group.
   Curves curves;      ///< From the smallest size asked for.
@@ -19,7 +19,7 @@ struct Analysis {
   std::string crossing_y;  ///< The cumulant, if there is one.
   std::vector<Crossing> crossings;
   double min_bits = undefined;  ///< The gate, if it applies to y.
-  size_t gated = 0;             ///< Tasks that it left out.
+  size_t gated = 0;             ///< Tasks of the points that it left out.
 };
 
 /// All three parameters start free. Crossings are given if the exponent is about 0.

@@ -75,8 +75,8 @@ Window central_window(const Fit& fit, Window within, double fraction) {
   return {std::max(within.low, -reach), std::min(within.high, reach)};
 }
 
-Variation variation_of(const Fit& fit, Window window, double min_size) {
-  return {window, min_size, fit.master.parameters, fit.quality.value, count_points(fit.points), fit.objection.empty()};
+Variation variation_of(const Fit& fit, double min_size) {
+ return {fit.window, min_size, fit.master.parameters, fit.quality.value, count_points(fit.points), fit.objection.empty()};
 }
 
 /// The shift of a fit whose errors are over three times as large is mostly noise.
@@ -111,7 +111,7 @@ void add_systematic_errors(Collapse& result, const Curves& curves, const Bounds&
       if (dropped == 0 && window == own) continue;
       const std::optional<Fit> other = fit_from(from_size(curves, min_size), start, bounds, window);
       if (!other) continue;
-      result.variations.push_back(variation_of(*other, window, min_size));
+      result.variations.push_back(variation_of(*other, min_size));
       if (!other->objection.empty() || !other->settled || other->points == fit.points) continue;
       // Dropping the smallest size is the first test for corrections to scaling, so it counts however noisy.
       if ((dropped != 1 || window != own) && !is_comparably_precise(*other, fit, bounds)) continue;
@@ -130,7 +130,7 @@ std::optional<Variation> better_window(const Collapse& result, const Curves& cur
     const std::optional<Fit> fit = fit_globally(curves, bounds, window);
     if (!fit || !fit->objection.empty() || count_points(fit->points) < 2 * fewest_points) continue;
     if (!fit->settled || fit->quality.value > to_beat) continue;
-    best = variation_of(*fit, window, curves.front().size);
+    best = variation_of(*fit, curves.front().size);
     to_beat = fit->quality.value;
     if (to_beat <= approximate_quality) break;
   }
@@ -159,15 +159,18 @@ void add_warnings(Collapse& result, const Curves& curves) {
       result.warnings.push_back(fmt::format("L = {} has no point in the window", curve.size));
     }
   }
+  if (const Window& own = result.fit->window; !result.fit->settled) {
+    const std::string strays = fmt::format("the fit used x from {:.3g} to {:.3g}, not from {:.3g} to {:.3g} as asked",
+                                           own.low, own.high, result.window.low, result.window.high);
+    result.warnings.push_back(fmt::format("the window did not settle: {}. Try a wider one, or add points in it",
+                                          own == result.window ? "the result depends on which points it holds" : strays));
+  }
   if (!result.collapses()) return;
   if (std::isnan(result.parameters[tc].systematic)) {
     result.warnings.emplace_back(
         "no other window or smallest size gave a usable fit, so systematic errors are unknown");
   }
-  if (!result.fit->settled) {
-    result.warnings.emplace_back(
-        "the window did not settle: the result depends on which points it holds. Try a wider one, or more sizes");
-  }
+  
   const auto below = [&](const Curve& curve) { return curve.points.front().control <= critical; };
   const auto above = [&](const Curve& curve) { return curve.points.back().control >= critical; };
   if (std::ranges::none_of(used, below) || std::ranges::none_of(used, above)) {

@@ -40,7 +40,7 @@ struct Omega {
 };
 
 struct Collapse {
-  Window window;
+  Window window;  ///< The one asked for.
   std::optional<Fit> fit;  ///< Empty if no parameters put enough points in the window.
   std::array<Fitted, 3> parameters;
   std::array<Parameters, 3> correlation{};  ///< Undefined for a fixed parameter.
@@ -50,6 +50,7 @@ struct Collapse {
   std::optional<Variation> suggestion;  ///< A narrower window that does clearly better.
   std::vector<std::string> warnings;
 
+  Window fitted_window() const { return fit ? fit->window : window; }
   bool collapses() const { return reason.empty(); }
   bool is_approximate() const { return collapses() && fit->quality.value > approximate_quality; }
 };

@@ -68,6 +68,26 @@ std::optional<Point> crossing(const Curve& a, const Curve& b, double significanc
   return interpolate(b, low);
 }
 
+/// How far the true crossing may lie from `control`, because only the grid of `own` was measured. Where the gap between
+/// the curves is straight across the neighbouring intervals, hardly at all; where it bends sharply, the crossing may be
+/// anywhere in its interval.
+double interpolation_error(const Curve& own, const Curve& other, double control) {
+  const std::vector<double> controls = shared_controls(other, own);
+  if (controls.size() < 2) return 0;
+  const size_t right =
+      std::clamp<size_t>(std::ranges::lower_bound(controls, control) - controls.begin(), 1, controls.size() - 1);
+  const auto gap = [&](size_t i) { return interpolate(own, controls[i]).value - interpolate(other, controls[i]).value; };
+  const auto slope = [&](size_t i) { return (gap(i) - gap(i - 1)) / (controls[i] - controls[i - 1]); };
+  double bend = controls.size() == 2 ? 1 : 0;
+  for (const size_t next : {right - 1, right + 1}) {
+    if (next == 0 || next == controls.size()) continue;
+    const double steeper = std::max(std::abs(slope(next)), std::abs(slope(right)));
+    bend = std::fmax(bend, std::abs(slope(next) - slope(right)) / steeper);
+  }
+  const double width = controls[right] - controls[right - 1], middle = controls[right] - width / 2;
+  return std::min(bend * bend, 1.0) * std::hypot(width / std::sqrt(12), control - middle);
+}
+
 }  // namespace
 
 std::vector<Crossing> find_crossings(const Curves& curves) {
@@ -84,10 +104,14 @@ std::vector<Crossing> find_crossings(const Curves& curves) {
         values.push_back(again->value);
       }
     }
+    const double grid = std::max(interpolation_error(curves[c], curves[c + 1], found->control),
+                                 interpolation_error(curves[c + 1], curves[c], found->control));
+    const auto value_at = [&](double shift) { return interpolate(curves[c], found->control + shift).value; };
     crossings.push_back({curves[c].size,
                          curves[c + 1].size,
-                         {found->control, bootstrap_error(positions)},
-                         {found->value, bootstrap_error(values)}});
+                         {found->control, std::hypot(bootstrap_error(positions), grid)},
+                         {found->value, std::hypot(bootstrap_error(values), (value_at(grid) - value_at(-grid)) / 2)},
+                         grid});
   }
   return crossings;
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "scaling/correction.hpp"
+#include <boost/algorithm/string/erase.hpp>
 
 namespace infodim::scaling {
 namespace {
@@ -44,16 +45,21 @@ void add_fit(std::string& text, const Analysis& analysis) {
   if (!pairs.empty()) add_line(text, "correlation", fmt::format("{}", fmt::join(pairs, ", ")));
 }
 
+std::string located(Measured value, Measured position, double interpolation_error) {
+  return with_error(value) + " at " + with_error(position) +
+         (interpolation_error > 0.9 * position.error ? ", limited by the grid" : "");
+}
+
 void add_peaks(std::string& text, const Analysis& analysis) {
   if (!analysis.peaks.peaks.empty()) text += fmt::format("Peaks of {}\n", analysis.y);
   for (const Peak& peak : analysis.peaks.peaks) {
-    add_line(text, fmt::format("L = {}", peak.size), with_error(peak.height) + " at " + with_error(peak.position));
+    add_line(text, fmt::format("L = {}", peak.size), located(peak.height, peak.position, peak.interpolation_error));
   }
   for (const std::string& sentence : describe_trends(analysis.peaks)) text += "  " + sentence + "\n";
   if (!analysis.crossings.empty()) text += fmt::format("Crossings of {}\n", analysis.crossing_y);
   for (const Crossing& crossing : analysis.crossings) {
     add_line(text, fmt::format("L = {}, {}", crossing.smaller, crossing.larger),
-             with_error(crossing.value) + " at " + with_error(crossing.position));
+             located(crossing.value, crossing.position, crossing.interpolation_error));
   }
 }
 
@@ -69,6 +75,10 @@ std::string describe(const Fitted& fitted) {
   std::string statistical = with_error({fitted.value, fitted.error}) + " (stat.)";
   if (!(fitted.systematic > 0) || !(fitted.error > 0)) return statistical;
   return fmt::format("{} ± {:.{}f} (syst.)", statistical, fitted.systematic, decimals_for(fitted.error));
+}
+
+std::string briefly(const Fitted& fitted) {
+  return boost::erase_all_copy(boost::erase_all_copy(describe(fitted), " (stat.)"), " (syst.)");
 }
 
 std::string describe(Window window) {
@@ -121,10 +131,12 @@ std::string describe(const Analysis& analysis) {
   std::string text =
       fmt::format("Collapse of {}{}: {}\n  {}\n", analysis.y, analysis.label.empty() ? "" : " where " + analysis.label,
                   formula_of(collapse), verdict(analysis));
+  if (analysis.size != "L" || analysis.control != "T")
+    text += fmt::format("  Here L is {}, and T is {}.\n", analysis.size, analysis.control);
   if (collapse.fit) add_fit(text, analysis);
-  if (!analysis.refused) add_line(text, "window", describe(collapse.window));
+  if (!analysis.refused) add_line(text, "window", describe(collapse.fitted_window()));
   if (analysis.gated > 0 && !analysis.refused) {
-    add_line(text, "gate", fmt::format("{} tasks below {} bit are left out", analysis.gated, analysis.min_bits));
+    add_line(text, "gate", fmt::format("{} tasks are left out, at points that average below {} bit", analysis.gated, analysis.min_bits));
   }
   if (collapse.suggestion) text += "  " + advice(collapse) + "\n";
   for (const std::string& warning : collapse.warnings) text += "  Warning: " + warning + ".\n";

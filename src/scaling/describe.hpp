@@ -12,6 +12,9 @@ std::string with_error(Measured measured);
 std::string describe(const Fitted& fitted);
 std::string describe(const Omega& omega);
 
+/// "2.2713 ± 0.0080 ± 0.0019": the statistical error, and then any systematic one.
+std::string briefly(const Fitted& fitted);
+
 /// "x from -3 to 3", or "all points".
 std::string describe(Window window);
 

@@ -31,12 +31,42 @@ std::string objection_to(const Fit& fit, const Bounds& bounds) {
       return fmt::format("{} sits at its bound, {:.4g}", parameter_names[p], value);
     }
   }
+  if (fit.quality.value > worst_quality) {
+    return fmt::format("the quality is {:.3g}, so after scaling the sizes still lie {:.0f} error bars apart",
+                       fit.quality.value, std::sqrt(fit.quality.value));
+  }
   return "";
+}
+
+Fit fitted(Curves points, MasterCurve master, const Bounds& bounds) {
+  // Knots and weights are chosen again, since sizes that are not yet aligned hide the master curve's detail.
+  for (int pass = 0; pass < 3; ++pass) {
+    MasterCurve next = master_at(without_correction(points, master), master.parameters);
+    next.correction = master.correction;
+    master = minimise_corrected(points, next, bounds);
+  }
+  return {std::move(points), master};
+}
+
+/// Without the points that its own parameters put outside the window, unless those are more than a few.
+Fit trimmed(const Fit& whole, const Bounds& bounds, Window window) {
+  const size_t all = count_points(whole.points);
+  for (Fit fit = whole;;) {
+    Curves kept = inside(fit.points, fit.master.parameters, window);
+    if (kept == fit.points) return fit;
+    if (!can_be_fitted(kept) || all - count_points(kept) > std::max(all / 5, 2UL)) return whole;
+    fit = fitted(std::move(kept), fit.master, bounds);
+  }
 }
 
 Fit judged(Fit fit, const Curves& curves, const Bounds& bounds, Window window) {
   const auto in_window = static_cast<double>(count_points(inside(curves, fit.master.parameters, window)));
-  fit.settled = std::abs(in_window - count_points(fit.points)) <= std::max(2.0, in_window / 10);
+  fit.window = window;
+  for (const Curve& curve : scaled(fit.points, fit.master.parameters)) {
+    fit.window = {std::min(fit.window.low, curve.points.front().control),
+                  std::max(fit.window.high, curve.points.back().control)};
+  }
+  fit.settled = fit.window == window && std::abs(in_window - count_points(fit.points)) <= std::max(2.0, in_window / 10);
   fit.quality = quality(without_correction(fit.points, fit.master), fit.master.parameters);
   fit.unscaled = quality(fit.points, no_scaling);
   fit.objection = objection_to(fit, bounds);
@@ -66,14 +96,7 @@ std::optional<Fit> fit_from(const Curves& curves, const MasterCurve& start, cons
   const auto count = [](const Fit& round) { return count_points(round.points); };
   std::vector<Fit> rounds;
   for (MasterCurve master = start;;) {
-    // Knots and weights are chosen again, since sizes that are not yet aligned hide the master curve's detail.
-    for (int pass = 0; pass < 3; ++pass) {
-      MasterCurve next = master_at(without_correction(points, master), master.parameters);
-      next.correction = master.correction;
-      master = minimise_corrected(points, next, bounds);
-    }
-    rounds.push_back({std::move(points), master});
-
+    master = rounds.emplace_back(fitted(std::move(points), master, bounds)).master;
     points = inside(curves, master.parameters, window);
     // A smaller nu empties the window, and a handful of points would then send the next fit anywhere.
     if (!can_be_fitted(points) || count_points(points) < std::min(count(rounds.front()) / 2, 2 * fewest_points)) {
@@ -82,7 +105,7 @@ std::optional<Fit> fit_from(const Curves& curves, const MasterCurve& start, cons
     // A point at the window's edge may go in and out for ever. The cycle's largest set sheds least.
     const auto cycle = rounds.size() < 30 ? std::ranges::find(rounds, points, &Fit::points) : rounds.begin();
     if (cycle != rounds.end()) {
-      return judged(*std::ranges::max_element(cycle, rounds.end(), {}, count), curves, bounds, window);
+      return judged(trimmed(*std::ranges::max_element(cycle, rounds.end(), {}, count), bounds, window), curves, bounds, window);
     }
   }
 }

@@ -80,15 +80,23 @@ void set_correction(Options& options, const json& value) {
   options.correction = value == true || value == "true";
 }
 
+/// A filter's text, a list of those, or names with a value or a list of values.
 void set_where(Options& options, const json& value) {
-  if (!value.is_object()) refuse("where", value, "settings with their values, such as {kz: 64}");
+  const auto items = [](const json& some) { return some.is_array() ? some : json::array({some}); };
+  if (!value.is_object()) {
+    for (const json& text : items(value)) {
+      if (!text.is_string()) refuse("where", value, "settings with their values, such as {kz: 64}, or 'T<3'");
+      std::ranges::copy(parse_filter(text.get<std::string>()), std::back_inserter(options.where));
+    }
+    return;
+  }
   for (const auto& [name, wanted] : value.items()) {
-    if (wanted.is_number()) {
-      options.where[name] = wanted.get<double>();
-    } else if (wanted.is_string() || wanted.is_boolean()) {
-      options.where[name] = wanted.is_string() ? wanted.get<std::string>() : wanted.dump();
-    } else {
-      refuse(name, wanted, "a single value");
+    Clause& clause = options.where.emplace_back(name, "=");
+    for (const json& one : items(wanted)) {
+      if (one.is_structured() || one.is_null()) refuse(name, wanted, "a value, or a list of values");
+      clause.values.push_back(one.is_number()   ? to_text(one.get<double>())
+                              : one.is_string() ? one.get<std::string>()
+                                                : one.dump());
     }
   }
 }
@@ -134,7 +142,8 @@ Options overlay(Options defaults, const Options& chosen) {
     defaults.fixed[parameter] = chosen.fixed[parameter];
     defaults.freed[parameter] = chosen.freed[parameter];
   }
-  for (const auto& [name, value] : chosen.where) defaults.where[name] = value;
+  std::erase_if(defaults.where, [&](const Clause& own) { return std::ranges::count(chosen.where, own.name, &Clause::name) > 0; });
+  std::ranges::copy(chosen.where, std::back_inserter(defaults.where));
   return defaults;
 }
 

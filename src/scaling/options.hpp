@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/value.hpp"
+#include "scaling/filter.hpp"
 
 namespace infodim::scaling {
 
@@ -36,7 +37,7 @@ struct Options {
   std::optional<bool> correction;  ///< Whether a collapse fits a correction to scaling.
   std::optional<double> omega;     ///< That correction's exponent, if it is fixed. Fixing it asks for one.
   bool omega_freed = false;
-  Values where;
+  Filter where;
   std::vector<std::string> against;  ///< The settings whose sweeps the report draws; if empty, all.
 };
 

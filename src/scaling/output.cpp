@@ -99,7 +99,7 @@ Json as_json(const Peaks& peaks) {
   Json sizes = Json::array();
   for (const Peak& peak : peaks.peaks) {
     sizes.push_back(
-        {{"size", peak.size}, {"height", measured_json(peak.height)}, {"position", measured_json(peak.position)}});
+        {{"size", peak.size}, {"height", measured_json(peak.height)}, {"position", measured_json(peak.position)}, {"interpolation_error", peak.interpolation_error}});
   }
   return {{"sizes", sizes},
           {"height_in_log_size", trend_json(peaks.height_in_log_size)},
@@ -115,7 +115,7 @@ Json as_json(const std::vector<Crossing>& crossings) {
   for (const Crossing& crossing : crossings) {
     json.push_back({{"sizes", Json::array({crossing.smaller, crossing.larger})},
                     {"position", measured_json(crossing.position)},
-                    {"value", measured_json(crossing.value)}});
+                    {"value", measured_json(crossing.value)}, {"interpolation_error", crossing.interpolation_error}});
   }
   return json;
 }
@@ -125,6 +125,8 @@ Json as_json(const Analysis& analysis) {
   const Fit fit = collapse.fit.value_or(Fit());
   Json json = {{"formula", formula_of(collapse)},
                {"y", analysis.y},
+{"size", analysis.size},
+{"control", analysis.control},
                {"settings", as_json(analysis.settings)},
                {"label", analysis.label}};
   for (const Parameter p : all_parameters) json[parameter_names[p]] = as_json(collapse.parameters[p]);
@@ -148,7 +150,8 @@ Json as_json(const Analysis& analysis) {
       {"collapses", collapse.collapses()},
       {"approximate", collapse.is_approximate()},
       {"reason", collapse.collapses() ? Json() : Json(collapse.reason)},
-      {"window", window_json(collapse.window)},
+      {"window", window_json(collapse.fitted_window())},
+{"requested_window", window_json(collapse.window)},
       {"suggested_window", collapse.suggestion ? window_json(collapse.suggestion->window) : Json()},
       {"min_bits", analysis.min_bits},
       {"gated_tasks", analysis.gated},
@@ -168,7 +171,7 @@ Json for_drawing(const Analysis& analysis) {
   Json json = as_json(analysis), points = Json::array();
   for (const Parameter p : all_parameters) {
     const Fitted& fitted = analysis.collapse.parameters[p];
-    json[parameter_names[p]].update({{"text", describe(fitted)}, {"short", with_error({fitted.value, fitted.error})}});
+    json[parameter_names[p]].update({{"text", describe(fitted)}, {"short", briefly(fitted)}});
   }
   if (analysis.collapse.omega) json["omega"]["text"] = describe(*analysis.collapse.omega);
   for (const auto& [size, raw, placed, used] : scaled_points(analysis)) {
@@ -179,7 +182,7 @@ Json for_drawing(const Analysis& analysis) {
   }
   json.update({{"verdict", verdict(analysis)},
                {"advice", advice(analysis.collapse)},
-               {"window_text", describe(analysis.collapse.window)},
+               {"window_text", describe(analysis.collapse.fitted_window())},
                {"all_points", points},
                {"master", master_curve(analysis)}});
   return json;

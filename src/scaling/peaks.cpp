@@ -37,6 +37,28 @@ Point maximum(std::span<const Point> points) {
   return {std::lerp(low, high, place), -lowest, 0};
 }
 
+/// How far the true maximum may lie from `found`, in place and in height, because only the grid was measured. Other
+/// choices of points show the curve's skew. They cannot show a peak that is narrower than the grid, which may be
+/// anywhere between the highest point's neighbours; how far the curve falls to those tells how nearly that is so.
+Point interpolation_error(std::span<const Point> points, std::span<const Point> near, const Point& found) {
+  const size_t first = near.data() - points.data();
+  Point error{};
+  const auto compare = [&](std::span<const Point> wider) {
+    const Point other = maximum(wider);
+    error.control += std::pow(other.control - found.control, 2) / 2;
+    error.value += std::pow(other.value - found.value, 2) / 2;
+  };
+  if (first > 0) compare(points.subspan(first - 1, near.size() + 1));
+  if (first + near.size() < points.size()) compare(points.subspan(first, near.size() + 1));
+
+  const auto [bottom, top] = std::ranges::minmax_element(points, {}, &Point::value);
+  const double span = top[1].control - top[-1].control, range = top->value - bottom->value;
+  const double chord = std::lerp(top[-1].value, top[1].value, (top->control - top[-1].control) / span);
+  const double fall = (top->value - chord) / range;
+  return {std::hypot(std::sqrt(error.control), fall * span / 5),
+          std::hypot(std::sqrt(error.value), fall * fall * range)};
+}
+
 bool stands_out(std::span<const Point> points) {
   const auto top = std::ranges::max_element(points, {}, &Point::value);
   const auto clearly_lower = [&](const Point& point) {
@@ -93,7 +115,11 @@ std::optional<Peak> find_peak(const Curve& curve) {
     positions.push_back(top.control);
   }
   const Point top = maximum(near);
-  return Peak{curve.size, {top.value, bootstrap_error(heights)}, {top.control, bootstrap_error(positions)}};
+  const Point grid = interpolation_error(curve.points, near, top);
+  return Peak{curve.size,
+              {top.value, std::hypot(bootstrap_error(heights), grid.value)},
+              {top.control, std::hypot(bootstrap_error(positions), grid.control)},
+              grid.control};
 }
 
 Peaks find_peaks(const Curves& curves, double nu_value) {

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <set>
 
-#include "base/error.hpp"
 #include "scaling/average.hpp"
 
 namespace infodim::scaling {
@@ -72,24 +71,28 @@ void relabel(std::vector<Group>& groups) {
   }
 }
 
-bool matches(const Values& settings, const Values& where) { return std::ranges::includes(settings, where); }
-
-FinishedTasks select(const FinishedTasks& trials, const Values& where) {
-  FinishedTasks chosen = trials;
-  for (const auto& [name, wanted] : where) {
-    ValueSets seen;
-    for (const FinishedTask* trial : chosen) {
-      for (const auto& [other, value] : trial->settings) seen[other].insert(value);
-    }
-    std::erase_if(chosen, [&](const FinishedTask* trial) { return !matches(trial->settings, {{name, wanted}}); });
-    if (!chosen.empty() || trials.empty()) continue;
-    std::vector<std::string> names;
-    for (const auto& [other, values] : seen) names.push_back(other);
-    throw BadInput(fmt::format("no finished task has {}; {}", to_text(where),
-                               seen.contains(name)
-                                   ? fmt::format("{} may be {}", name, listed(seen[name]))
-                                   : fmt::format("'{}' is not among their settings; {}", name, suggest(name, names))));
+std::optional<Value> FinishedTask::cell(const std::string& name) const {
+  for (const Values* values : {&settings, &results.values}) {
+    if (const auto found = values->find(name); found != values->end()) return found->second;
   }
+  return std::nullopt;
+}
+
+bool FinishedTask::passes(const Filter& filter) const {
+  return std::ranges::all_of(filter, [&](const Clause& clause) { return clause.holds(cell(clause.name)); });
+}
+
+FinishedTasks select(const FinishedTasks& trials, const Filter& where) {
+  const auto names = [&] {
+    std::set<std::string> seen;
+    for (const FinishedTask* trial : trials) {
+      for (const auto& [name, value] : trial->results.values) seen.insert(name);
+    }
+    return std::vector(seen.begin(), seen.end());
+  };
+  const auto cell = [&](size_t row, const std::string& name) { return trials[row]->cell(name); };
+  FinishedTasks chosen;
+  for (const size_t row : passing({trials.size(), cell, names}, where)) chosen.push_back(trials[row]);
   return chosen;
 }
 
@@ -104,19 +107,33 @@ bool has_result(const FinishedTasks& trials, std::string_view y) {
                              [&](const FinishedTask* trial) { return !std::isnan(lookup(trial->results.values, y)); });
 }
 
-bool is_gated(const FinishedTask& trial, std::string_view y, double min_bits) {
-  return trial.about(y).needs_information() && lookup(trial.results.values, "mi_test_bits") < min_bits;
+bool is_gated(const FinishedTasks& point, std::string_view y, double min_bits) {
+  double bits = 0;
+  for (const FinishedTask* trial : point) bits += lookup(trial->results.values, "mi_test_bits");
+  return point[0]->about(y).kind == Quantity::Kind::dimension && bits / point.size() < min_bits;
+}
+
+std::map<double, std::map<double, FinishedTasks>> by_point(const FinishedTasks& trials) {
+  std::map<double, std::map<double, FinishedTasks>> points;
+  for (const FinishedTask* trial : trials) {
+    if (!std::isnan(trial->size() + trial->control())) points[trial->size()][trial->control()].push_back(trial);
+  }
+  return points;
 }
 
 Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bits) {
   std::map<double, TrialsByControl> values;
   std::map<std::pair<double, double>, double> own_variances;
-  for (const FinishedTask* trial : trials) {
-    const double size = trial->size(), control = trial->control();
-    const double value = lookup(trial->results.values, y);
-    if (std::isnan(size + control + value) || is_gated(*trial, y, min_bits)) continue;
-    values[size][control].push_back(value);
-    own_variances[{size, control}] += std::pow(lookup(trial->results.values, trial->about(y).error), 2);
+  for (const auto& [size, points] : by_point(trials)) {
+    for (const auto& [control, seeds] : points) {
+      if (is_gated(seeds, y, min_bits)) continue;
+      for (const FinishedTask* trial : seeds) {
+        const double value = lookup(trial->results.values, y);
+        if (std::isnan(value)) continue;
+        values[size][control].push_back(value);
+        own_variances[{size, control}] += std::pow(lookup(trial->results.values, trial->about(y).error), 2);
+      }
+    }
   }
   Curves curves;
   for (auto& [size, by_control] : values) {
@@ -136,6 +153,24 @@ Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bit
     }
   }
   return curves;
+}
+
+std::string training_warning(size_t unfinished, size_t trained) {
+  if (unfinished == 0) return "";
+  return fmt::format(
+      "{} of the {} trained tasks had their best epoch last, so their training is unfinished: the information reads "
+      "low, and the dimension may be wrong. Raise epochs",
+      unfinished, trained);
+}
+
+std::string training_warning(const FinishedTasks& trials) {
+  size_t unfinished = 0, trained = 0;
+  for (const FinishedTask* trial : trials) {
+    const double best = lookup(trial->results.values, "best_epoch");
+    trained += std::isnan(best) ? 0 : 1;
+    unfinished += best == lookup(trial->results.values, "epochs_run") ? 1 : 0;
+  }
+  return training_warning(unfinished, trained);
 }
 
 std::string revision_warning(const FinishedTasks& trials) {

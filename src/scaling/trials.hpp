@@ -4,6 +4,7 @@
 #include <string>
 
 #include "scaling/curves.hpp"
+#include <map>
 
 namespace infodim::scaling {
 
@@ -20,6 +21,10 @@ struct FinishedTask {
   double size() const;
   double control() const;
   const Quantity& about(std::string_view result) const;
+
+  /// A setting, or else a result.
+  std::optional<Value> cell(const std::string& name) const;
+  bool passes(const Filter& filter) const;
 };
 
 using FinishedTasks = std::vector<const FinishedTask*>;
@@ -37,23 +42,31 @@ std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::
 std::vector<Group> scaling_groups(const FinishedTasks& trials);
 void relabel(std::vector<Group>& groups);
 
-bool matches(const Values& settings, const Values& where);
+
 
 /// Throws BadInput, with the values that there are, if no trial matches.
-FinishedTasks select(const FinishedTasks& trials, const Values& where);
+FinishedTasks select(const FinishedTasks& trials, const Filter& where);
 
 /// The finite number of that name; undefined if there is none.
 double lookup(const Values& values, std::string_view name);
 
 bool has_result(const FinishedTasks& trials, std::string_view y);
 
-/// Whether y is a dimension that this trial holds too little information to show.
-bool is_gated(const FinishedTask& trial, std::string_view y, double min_bits);
+/// Whether y is a dimension that the seeds of one point hold too little information to show, on average. To gate single
+/// seeds would keep the lucky ones.
+bool is_gated(const FinishedTasks& point, std::string_view y, double min_bits);
 
-/// y against the control for each size, over the trials that have it and are not gated.
+/// By size and control, without those that lack either.
+std::map<double, std::map<double, FinishedTasks>> by_point(const FinishedTasks& trials);
+
+/// y against the control for each size, over the points that have it and are not gated.
 Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bits);
 
 /// Empty unless different revisions of an algorithm made these trials.
 std::string revision_warning(const FinishedTasks& trials);
+
+/// Empty unless some of the trained tasks had their best epoch last.
+std::string training_warning(size_t unfinished, size_t trained);
+std::string training_warning(const FinishedTasks& trials);
 
 }  // namespace infodim::scaling

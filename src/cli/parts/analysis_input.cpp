@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "base/error.hpp"
+#include "cli/parts/row_filter.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -23,14 +24,14 @@ json scalar(const std::string& typed) {
 /// The value that the experiment file would hold for this flag's text.
 json as_in_file(const std::string& key, const std::string& typed) {
   if (key == "y") return typed;
-  const bool is_map = key == "fix" || key == "where";
+  const bool is_map = key == "fix";
   json value = is_map ? json::object() : json::array();
   for (const std::string& item : split_at_commas(typed)) {
     const size_t equals = item.find('=');
     if (!is_map) {
       value.push_back(scalar(item));
     } else if (equals == std::string::npos) {
-      throw BadInput(fmt::format("give NAME=VALUE, such as {}", key == "fix" ? "exponent=0" : "kz=64"));
+      throw BadInput("give NAME=VALUE, such as exponent=0");
     } else {
       value[boost::trim_copy(item.substr(0, equals))] = scalar(boost::trim_copy(item.substr(equals + 1)));
     }
@@ -56,15 +57,15 @@ void add_analysis_flags(po::options_description& options) {
   add("min-size", "L", "leave out smaller sizes");
   add("fix", "NAME=VALUE", "hold tc, nu, exponent or omega at a value; for a store the exponent starts fixed at 0");
   add("free", "NAME", "fit a parameter that would be fixed");
-  add("where", "NAME=VALUE", "use only the tasks with this setting");
-  add("min-bits", "BITS", "a dimension counts only if mi_test_bits reaches this (default: 0.5)");
+  add_filter_flag(options, "where", "use only");
+  add("min-bits", "BITS", "a dimension counts only where the seeds' mean mi_test_bits reaches this (default: 0.5)");
   options.add_options()("correction", "fit a correction to scaling, L^(-omega) G(x), beside F(x)");
 }
 
 scaling::Options read_analysis_flags(const Arguments& arguments) {
-  scaling::Options options;
+  scaling::Options options{.where = filter_flag(arguments)};
   if (arguments.has("correction")) options.correction = true;
-  for (const char* flag : {"y", "window", "min-size", "fix", "free", "where", "min-bits", "against"}) {
+  for (const char* flag : {"y", "window", "min-size", "fix", "free", "min-bits", "against"}) {
     if (!arguments.has(flag)) continue;
     std::string key = flag;
     std::ranges::replace(key, '-', '_');
@@ -84,6 +85,8 @@ void check_result_name(const Table& table, const std::string& y) {
   for (const Column& column : table.columns) {
     if (column.role == Role::result && !column.is_text()) names.push_back(column.about.name);
   }
+  if (const Column* column = table.find(y); column && column->about.kind == Quantity::Kind::count)
+    throw BadInput(fmt::format("{} is a whole number, whose mean over seeds has no scaling form; use --y d_eff", y));
   if (std::ranges::find(names, y) != names.end()) return;
   throw BadInput(fmt::format("the store has no result '{}'; for --y, {}", y, suggest(y, names)));
 }

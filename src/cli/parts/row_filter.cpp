@@ -1,0 +1,89 @@
+#include "cli/parts/row_filter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "scaling/trials.hpp"
+
+namespace infodim::cli {
+
+void add_filter_flag(po::options_description& options, const char* name, const std::string& what) {
+  options.add_options()(name, po::value<std::vector<std::string>>()->value_name("FILTER"),
+                        (what + " the tasks that pass, as in L=8,12 or 'seed!=2' or 'T<3'").c_str());
+}
+
+scaling::Filter filter_flag(const Arguments& arguments, const char* name) {
+  scaling::Filter filter;
+  if (!arguments.has(name)) return filter;
+  for (const std::string& typed : arguments.get<std::vector<std::string>>(name)) {
+    try {
+      std::ranges::copy(scaling::parse_filter(typed), std::back_inserter(filter));
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("--{} {}: {}", name, typed, error.what()));
+    }
+  }
+  return filter;
+}
+
+std::optional<Value> cell_of(const Table& table, size_t row, const std::string& name) {
+  const Column* column = table.find(name);
+  return column && column->has(row) ? std::optional(column->at(row)) : std::nullopt;
+}
+
+std::vector<size_t> rows_with(const Table& table, Status status) {
+  std::vector<size_t> rows;
+  for (size_t row = 0; row < table.rows(); ++row) {
+    if (table.status[row] == status) rows.push_back(row);
+  }
+  return rows;
+}
+
+std::vector<size_t> passing(const Table& table, const std::vector<size_t>& rows, const scaling::Filter& filter) {
+  const auto cell = [&](size_t i, const std::string& name) { return cell_of(table, rows[i], name); };
+  const auto names = [&] {
+    std::vector<std::string> all(table.columns.size());
+    std::ranges::transform(table.columns, all.begin(), [](const Column& column) { return column.about.name; });
+    return all;
+  };
+  std::vector<size_t> kept = scaling::passing({rows.size(), cell, names}, filter);
+  for (size_t& place : kept) place = rows[place];
+  return kept;
+}
+
+Table only_rows(const Table& table, const std::vector<size_t>& rows) {
+  Table kept{.experiments = table.experiments};
+  kept.add_columns_of(table);
+  for (const size_t row : rows) kept.append(table, row);
+  return kept;
+}
+
+std::string first_difference(const Table& table, size_t row, const Record& after) {
+  for (const auto& [name, value] : table.values(row, Role::result)) {
+    const auto other = after.values.find(name);
+    if (other != after.values.end() && other->second == value) continue;
+    return fmt::format("{} was {}, and is {}", name, to_text(value),
+                       other == after.values.end() ? "missing" : to_text(other->second));
+  }
+  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  for (const auto& [name, series] : table.record(row).series) {
+    const auto other = after.series.find(name);
+    if (other == after.series.end() || !std::ranges::equal(series, other->second, same)) return name + " differs";
+  }
+  return "";
+}
+
+std::string training_warning(const Table& table) {
+  const Column *best = table.find("best_epoch"), *last = table.find("epochs_run");
+  if (!best || !last) return "";
+  size_t unfinished = 0, trained = 0;
+  for (const size_t row : rows_with(table, Status::done)) {
+    trained += best->has(row) ? 1 : 0;
+    unfinished += best->numbers[row] == last->numbers[row] ? 1 : 0;
+  }
+  return scaling::training_warning(unfinished, trained);
+}
+
+}  // namespace infodim::cli

@@ -1,0 +1,32 @@
+// Picks a store's rows, as --where and --redo do, and compares them.
+#pragma once
+
+#include "cli/command.hpp"
+#include "scaling/filter.hpp"
+#include "store/table.hpp"
+
+namespace infodim::cli {
+
+/// `what` says what becomes of the tasks that pass: "use only".
+void add_filter_flag(po::options_description& options, const char* name, const std::string& what);
+
+/// Empty if the flag is absent. It may be given several times.
+scaling::Filter filter_flag(const Arguments& arguments, const char* name = "where");
+
+std::optional<Value> cell_of(const Table& table, size_t row, const std::string& name);
+
+std::vector<size_t> rows_with(const Table& table, Status status);
+
+/// Those of the finished `rows` that pass. Throws BadInput if none does.
+std::vector<size_t> passing(const Table& table, const std::vector<size_t>& rows, const scaling::Filter& filter);
+
+/// With all the table's columns and experiments.
+Table only_rows(const Table& table, const std::vector<size_t>& rows);
+
+/// The name of the first result or series of the row that is otherwise in `after`, with both values; empty if none is.
+std::string first_difference(const Table& table, size_t row, const Record& after);
+
+/// Empty unless some finished tasks had their best epoch last.
+std::string training_warning(const Table& table);
+
+}  // namespace infodim::cli
