@@ -82,7 +82,9 @@ def save_exponents(bundle: Json, folder: Path) -> list[list[Saved]]:
 def write_report(bundle: Json, folder: Path) -> None:
     # Earlier versions' bundles lack these.
     bundle.setdefault("exponents", [])
-    bundle.setdefault("headline", {"fit": 0, "groups": 1, "collapsing": any(f["collapses"] for f in bundle["fits"][:1])})
+    bundle.setdefault(
+        "headline", {"fit": 0, "groups": 1, "collapsing": any(f["collapses"] for f in bundle["fits"][:1])}
+    )
     bundle["points"].setdefault("counts", [])
     with mpl.rc_context(style.SETTINGS):
         exponent_figures = save_exponents(bundle, folder)

@@ -70,7 +70,7 @@ fs::path crash_log_of(const fs::path& store) { return fs::absolute(store).string
 Preview preview_campaign(const CampaignOptions& options) {
   const Experiment experiment = read_experiment(options.experiment, options.overrides);
   const Plan plan = own_plan(experiment, options);
-  Reconciled state(options.store, experiment, plan, options.retry_failed);
+  Reconciled state(options.store, experiment, plan, options.retry_failed, options.redo);
   StoreLayout layout = state.layout();
   return {std::move(state.to_run), state.added, state.done, state.failed, std::move(layout)};
 }
@@ -81,7 +81,7 @@ std::vector<PendingTask> open_books(const CampaignOptions& options, std::optiona
   const Plan plan = own_plan(experiment, options);
   lock.emplace(options.store, StoreLock::Mode::claim);
   const std::map<std::string, int> crashes = crashes_of_pending(options.store);
-  Reconciled state(options.store, experiment, plan, options.retry_failed);
+  Reconciled state(options.store, experiment, plan, options.retry_failed, options.redo);
   state.update_store();
   for (PendingTask& pending : state.to_run) {
     const auto found = crashes.find(std::string(pending.task.id()));
@@ -91,7 +91,7 @@ std::vector<PendingTask> open_books(const CampaignOptions& options, std::optiona
   if (!plan.tasks.empty()) {
     const Values first = plan.tasks.front().values();
     const auto& criticality = source_of(first).criticality;
-    result.has_lattices = criticality && first.contains(criticality(first).control) && !first.contains("beta");
+    result.has_lattices = criticality && first.contains(criticality(first).control) && text(first, "method") != "bottleneck";
     result.has_modes = text(first, "method") == "modes";
   }
   fmt::print(stderr, "{}: {} tasks, {} done, {} to run.\n", experiment.name, result.tasks, result.done,

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include <set>
 #include "base/device.hpp"
 #include "experiment/shard.hpp"
 
@@ -20,6 +21,7 @@ struct CampaignOptions {
   std::optional<double> time_limit_seconds;
   double worker_timeout_seconds = 30;
   bool retry_failed = false, requeue = false;
+  std::set<std::string> redo;  ///< The ids of ended tasks to run again. Only the master needs them.
   Writer writer = Writer::automatic;
 };
 

@@ -89,7 +89,7 @@ std::vector<bool> Reconciled::match_rows(const Plan& plan) {
   return has_row;
 }
 
-Reconciled::Reconciled(std::filesystem::path store, const Experiment& experiment, const Plan& plan, bool retry_failed)
+Reconciled::Reconciled(std::filesystem::path store, const Experiment& experiment, const Plan& plan, bool retry_failed, const std::set<std::string>& redo)
     : store_(std::move(store)) {
   const std::vector<bool> has_row = match_rows(plan);
   const auto is_unplanned = [](const StoredRow& row) { return row.task == nullptr; };
@@ -98,10 +98,10 @@ Reconciled::Reconciled(std::filesystem::path store, const Experiment& experiment
   size_t place = planned_move_last_ ? std::ranges::count_if(stored_, is_unplanned) : 0;
   for (auto& [status, task, is_reset] : stored_) {
     if (task) {
-      is_reset = status == Status::damaged || (status == Status::failed && retry_failed);
+      is_reset = status == Status::damaged || (status == Status::failed && retry_failed) || (!redo.empty() && redo.contains(std::string(task->id())));
       if (is_reset || status == Status::pending) to_run.push_back({place, *task});
-      done += status == Status::done ? 1 : 0;
-      failed += status == Status::failed && !retry_failed ? 1 : 0;
+      done += status == Status::done && !is_reset ? 1 : 0;
+      failed += status == Status::failed && !is_reset ? 1 : 0;
       changed_ = changed_ || is_reset;
     }
     place += task || !planned_move_last_ ? 1 : 0;

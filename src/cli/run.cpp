@@ -8,7 +8,10 @@
 #include "campaign/forecast.hpp"
 #include "cli/parts/campaign_options.hpp"
 #include "cli/parts/flags.hpp"
+#include "cli/parts/redo.hpp"
+#include "cli/parts/row_filter.hpp"
 #include "cli/parts/shell.hpp"
+#include "store/reader.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -23,6 +26,7 @@ void add_options(po::options_description& options) {
       ("except", takes("STORE.h5"), "leave out the tasks that this other store has finished")    //
       ("requeue", "in a Slurm job: requeue it if it stops early, unless it was cancelled")       //
       ("json", "print the outcome as one JSON object");
+  add_filter_flag(options, "redo", "run again, and compare with their stored rows,");
 }
 
 void dry_run(const CampaignOptions& options, double pilot_seconds, bool as_json) {
@@ -67,17 +71,25 @@ void dry_run(const CampaignOptions& options, double pilot_seconds, bool as_json)
              state.layout.rows, options.store.string());
 }
 
-void print_outcome(const CampaignResult& result, const CampaignOptions& options, double seconds, bool as_json) {
+void print_outcome(const CampaignResult& result, const CampaignOptions& options, const std::optional<Redo>& redo,
+                   double seconds, bool as_json) {
+  const std::filesystem::path& written = result.rescued.empty() ? options.store : result.rescued;
+  const std::string warning = training_warning(written);
+  const Redone redone = redo ? compare(*redo, read_store(written)) : Redone();
   if (as_json) {
-    const nlohmann::ordered_json answer = {{"tasks", result.tasks},   {"done", result.done},
-                                           {"failed", result.failed}, {"pending", result.pending()},
-                                           {"ran", result.ran},       {"seconds", seconds}};
-    fmt::print("{}\n", answer.dump());
+    nlohmann::ordered_json answer = {{"tasks", result.tasks},       {"done", result.done}, {"failed", result.failed},
+                                     {"pending", result.pending()}, {"ran", result.ran},   {"seconds", seconds}};
+    answer["warnings"] = warning.empty() ? std::vector<std::string>() : std::vector{warning};
+    if (redo)
+      answer["redo"] = {{"tasks", redo->earlier.rows()}, {"same", redone.same}, {"differences", redone.differences}};
+    fmt::print("{}\n", answer.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   }
   std::FILE* to = as_json ? stderr : stdout;
   const std::string store = shell_word(options.store.string());
   fmt::print(to, "{}: {} of {} tasks done, {} failed; ran {} in {}.\n", result.name, result.done, result.tasks,
              result.failed, result.ran, readable_duration(seconds));
+  if (redo) fmt::print(to, "{}", describe(redone, *redo));
+  if (!warning.empty()) fmt::print(to, "Warning: {}.\n", warning);
   if (result.failed > 0)
     fmt::print(to, "  Why they failed:  infodim status {}   (--retry-failed runs them again)\n", store);
   if (!result.rescued.empty()) {
@@ -99,8 +111,10 @@ void print_outcome(const CampaignResult& result, const CampaignOptions& options,
 
 int run(const Arguments& arguments) {
   const Stopwatch stopwatch;
-  const CampaignOptions options = read_campaign_options(arguments);
+  CampaignOptions options = read_campaign_options(arguments);
+  const scaling::Filter again = filter_flag(arguments, "redo");
   if (arguments.has("dry-run")) {
+    if (!again.empty()) choose_redo(again, options);
     const double pilot_seconds = number_flag(arguments, "pilot", Setting::Type::real, 0, 3600, 4);
     if (environment_number("PMIX_RANK") == 0) dry_run(options, pilot_seconds, arguments.has("json"));
     return exit_done;
@@ -108,8 +122,18 @@ int run(const Arguments& arguments) {
   if (arguments.has("pilot")) throw BadInput("--pilot goes with --dry-run; add that, or leave it out");
   catch_stop_signals();
   World world;
+  std::optional<Redo> redo;
+  try {
+    if (!again.empty()) {
+      world.agree([&] {
+        if (world.is_master()) keep_earlier_rows(redo.emplace(choose_redo(again, options)), options.store);
+      });
+    }
+  } catch (const AgreedFailure& failure) {
+    return failure.status;
+  }
   return run_campaign(world, options, [&](const CampaignResult& result) {
-    print_outcome(result, options, stopwatch.seconds(), arguments.has("json"));
+    print_outcome(result, options, redo, stopwatch.seconds(), arguments.has("json"));
   });
 }
 

@@ -127,3 +127,43 @@ TEST_CASE("large lattices alone keep their window") {
   CHECK(count_points(result.fit->points) >= 16);
   CHECK(std::abs(result.parameters[tc].value - 2.269) < 0.005);
 }
+
+TEST_CASE("every point that was used lies in the stated window, and a wider one than was asked for draws a warning") {
+  int widened = 0;
+  const auto check = [&](const Collapse& result) {
+    if (!result.fit) return;
+    CHECK(inside(result.fit->points, result.fit->master.parameters, result.fitted_window()) == result.fit->points);
+    if (result.fitted_window() == result.window) return;
+    ++widened;
+    CHECK(std::ranges::any_of(result.warnings, [](const std::string& text) { return text.ends_with("points in it"); }));
+  };
+  for (const double reach : {1.0, 1.5, 2.5, 3.0}) check(ising_collapse(0, 43, reach));
+  for (int seed = 0; seed < 6; ++seed) {
+    const auto law = [](double size, double control) { return std::tanh((control - 2) * size * size / 8) + 3 / size; };
+    check(
+        collapse(synthetic(law, 0.01, seed), {.window = Window{-0.3, 0.3}, .fixed = {std::nullopt, std::nullopt, 0}}));
+  }
+  CHECK(widened > 0);
+}
+
+TEST_CASE("sizes that stay far apart after scaling do not collapse, even approximately") {
+  const auto law = [](double size, double control) { return step(size, control) * (1 + 0.8 / std::sqrt(size)); };
+  const Collapse result = collapse(synthetic(law, 1e-4, 0), {.fixed = {std::nullopt, std::nullopt, 0}});
+  CHECK(result.fit->quality.value < result.fit->unscaled.value / 4);
+  CHECK_THAT(result.reason, ContainsSubstring("error bars apart"));
+}
+
+TEST_CASE("the gate takes or leaves a point with all its seeds") {
+  const std::array columns = {Quantity{.name = "d_eff", .kind = Quantity::Kind::dimension}};
+  std::vector<FinishedTask> trials;
+  for (const auto& [control, bits] :
+       {std::pair{2.0, 0.49}, {2.0, 0.7}, {2.0, 0.55}, {3.0, 0.52}, {3.0, 0.33}, {3.0, 0.46}})
+    trials.push_back(
+        {{{"L", 8.0}, {"T", control}}, {{{"d_eff", 1 / bits}, {"mi_test_bits", bits}}}, {"L", "T"}, columns});
+  FinishedTasks all;
+  for (const FinishedTask& trial : trials) all.push_back(&trial);
+  const Curve curve = curves_of(all, "d_eff", default_min_bits).at(0);
+  REQUIRE(curve.points.size() == 1);
+  CHECK(curve.trials[0].size() == 3);
+  CHECK(curve.points[0].error > 0);
+}

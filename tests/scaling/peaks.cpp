@@ -51,3 +51,71 @@ TEST_CASE("pooled errors and the bootstrap over three seeds are unbiased") {
   CHECK(std::abs(3 * stated - 1) < 0.1);
   CHECK(std::abs(3 * resampled - 1) < 0.15);
 }
+
+namespace {
+
+/// One size on a grid of the given step, shifted at random, with noise far below the grid's effect.
+template <class Law>
+Curve on_grid(double size, double step, double shift, Law law, infodim::Random& random) {
+  Curve curve{size};
+  for (double control = 0.5 + shift * step; control < 4.5; control += step)
+    curve.points.push_back({control, law(control) + 1e-3 * random.normal(), 1e-3});
+  return curve;
+}
+
+}  // namespace
+
+TEST_CASE("on coarse grids, the errors of peaks cover the truth without dwarfing its distance") {
+  using Shape = double (*)(double);  // Each has the height 1, at 0.
+  const std::array<Shape, 5> shapes = {
+      [](double x) { return 1 / (1 + x * x); }, [](double x) { return std::exp(-x * x); },
+      [](double x) { return std::exp(1 - x - std::exp(-x)); },
+      [](double x) { return x < 0 ? std::exp(-4 * x * x) : std::pow(1 + x * x, -0.875); },
+      [](double x) { return 1 / (1 + std::log1p(x * x)); }};
+  infodim::Random random = bootstrap_stream();
+  for (const Shape& shape : shapes) {
+    for (const double width : {0.1, 0.25, 0.6, 1.2}) {
+      int found = 0, places = 0, heights = 0;
+      double widest = 0;
+      for (int set = 0; set < 100; ++set) {
+        const auto law = [&](double control) { return shape((control - 2.3) / width); };
+        const std::optional<Peak> peak = find_peak(on_grid(8, 0.5, random.uniform(), law, random));
+        if (!peak) continue;
+        ++found;
+        places += std::abs(peak->position.value - 2.3) < peak->position.error;
+        heights += std::abs(peak->height.value - 1) < peak->height.error;
+        widest = std::max(widest, peak->position.error);
+      }
+      CAPTURE(&shape - shapes.data(), width, found, places, heights, widest);
+      WARN("");
+      CHECK(found >= 60);
+      CHECK(places >= 0.6 * found);
+      CHECK(widest < 0.3);
+    }
+  }
+}
+
+TEST_CASE("a crossing's error covers a coarse grid, and shrinks with its step") {
+  infodim::Random random = bootstrap_stream();
+  for (const auto& [step, largest_error] : {std::pair{0.5, 0.35}, {0.2, 0.1}, {0.05, 0.004}}) {
+    int found = 0, covered = 0;
+    double mean_error = 0;
+    for (int set = 0; set < 20; ++set) {
+      const double shift = random.uniform();
+      Curves curves;
+      for (const double size : {8, 16})
+        curves.push_back(on_grid(
+            size, step, shift, [&](double T) { return std::tanh((T - 2.3) * size / 2 - 0.7); }, random));
+      for (const Crossing& crossing : find_crossings(curves)) {
+        ++found;
+        covered += std::abs(crossing.position.value - 2.3) < crossing.position.error;
+        mean_error += crossing.position.error / 20;
+      }
+    }
+    CAPTURE(step, found, covered, mean_error);
+    WARN("");
+    CHECK(found >= 10);
+    CHECK(covered >= 0.6 * found);
+    CHECK(mean_error < largest_error);
+  }
+}

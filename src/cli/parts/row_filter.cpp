@@ -7,8 +7,25 @@
 
 #include "base/error.hpp"
 #include "scaling/trials.hpp"
+#include "store/reader.hpp"
 
 namespace infodim::cli {
+namespace {
+
+struct Tally {
+  size_t unfinished = 0, trained = 0;
+
+  void add(const Table& table) {
+    const Column *best = table.find("best_epoch"), *last = table.find("epochs_run");
+    if (!best || !last) return;
+    for (const size_t row : rows_with(table, Status::done)) {
+      trained += best->has(row) ? 1 : 0;
+      unfinished += best->numbers[row] == last->numbers[row] ? 1 : 0;
+    }
+  }
+};
+
+}  // namespace
 
 void add_filter_flag(po::options_description& options, const char* name, const std::string& what) {
   options.add_options()(name, po::value<std::vector<std::string>>()->value_name("FILTER"),
@@ -76,14 +93,15 @@ std::string first_difference(const Table& table, size_t row, const Record& after
 }
 
 std::string training_warning(const Table& table) {
-  const Column *best = table.find("best_epoch"), *last = table.find("epochs_run");
-  if (!best || !last) return "";
-  size_t unfinished = 0, trained = 0;
-  for (const size_t row : rows_with(table, Status::done)) {
-    trained += best->has(row) ? 1 : 0;
-    unfinished += best->numbers[row] == last->numbers[row] ? 1 : 0;
-  }
-  return scaling::training_warning(unfinished, trained);
+  Tally training;
+  training.add(table);
+  return scaling::training_warning(training.unfinished, training.trained);
+}
+
+std::string training_warning(const std::filesystem::path& store) {
+  Tally training;
+  read_in_blocks(store, [&](const Table& block, size_t) { training.add(block); });
+  return scaling::training_warning(training.unfinished, training.trained);
 }
 
 }  // namespace infodim::cli

@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "scaling/filter.hpp"
 #include "store/table.hpp"
+#include <filesystem>
 
 namespace infodim::cli {
 
@@ -28,5 +29,6 @@ std::string first_difference(const Table& table, size_t row, const Record& after
 
 /// Empty unless some finished tasks had their best epoch last.
 std::string training_warning(const Table& table);
+std::string training_warning(const std::filesystem::path& store);  ///< Never holds it whole.
 
 }  // namespace infodim::cli
