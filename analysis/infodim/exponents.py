@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from infodim import style
-from infodim.style import Drawing, Json, Look
+from infodim.style import Drawing, Json
 
 EXAMPLES = 32  # Of each mode, in the store's series.
 
@@ -20,30 +22,58 @@ def total_error(fitted: Json) -> float:
     return float(np.hypot(fitted["error"] or 0, fitted["systematic"] or 0))
 
 
+def draw_gaps(ax: Axes, result: Json) -> list[Line2D]:
+    """Returns the keys of its legend."""
+    looks = style.ordered_looks(curve["size"] for curve in result["curves"])
+    for curve in result["curves"]:
+        control, gap, error = parts(curve["points"], "control", "value", "error")
+        style.draw_points(ax, control, gap, error, looks[curve["size"]], linestyle="-")
+    ax.set(xlabel=style.axis_name(result, "control"), ylabel=style.name_of("delta_1"))
+    ax.locator_params(axis="x", nbins=5)
+    keys = style.size_keys(looks, style.symbol(result, "size"))
+    if result["tc"]["value"] is not None:
+        ax.axvline(result["tc"]["value"], color=style.COLOURS[1], linewidth=0.8, zorder=0)
+        keys.append(style.key(f"${style.symbol(result, 'control')}_c$", color=style.COLOURS[1], linewidth=0.8))
+    return keys
+
+
 def crossing(result: Json) -> Drawing | None:
     if not result["curves"]:
         return None
     tc, nu = result["tc"]["value"], result["nu"]["value"]
     figure, axes = style.panels(1 if nu is None else 2)
-    looks = style.ordered_looks(curve["size"] for curve in result["curves"])
-    for curve in result["curves"]:
-        control, gap, error = parts(curve["points"], "control", "value", "error")
-        look = looks[curve["size"]]
-        style.draw_points(axes[0], control, gap, error, look, linestyle="-")
-        if nu is not None:
-            style.draw_points(axes[1], curve["size"] ** (1 / nu) * (control - tc) / abs(tc), gap, error, look)
-    axes[0].set(xlabel=style.name_of("T"), ylabel=style.name_of("delta_1"))
-    axes[0].locator_params(axis="x", nbins=5)
-    keys = style.size_keys(looks)
+    style.add_legend(figure, draw_gaps(axes[0], result))
     caption = "The first gap of each size. The curves cross at the critical point."
-    if tc is not None:
-        axes[0].axvline(tc, color=style.COLOURS[1], linewidth=0.8, zorder=0)
-        keys.append(style.key("$T_c$", color=style.COLOURS[1], linewidth=0.8))
     if nu is not None:
-        axes[1].set(xlabel=r"$x = L^{1/\nu}\,(T/T_c - 1)$", ylabel=style.name_of("delta_1"))
+        looks = style.ordered_looks(curve["size"] for curve in result["curves"])
+        for curve in result["curves"]:
+            control, gap, error = parts(curve["points"], "control", "value", "error")
+            x = curve["size"] ** (1 / nu) * (control - tc) / abs(tc)
+            style.draw_points(axes[1], x, gap, error, looks[curve["size"]])
+        axes[1].set(xlabel=style.scaled_name(result), ylabel=style.name_of("delta_1"))
         caption += " (b) The same points, scaled with the fitted Tc and ν."
-    style.add_legend(figure, keys)
     return Drawing("gap", caption, figure)
+
+
+def draw_levels(ax: Axes, result: Json, count: int) -> list[Line2D]:
+    """The first so many against the size. Returns the keys of its legend."""
+    levels, omega, size_symbol = result["spectrum"][:count], result["omega"], style.symbol(result, "size")
+    sizes = sorted({point["size"] for level in levels for point in level["by_size"]})
+    keys = []
+    for k, (level, look) in enumerate(zip(levels, style.distinct_looks(count), strict=True)):
+        offset = -0.012 * k * sizes[0] ** -omega  # Side by side, so that equal limits stay visible.
+        size, gap, error = parts(level["by_size"], "size", "value", "error")
+        style.draw_points(ax, size**-omega, gap, error, look, hollow=level["doubtful"])
+        if len(size) > 1:
+            ax.plot([offset, *size[::-1] ** -omega], [level["value"], *gap[::-1]], color=look.colour, linewidth=0.6)
+            style.draw_points(ax, [offset], [level["value"]], [total_error(level)], look, hollow=level["doubtful"])
+        keys.append(style.key(f"$\\Delta_{k + 1}$ = {level['value']:.{4 if k == 0 else 3}f}", look))
+    listed = ", ".join(f"{size:g}" for size in sizes[::-1])
+    ax.set_xlabel(f"$1/{size_symbol}^{{{omega:g}}}$, for ${size_symbol}$ = {listed}")
+    ax.set_ylabel(r"$\Delta_k$" if count > 1 else style.name_of("delta_1"))
+    ax.axvline(0, color=style.GREY, linewidth=0.5, zorder=0)
+    ax.locator_params(axis="x", nbins=4)
+    return keys[::-1]
 
 
 def spectrum(result: Json) -> Drawing | None:
@@ -51,29 +81,9 @@ def spectrum(result: Json) -> Drawing | None:
     if not levels:
         return None
     figure, (every, first) = style.panels(2)
-    omega = result["omega"]
-    smallest = min(point["size"] for level in levels for point in level["by_size"])
-    widest = smallest**-omega
-
-    def draw(ax: Axes, level: Json, look: Look, offset: float) -> None:
-        size, gap, error = parts(level["by_size"], "size", "value", "error")
-        style.draw_points(ax, size**-omega, gap, error, look, hollow=level["doubtful"])
-        if len(size) > 1:
-            ax.plot([offset, *size[::-1] ** -omega], [level["value"], *gap[::-1]], color=look.colour, linewidth=0.6)
-            style.draw_points(ax, [offset], [level["value"]], [total_error(level)], look, hollow=level["doubtful"])
-
-    looks = [Look(style.COLOURS[k], style.MARKERS[k]) for k in range(len(levels))]
-    for k, level in enumerate(levels):
-        draw(every, level, looks[k], -0.012 * widest * k)  # Side by side, so that equal limits stay visible.
-    draw(first, levels[0], looks[0], 0)
-    sizes = sorted({point["size"] for level in levels for point in level["by_size"]})
-    for ax, name in ((every, r"$\Delta_k$"), (first, style.name_of("delta_1"))):
-        ax.set(xlabel=f"$1/L^{{{omega:g}}}$, for $L$ = " + ", ".join(f"{size:g}" for size in sizes[::-1]), ylabel=name)
-        ax.axvline(0, color=style.GREY, linewidth=0.5, zorder=0)
-        ax.locator_params(axis="x", nbins=4)
+    style.add_legend(figure, draw_levels(every, result, len(levels)))
+    draw_levels(first, result, 1)
     every.set_ylim(bottom=0)
-    names = [f"$\\Delta_{k + 1}$ = {level['value']:.{4 if k == 0 else 3}f}" for k, level in enumerate(levels)]
-    style.add_legend(figure, [style.key(name, look) for name, look in zip(names, looks, strict=True)][::-1])
     caption = (
         "(a) The gaps at Tc for each size, and at the left their limits, with both errors. (b) The first, enlarged."
     )
@@ -89,13 +99,13 @@ def modes(result: Json) -> Drawing | None:
         return None
     values = style.floats(shown["values"]).reshape(count, EXAMPLES)
     slices = style.floats(shown["slices"]).reshape(count, EXAMPLES, -1)
-    figure = Figure(figsize=(7.2, 3.6), layout="constrained")
+    figure = Figure(figsize=(mpl.rcParams["figure.figsize"][0], 3.6), layout="constrained")
     axes = figure.subplots(2, count, sharex=True, sharey="row", squeeze=False, height_ratios=[1, 2])
     quantiles = (np.arange(EXAMPLES) + 0.5) / EXAMPLES
     for k, (above, below) in enumerate(axes.T):
         gap = shown["results"].get(f"delta_{k + 1}")
         title = f"mode {k + 1}" if gap is None else f"$\\Delta_{k + 1}$ = {gap:.3f}"
-        above.set_title(title + (f", spin {shown['momenta'][k]:g}" if shown["momenta"] else ""))
+        above.set_title(title + (f"\nspin {shown['momenta'][k]:g}" if shown["momenta"] else ""))
         above.plot(quantiles, values[k], ".-", color=style.COLOURS[0])
         extent = (0, 1, 0.5, slices.shape[2] + 0.5)
         below.imshow(slices[k].T, cmap="cividis", aspect="auto", origin="lower", extent=extent, interpolation="none")

@@ -3,15 +3,15 @@
 import base64
 import dataclasses
 import io
+import itertools
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import jinja2
-import matplotlib as mpl
 
-from infodim import bottleneck, exponents, scaling, style, sweeps, temperature, training, verdict
+from infodim import bottleneck, exponents, inspection, labels, scaling, style, sweeps, temperature, training, verdict
 from infodim.style import Drawing, Json
 
 
@@ -34,10 +34,24 @@ def write_whole(path: Path, content: bytes) -> None:
             sys.exit(f"infodim: cannot write {path}: {error.strerror}")
 
 
-def save(drawings: Iterable[Drawing | None], folder: Path, suffix: str = "") -> list[Saved]:
-    saved = []
+def file_name(name: str, group: str, taken: set[str]) -> str:
+    """Such as collapse-kz=8_noise=0.5. Where settings are too long to tell two apart, a number does."""
+    stem = re.sub(r"[^A-Za-z0-9_=.+-]", "_", f"{name[:60]}-{group[:120]}" if group else name[:60])
+    free = next(own for n in itertools.count(1) if (own := f"{stem}-{n}" if n > 1 else stem).lower() not in taken)
+    taken.add(free.lower())
+    return free
+
+
+def save(
+    drawings: Iterable[Drawing | None], folder: Path, group: str = "", taken: set[str] | None = None
+) -> list[Saved]:
+    """`group` goes into each name and title. `taken` holds the names of the folder's other figures, and grows."""
+    saved, taken = [], set() if taken is None else taken
     for drawing in filter(None, drawings):
-        name = re.sub(r"[^A-Za-z0-9_-]", "_", drawing.name)[:60] + suffix
+        name = file_name(drawing.name, group, taken)
+        labels.fit(drawing.figure)
+        if title := drawing.title or group:
+            labels.entitle(drawing.figure, style.plain(title))
         png, pdf = io.BytesIO(), io.BytesIO()
         drawing.figure.savefig(png, format="png")
         drawing.figure.set_layout_engine("none")  # The layout, which takes most of the time, serves both files.
@@ -47,11 +61,6 @@ def save(drawings: Iterable[Drawing | None], folder: Path, suffix: str = "") -> 
         encoded = base64.b64encode(png.getvalue()).decode()
         saved.append(Saved(name, drawing.caption, encoded, drawing.figure.get_figwidth()))
     return saved
-
-
-def numbered(index: int) -> str:
-    """The first group's figures have plain names."""
-    return f"-{index + 1}" if index else ""
 
 
 def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Drawing | None]:
@@ -66,8 +75,8 @@ def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Dr
         if drawing := scaling.collapse(fit):
             yield dataclasses.replace(drawing, name=f"collapse-{fit['y']}") if place else drawing
     for quantity, found in section["peaks"].items():
-        yield scaling.peaks(found, quantity, bundle["critical_temperature"], style.name_of("T"))
-    yield training.training(section["examples"])
+        yield scaling.peaks(found, quantity, bundle["critical_temperature"], section)
+    yield training.training(section["examples"], section.get("control", "T"), size=section.get("size", "L"))
     # Other groups mostly share the first one's samples.
     if is_first and not is_classical:
         yield temperature.observables(section, bundle)
@@ -75,8 +84,18 @@ def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Dr
         yield temperature.crossings(section, bundle)
 
 
-def save_exponents(bundle: Json, folder: Path) -> list[list[Saved]]:
-    return [save(exponents.drawings(result), folder, numbered(i)) for i, result in enumerate(bundle["exponents"])]
+def save_exponents(bundle: Json, folder: Path, taken: set[str]) -> list[list[Saved]]:
+    return [save(exponents.drawings(result), folder, result["label"], taken) for result in bundle["exponents"]]
+
+
+def save_sweeps(bundle: Json, folder: Path, taken: set[str]) -> list[Saved]:
+    saved = save([training.training(bundle["examples"], "seed", "training-seed")], folder, taken=taken)
+    for found in bundle["sweeps"]:
+        setting = found["setting"]
+        is_alone = sum(other["setting"] == setting for other in bundle["sweeps"]) == 1
+        trials = training.training(found["examples"], setting, f"training-{setting}")
+        saved += save([sweeps.sweep(found, bundle["min_bits"]), trials], folder, "" if is_alone else found["at"], taken)
+    return saved
 
 
 def write_report(bundle: Json, folder: Path) -> None:
@@ -86,17 +105,13 @@ def write_report(bundle: Json, folder: Path) -> None:
         "headline", {"fit": 0, "groups": 1, "collapsing": any(f["collapses"] for f in bundle["fits"][:1])}
     )
     bundle["points"].setdefault("counts", [])
-    with mpl.rc_context(style.SETTINGS):
-        exponent_figures = save_exponents(bundle, folder)
-        figures = [
-            save(section_drawings(section, bundle, i == 0), folder, numbered(i))
-            for i, section in enumerate(bundle["sections"])
-        ]
-        sweep_figures = save([training.training(bundle["examples"], "seed")], folder)
-        for i, found in enumerate(bundle["sweeps"]):
-            earlier = sum(other["setting"] == found["setting"] for other in bundle["sweeps"][:i])
-            drawings = [sweeps.sweep(found, bundle["min_bits"]), training.training(found["examples"], found["setting"])]
-            sweep_figures += save(drawings, folder, numbered(earlier))
+    taken: set[str] = set()
+    exponent_figures = save_exponents(bundle, folder, taken)
+    figures = [
+        save(section_drawings(section, bundle, i == 0), folder, section["label"], taken)
+        for i, section in enumerate(bundle["sections"])
+    ]
+    sweep_figures = save_sweeps(bundle, folder, taken)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -111,23 +126,26 @@ def write_report(bundle: Json, folder: Path) -> None:
 
 
 def write_collapse(bundle: Json, folder: Path) -> None:
-    with mpl.rc_context(style.SETTINGS):
-        for i, fit in enumerate(bundle["fits"]):
-            control = style.name_of("T") if fit["settings"] else style.plain(fit["control"])
-            peaks = scaling.peaks(fit["peaks"], fit["y"], None, control)
-            save([scaling.collapse(fit), peaks and dataclasses.replace(peaks, name="peak")], folder, numbered(i))
+    taken: set[str] = set()
+    for fit in bundle["fits"]:
+        peaks = scaling.peaks(fit["peaks"], fit["y"], None, fit)
+        drawings = [scaling.collapse(fit), peaks and dataclasses.replace(peaks, name="peak")]
+        titled = [drawing and dataclasses.replace(drawing, title=fit["label"]) for drawing in drawings]
+        save(titled, folder, fit["label"] if len(bundle["fits"]) > 1 else "", taken)
 
 
 def write_exponents(bundle: Json, folder: Path) -> None:
-    with mpl.rc_context(style.SETTINGS):
-        save_exponents(bundle, folder)
+    save_exponents(bundle, folder, set())
+
+
+def write_inspection(bundle: Json, folder: Path) -> None:
+    found = bundle["inspection"]
+    save((dataclasses.replace(drawing, title=found["label"]) for drawing in inspection.drawings(found)), folder)
 
 
 def write_estimate(bundle: Json, folder: Path) -> None:
-    with mpl.rc_context(style.SETTINGS):
-        save(verdict.drawings(bundle["estimate"]), folder)
+    save(verdict.drawings(bundle["estimate"]), folder)
 
 
 def write_bottleneck(bundle: Json, folder: Path) -> None:
-    with mpl.rc_context(style.SETTINGS):
-        save([bottleneck.plane(bundle["bottleneck"])], folder)
+    save([bottleneck.plane(bundle["bottleneck"])], folder)

@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 FORMAT_VERSION = 1
+DECLARED = json.loads(files("infodim").joinpath("defaults.json").read_text())
 DONE, DAMAGED = 1, 3
 READING = ("path", "y_path", "views", "transpose", "images")  # As in src/store/usable.cpp.
 
@@ -24,7 +25,7 @@ def checksums(name: str, cells: list[bytes]) -> NDArray[np.uint32]:
 
 def fill_defaults(table: pd.DataFrame) -> list[str]:
     """Gives each row the default of every setting that applies to it, and that it lacks. Returns the new columns."""
-    rules = json.loads(files("infodim").joinpath("defaults.json").read_text())["defaults"]
+    rules = DECLARED["defaults"]
     before, filled = set(table), set()
 
     def fill(name: str) -> None:
@@ -43,6 +44,18 @@ def fill_defaults(table: pd.DataFrame) -> list[str]:
     for name, _ in rules:
         fill(name)
     return [name for name in table if name not in before]
+
+
+def restore_types(table: pd.DataFrame) -> None:
+    """A store holds only doubles and texts. A column with gaps takes pandas' nullable type."""
+    own_sizes = set(table["size"].dropna()) if "size" in table else set()
+    own_controls = set(table["control"].dropna()) if "control" in table else set()
+    for name in table:
+        cells = table[name]
+        if name in DECLARED["booleans"]:
+            table[name] = cells.map({"true": True, "false": False}).astype("boolean" if cells.hasnans else bool)
+        elif name in {*DECLARED["integers"], *own_sizes} - own_controls and (cells.dropna() % 1 == 0).all():
+            table[name] = cells.astype("Int64" if cells.hasnans else "int64")
 
 
 def is_outdated(store: h5py.File, intact: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -88,8 +101,10 @@ def read_finished(store: h5py.File) -> pd.DataFrame:
         warnings.warn(f"{outdated.sum()} tasks read earlier contents of their files, and are left out", stacklevel=3)
     table = pd.DataFrame(columns)[intact & ~outdated].drop(columns="reason").reset_index(drop=True)
     added = fill_defaults(table)
+    restore_types(table)
+    units = {name: store[name].attrs["units"] for name in names}
     table.attrs = {
-        "units": {name: store[name].attrs["units"] for name in names} | dict.fromkeys(added, ""),
+        "units": units | {name: DECLARED["units"].get(name, "") for name in added},
         "settings": [name for name in names if store[name].attrs["role"] == "setting"] + added,
         "series": list(store["series"]),
     }
@@ -103,7 +118,11 @@ def as_dataset(table: pd.DataFrame) -> Any:
     axes = varying if varying and not table.duplicated(varying).any() else []
     fixed = {name: table[name].dropna().iloc[0] for name in settings if axes and table[name].nunique() == 1}
     flat = table.drop(columns=[*table.attrs["series"], *fixed])
-    dataset = (flat.set_index(axes) if axes else flat.rename_axis("task")).to_xarray().assign_attrs(fixed)
+    flat = flat.astype({name: float for name in flat if flat[name].dtype in ("Int64", "boolean")})  # Gaps become NaN.
+    dataset = (flat.set_index(axes) if axes else flat.rename_axis("task")).to_xarray()
+    # As coordinates the fixed settings have their units. NetCDF has no Boolean attributes.
+    plain = {name: str(value).lower() if isinstance(value, np.bool_) else value for name, value in fixed.items()}
+    dataset = dataset.assign_coords(fixed).assign_attrs(plain)
     for name, variable in dataset.variables.items():
         if units.get(name):
             variable.attrs["units"] = units[name]

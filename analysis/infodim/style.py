@@ -1,24 +1,38 @@
 """What all figures share: type, colours, names of quantities, and the drawing of a line of measured points."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
+from infodim import labels
+
 Json = dict[str, Any]
 
+# Okabe and Ito's colours, which colour-blind readers can tell apart; the markers differ too.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999", "#882255"]
+
+FULL_WIDTH = 7.2  # Of a page, in inches.
+
 SETTINGS: dict[Any, Any] = {
+    "figure.figsize": (FULL_WIDTH, 3.1),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "font.size": 9,
-    "axes.titlesize": 9,
+    "axes.titlesize": "medium",
     "axes.titlelocation": "left",
-    "legend.fontsize": 8,
+    "legend.fontsize": "small",
     "legend.frameon": False,
     "lines.linewidth": 1.0,
     "lines.markersize": 3.8,
@@ -60,8 +74,6 @@ NAMES = {
     "relevance": "relevance $I(X;C)$ (nats)",
 }
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart; the markers differ too.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999", "#882255"]
 MARKERS = "osD^v<>ph"
 GREY = "0.45"
 
@@ -79,6 +91,28 @@ class Drawing:
     name: str
     caption: str
     figure: Figure
+    title: str = ""  # A user's text, such as the settings that the figure is for.
+
+
+def settings_of(name: str) -> Json:
+    """Of a file, of a style that ships here, or of one of Matplotlib's. Raises ValueError if there is none."""
+    own = {path.stem: path for path in Path(__file__).parent.glob("*.mplstyle")}
+    path = Path(name) if Path(name).is_file() else own.get(name)
+    if path is None and name not in matplotlib.style.library:
+        known = [*own, *(other for other in matplotlib.style.available if not other.startswith("_"))]
+        raise ValueError(f"there is no file or style '{name}'; choose from {', '.join(known)}")
+    if path is None:
+        return dict(matplotlib.style.library[name])
+    if settings := dict(mpl.rc_params_from_file(path, fail_on_error=True, use_default_template=False)):
+        return settings
+    raise ValueError(f"{name} holds no Matplotlib setting, such as font.size: 8")
+
+
+@contextmanager
+def context(*names: str) -> Iterator[None]:
+    """The figures' own settings, and over them those of these styles."""
+    with matplotlib.style.context([SETTINGS, *map(settings_of, names)]):
+        yield
 
 
 def plain(text: str) -> str:
@@ -90,16 +124,52 @@ def name_of(quantity: str) -> str:
     return NAMES.get(quantity, plain(quantity))
 
 
+def role_name(owner: Json, role: str) -> str:
+    return str(owner.get(role) or owner["settings"].get(role, "L" if role == "size" else "T"))
+
+
+def axis_name(owner: Json, role: str) -> str:
+    """Of a fit's or a section's "size" or "control". Only a simulation's are in known units."""
+    name = role_name(owner, role)
+    if owner["settings"].get("source", "file") != "file":
+        return name_of(name)
+    return f"${name}$" if re.fullmatch("[A-Za-z]", name) else plain(name)
+
+
+def symbol(owner: Json, role: str) -> str:
+    """The same, inside mathematics."""
+    name = role_name(owner, role)
+    if re.fullmatch("[A-Za-z]", name):
+        return name
+    if name in ("alpha", "beta", "gamma", "kappa", "lambda", "mu", "rho", "sigma"):
+        return f"{{\\{name}}}"
+    if re.fullmatch("[A-Za-z][A-Za-z0-9]{1,5}", name):
+        return f"\\mathrm{{{name}}}"
+    return "L" if role == "size" else "T"
+
+
+def scaled_name(owner: Json) -> str:
+    size, control = symbol(owner, "size"), symbol(owner, "control")
+    return rf"$x = {size}^{{1/\nu}}\,({control}/{control}_c - 1)$"
+
+
 def value_of(setting: str, value: str | float) -> str:
     if isinstance(value, str):
         return plain(value)
     return "∞" if setting == "N" and value == 0 else f"{value:g}"
 
 
+def distinct_looks(count: int) -> list[Look]:
+    colours = mpl.rcParams["axes.prop_cycle"].by_key().get("color", COLOURS)
+    return [Look(colours[i % len(colours)], MARKERS[i % len(MARKERS)]) for i in range(count)]
+
+
 def ordered_looks(keys: Iterable[float]) -> dict[float, Look]:
-    """From dark to light as the key rises, so that the order survives printing in grey."""
+    """From dark to light as the key rises, so that the order survives printing in grey; or in a style's colours."""
     ordered = sorted(set(keys))
     shades = mpl.colormaps["viridis"](np.linspace(0, 0.8, len(ordered)))
+    if mpl.rcParams["axes.prop_cycle"] not in (SETTINGS["axes.prop_cycle"], mpl.rcParamsDefault["axes.prop_cycle"]):
+        shades = [look.colour for look in distinct_looks(len(ordered))]
     return {key: Look(shades[i], MARKERS[i % len(MARKERS)]) for i, key in enumerate(ordered)}
 
 
@@ -108,11 +178,18 @@ def floats(values: Iterable[float | None]) -> NDArray[np.float64]:
     return np.array(list(values), dtype=float)
 
 
+def is_narrow() -> bool:
+    return bool(mpl.rcParams["figure.figsize"][0] < 4.5)
+
+
 def panels(count: int) -> tuple[Figure, list[Axes]]:
-    """At most three to a row, in a journal's full width unless there is only one."""
-    columns = 2 if count == 4 else min(count, 3)
+    """At most three to a row, in the style's width. In a journal's column they stack, in pairs if they are many."""
+    width, height = mpl.rcParams["figure.figsize"]
+    columns = (1 if count < 4 else 2) if is_narrow() else 2 if count == 4 else min(count, 3)
     rows = -(-count // columns)
-    figure = Figure(figsize=(4.6 if count == 1 else 7.2, rows * (2.6 if count > 2 else 3.1)), layout="constrained")
+    if count > 2:
+        height *= 0.66 if is_narrow() and columns > 1 else 0.84
+    figure = Figure(figsize=(4.6 if count == 1 and width == FULL_WIDTH else width, rows * height), layout="constrained")
     axes = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
     for letter, ax in zip("abcdefghi", axes if count > 1 else [], strict=False):
         ax.set_title(f"({letter})")
@@ -125,25 +202,32 @@ def key(label: str, look: Look | None = None, **style: Any) -> Line2D:
     return Line2D([], [], label=label, **(own | style))
 
 
-def size_keys(looks: dict[float, Look], **style: Any) -> list[Line2D]:
+def size_keys(looks: dict[float, Look], size_symbol: str = "L", **style: Any) -> list[Line2D]:
     """Of very many sizes, a selection."""
     step = -(-len(looks) // 16) or 1
-    return [key(f"$L$ = {size:g}", look, **style) for size, look in list(looks.items())[::step]]
+    return [key(f"${size_symbol}$ = {size:g}", look, **style) for size, look in list(looks.items())[::step]]
 
 
 def add_legend(figure: Figure, keys: Sequence[Line2D]) -> None:
     """Outside the axes, where it hides no data."""
-    if keys:
+    if is_narrow():
+        add_legend_below(figure, keys)
+    elif keys:
         figure.legend(handles=keys, loc="outside right center")
 
 
 def add_legend_below(figure: Figure, keys: Sequence[Line2D]) -> None:
     """For labels too long to stand beside the axes."""
-    if keys:
-        longest = max(len(str(key.get_label())) for key in keys)
-        columns = max(1, int(figure.get_figwidth() * 14) // (longest + 8))
-        figure.set_figheight(figure.get_figheight() + 0.17 * -(-len(keys) // columns))
-        figure.legend(handles=keys, loc="outside lower center", ncols=columns)
+    if not keys:
+        return
+    size, width = mpl.rcParams["legend.fontsize"], figure.get_figwidth() - 0.1
+    gaps = sum(mpl.rcParams[f"legend.{name}"] for name in ("handlelength", "handletextpad", "columnspacing"))
+    margin = gaps * labels.line_height(size) / 1.5
+    texts = [labels.wrapped(str(key.get_label()), width - margin, size) for key in keys]
+    columns = min(len(keys), max(1, int(width / (margin + max(labels.inches(text, size) for text in texts)))))
+    lines = -(-sum(text.count("\n") + 1 for text in texts) // columns)
+    figure.set_figheight(figure.get_figheight() + labels.line_height(size) * (lines + 0.5))
+    figure.legend(keys, texts, loc="outside lower center", ncols=columns)
 
 
 def use_log_y(ax: Axes) -> None:
@@ -155,10 +239,10 @@ def use_log_y(ax: Axes) -> None:
     ax.yaxis.set_minor_formatter(NullFormatter())
 
 
-def tick_at(ax: Axes, values: Iterable[float]) -> None:
+def tick_at(ax: Axes, values: Iterable[float], most: int = 7) -> None:
     """A logarithmic x axis, labelled at those of the values that leave each other room."""
     ordered = sorted(set(values))
-    room = (ordered[-1] / ordered[0]) ** (1 / 7)
+    room = (ordered[-1] / ordered[0]) ** (1 / most)
     ticks = ordered[:1]
     for value in ordered[1:]:
         if value >= ticks[-1] * room:

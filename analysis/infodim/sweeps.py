@@ -1,6 +1,7 @@
 """Figures against a swept setting other than the temperature."""
 
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from infodim import style
 from infodim.style import Drawing, Json, Look
@@ -36,12 +37,10 @@ def draw_plane(ax: Axes, quantities: Json, looks: list[Look]) -> None:
     ax.axline((0, 0), slope=1, color=style.GREY, linestyle="--", zorder=0)
 
 
-def sweep(found: Json, min_bits: float) -> Drawing:
-    setting, quantities = found["setting"], found["lines"]
-    has_plane = setting == "beta" and "rate" in quantities
-    figure, axes = style.panels(len(quantities) + has_plane)
-    looks = [Look(colour, marker) for colour, marker in zip(style.COLOURS, style.MARKERS, strict=True)]
-    values = sorted({point["x"] for lines in quantities.values() for line in lines for point in line["points"]})
+def draw_sweep(ax: Axes, found: Json, quantity: str, room: int = 24) -> bool:
+    """Returns whether it drew a truth. Tick labels of more than `room` letters in all are slanted."""
+    setting, lines = found["setting"], found["lines"][quantity]
+    values = sorted({point["x"] for own in found["lines"].values() for line in own for point in line["points"]})
     is_endless = setting == "N" and values[0] == 0
     is_choice = isinstance(values[0], str) or is_endless
     if is_endless:
@@ -51,36 +50,42 @@ def sweep(found: Json, min_bits: float) -> Drawing:
         moved = [point | {"x": values.index(point["x"])} if is_choice else point for point in points]
         return sorted(moved, key=lambda point: point["x"])
 
-    has_truth = False
-    for ax, (quantity, lines) in zip(axes, quantities.items(), strict=False):
-        for line, look in zip(lines, looks, strict=False):
-            style.draw_line(ax, placed(line["points"]), look)
-        if quantity in TRUTHS:
-            has_truth |= draw_truths(ax, [placed(points) for points in found["truths"][TRUTHS[quantity]]], looks)
-        ax.set(xlabel=style.name_of(setting), ylabel=style.name_of(quantity))
-        if quantity.startswith("d_") and ax.get_ylim()[1] > 25:
-            style.use_log_y(ax)
-        if is_choice:
-            labels = [style.value_of(setting, value) for value in values]
-            slanted = sum(map(len, labels)) > 24
-            ax.set_xticks(range(len(values)), labels, rotation=25 * slanted, ha="right" if slanted else "center")
-            ax.margins(x=0.25)
-        elif 0 < 8 * values[0] <= values[-1]:
-            style.tick_at(ax, values)
+    looks = style.distinct_looks(len(lines))
+    for line, look in zip(lines, looks, strict=True):
+        style.draw_line(ax, placed(line["points"]), look)
+    has_truth = draw_truths(ax, [placed(points) for points in found["truths"].get(TRUTHS.get(quantity), [])], looks)
+    ax.set(xlabel=style.name_of(setting), ylabel=style.name_of(quantity))
+    if quantity.startswith("d_") and ax.get_ylim()[1] > 25:
+        style.use_log_y(ax)
+    if is_choice:
+        labels = [style.value_of(setting, value) for value in values]
+        labels = [label if len(label) < 25 else "…" + label[-20:].lstrip("$") for label in labels]
+        slanted = sum(map(len, labels)) > room
+        ax.set_xticks(range(len(values)), labels, rotation=30 * slanted, ha="right" if slanted else "center")
+        ax.margins(x=0.25)
+    elif 0 < 8 * values[0] <= values[-1]:
+        style.tick_at(ax, values, most=max(room // 4, 3))
+    return has_truth
 
-    if has_plane:
-        draw_plane(axes[-1], quantities, looks)
 
+def keys_of(found: Json, has_truth: bool, min_bits: float) -> list[Line2D]:
+    quantities = found["lines"]
     lines = next(iter(quantities.values()))
-    keys = [
-        style.key(style.plain(line["label"]), look) for line, look in zip(lines, looks, strict=False) if line["label"]
-    ]
+    named = zip(lines, style.distinct_looks(len(lines)), strict=True)
+    keys = [style.key(style.plain(line["label"]), look) for line, look in named if line["label"]]
     keys += style.gate_keys(quantities.get("d_eff", []), min_bits) + style.share_keys(quantities.get("dimension", []))
-    if has_truth:
-        keys.append(style.key("truth", linestyle="--"))
-    style.add_legend_below(figure, keys)
-    if found["at"]:
-        figure.suptitle(style.plain(found["at"]), fontsize=9)
+    return keys + ([style.key("truth", linestyle="--")] if has_truth else [])
+
+
+def sweep(found: Json, min_bits: float) -> Drawing:
+    setting, quantities = found["setting"], found["lines"]
+    has_plane = setting == "beta" and "rate" in quantities
+    figure, axes = style.panels(len(quantities) + has_plane)
+    room = 14 if style.is_narrow() and len(axes) > 3 else 24
+    truths = [draw_sweep(ax, found, quantity, room) for ax, quantity in zip(axes, quantities, strict=False)]
+    if has_plane:
+        draw_plane(axes[-1], quantities, style.distinct_looks(len(quantities["rate"])))
+    style.add_legend_below(figure, keys_of(found, any(truths), min_bits))
     caption = f"The sweep over {setting}{' at ' + found['at'] if found['at'] else ''}: means with standard errors."
     if "dimension" in quantities:
         caption += " " + style.COUNTS
@@ -88,4 +93,4 @@ def sweep(found: Json, min_bits: float) -> Drawing:
         caption += f" These change along with it: {', '.join(found['along'])}."
     if found["omitted_lines"]:
         caption += f" {found['omitted_lines']} further lines are not drawn; --where picks others."
-    return Drawing(f"sweep-{setting}", caption, figure)
+    return Drawing(f"sweep-{setting}", caption, figure, found["at"])

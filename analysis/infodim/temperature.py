@@ -1,5 +1,6 @@
 """Figures of one group's results against the temperature, with a line for each size."""
 
+import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
@@ -18,13 +19,13 @@ def draw_quantity(ax: Axes, section: Json, quantity: str, bundle: Json) -> None:
     looks = looks_of(section)
     for line in section["lines"][quantity]:
         style.draw_line(ax, line["points"], looks[line["size"]])
-    ax.set(xlabel=style.name_of("T"), ylabel=style.name_of(quantity))
+    ax.set(xlabel=style.axis_name(section, "control"), ylabel=style.name_of(quantity))
     if bundle["critical_temperature"] is not None:
         ax.axvline(bundle["critical_temperature"], color=style.GREY, linestyle=":", linewidth=0.8, zorder=0)
 
 
 def common_keys(section: Json, bundle: Json) -> list[Line2D]:
-    keys = style.size_keys(looks_of(section))
+    keys = style.size_keys(looks_of(section), style.symbol(section, "size"))
     if bundle["critical_temperature"] is not None:
         keys.append(style.key("exact $T_c$", linestyle=":"))
     return keys
@@ -34,29 +35,39 @@ def highest(lines: list[Json]) -> float:
     return max((float(point["y"]) for line in lines for point in line["points"]), default=0.0)
 
 
+def draw_information(ax: Axes, section: Json, quantity: str, bundle: Json) -> bool:
+    """With any exact curve. Returns whether the ceiling is drawn; one far above would flatten the curves."""
+    draw_quantity(ax, section, quantity, bundle)
+    looks, measured, exact = looks_of(section), highest(section["lines"][quantity]), highest(section["exact"])
+    for line in section["exact"]:
+        x, y = ([point[name] for point in line["points"]] for name in "xy")
+        ax.plot(x, y, "--", marker="+" if len(x) < 3 else "", color=looks[line["size"]].colour)
+    ceiling = section["ceilings"][quantity]
+    is_near = ceiling is not None and ceiling <= 1.25 * max(measured, exact)
+    if is_near:
+        ax.axhline(ceiling, color=style.GREY, linestyle="-.", linewidth=0.8)
+    elif ceiling is not None:
+        ax.set_title(f"{ax.get_title(mpl.rcParams['axes.titlelocation'])} the ceiling is {ceiling:.1f} bits".strip())
+    if exact > max(4 * measured, 10):
+        ax.set_yscale("symlog", linthresh=1, linscale=0.3)
+        ax.set_ylim(ax.dataLim.y0 - 0.3, 1.3 * ax.dataLim.y1)  # The linear margin would be decades wide here.
+        ticks = [tick for tick in (0, 1, 2, 5, 10, 20, 50, 100, 200) if tick <= ax.get_ylim()[1]]
+        ax.set_yticks(ticks, [str(tick) for tick in ticks])
+    return is_near
+
+
 def information(section: Json, bundle: Json) -> Drawing | None:
-    lines, looks = section["lines"], looks_of(section)
-    quantities = [name for name in ("mi_bits", "mi_test_bits") if name in lines]
+    quantities = [name for name in ("mi_bits", "mi_test_bits") if name in section["lines"]]
     if not quantities:
         return None
     if section["settings"].get("method") != "neural":
         quantities = quantities[:1]
     figure, axes = style.panels(len(quantities))
     keys, caption = common_keys(section, bundle), f"Mutual information between the two views. {MARKS}"
-    for ax, quantity in zip(axes, quantities, strict=True):
-        draw_quantity(ax, section, quantity, bundle)
-        for line in section["exact"]:
-            x, y = ([point[name] for point in line["points"]] for name in "xy")
-            ax.plot(x, y, "--", marker="+" if len(x) < 3 else "", color=looks[line["size"]].colour)
-        if section["ceilings"][quantity] is not None:
-            ax.axhline(section["ceilings"][quantity], color=style.GREY, linestyle="-.", linewidth=0.8)
-        if highest(section["exact"]) > 4 * highest(lines[quantity]) and highest(section["exact"]) > 10:
-            ax.set_yscale("symlog", linthresh=1, linscale=0.3)
-            ax.set_ylim(ax.dataLim.y0 - 0.3, 1.3 * ax.dataLim.y1)  # The linear margin would be decades wide here.
-            ticks = [tick for tick in (0, 1, 2, 5, 10, 20, 50, 100, 200) if tick <= ax.get_ylim()[1]]
-            ax.set_yticks(ticks, [str(tick) for tick in ticks])
-    if section["ceilings"]["mi_bits"] is not None:
+    ceilings = [draw_information(ax, section, quantity, bundle) for ax, quantity in zip(axes, quantities, strict=True)]
+    if any(ceilings):
         keys.append(style.key("ceiling", linestyle="-."))
+    if section["ceilings"]["mi_bits"] is not None:
         caption += " The critic's estimate, on (a) training and (b) held-out rows, cannot pass its ceiling."
     if section["exact"]:
         keys.append(style.key("exact", linestyle="--"))
@@ -103,22 +114,29 @@ def observables(section: Json, bundle: Json) -> Drawing | None:
     return Drawing("observables", f"Thermodynamic observables of the samples. {MARKS}", figure)
 
 
+def draw_crossings(ax: Axes, section: Json, bundle: Json) -> None:
+    """Their drift with the size."""
+    found = section["crossings"]
+    positions, errors = (style.floats(one["position"][part] for one in found) for part in ("value", "error"))
+    style.draw_points(ax, range(len(found)), positions, errors, Look(style.COLOURS[1], "x"))
+    labels = ["{:g}, {:g}".format(*crossing["sizes"]) for crossing in found]
+    ax.set_xticks(range(len(found)), labels, rotation=60 if len(found) > 4 else 0)
+    ax.set(
+        xlabel="pair of sizes", ylabel="crossing " + style.axis_name(section, "control"), xlim=(-0.5, len(found) - 0.5)
+    )
+    if bundle["critical_temperature"] is not None:
+        ax.axhline(bundle["critical_temperature"], color=style.GREY, linestyle=":", linewidth=0.8)
+
+
 def crossings(section: Json, bundle: Json) -> Drawing | None:
-    """The cumulant near its crossings, and their drift with the size."""
     found = section["crossings"]
     if not found:
         return None
     figure, (left, right) = style.panels(2)
     draw_quantity(left, section, "binder", bundle)
-    positions = style.floats(crossing["position"]["value"] for crossing in found)
-    left.plot(positions, [crossing["value"]["value"] for crossing in found], "x", color=style.COLOURS[1], zorder=5)
-    errors = style.floats(crossing["position"]["error"] for crossing in found)
-    style.draw_points(right, range(len(found)), positions, errors, Look(style.COLOURS[1], "x"))
-    labels = ["{:g}, {:g}".format(*crossing["sizes"]) for crossing in found]
-    right.set_xticks(range(len(found)), labels, rotation=60 if len(found) > 4 else 0)
-    right.set(xlabel="pair of sizes", ylabel="crossing " + style.name_of("T"), xlim=(-0.5, len(found) - 0.5))
-    if bundle["critical_temperature"] is not None:
-        right.axhline(bundle["critical_temperature"], color=style.GREY, linestyle=":", linewidth=0.8)
+    places = ([crossing[name]["value"] for crossing in found] for name in ("position", "value"))
+    left.plot(*places, "x", color=style.COLOURS[1], zorder=5)
+    draw_crossings(right, section, bundle)
     crossing_key = style.key("crossing", Look(style.COLOURS[1], "x"), linestyle="none")
     style.add_legend(figure, [*common_keys(section, bundle), crossing_key])
     return Drawing("crossings", "Binder's cumulant, and where each size's curve crosses the next one's.", figure)

@@ -22,6 +22,7 @@ void add_columns(Table& table, const Plan& plan) {
     for (const Quantity& result : kind->method->results) table.add_column(result, Role::result);
     for (const Quantity& series : kind->method->series) table.add_pool(series);
   }
+  for (const Setting* label : plan.labels) add_setting(table, *label);
   add_setting(table, seed_setting());
   for (const TaskKind* kind : plan.kinds) {
     for (const Quantity& observable : kind->source->observables) table.add_column(observable, Role::result);
@@ -89,7 +90,8 @@ std::vector<bool> Reconciled::match_rows(const Plan& plan) {
   return has_row;
 }
 
-Reconciled::Reconciled(std::filesystem::path store, const Experiment& experiment, const Plan& plan, bool retry_failed, const std::set<std::string>& redo)
+Reconciled::Reconciled(std::filesystem::path store, const Experiment& experiment, const Plan& plan, bool retry_failed,
+                       const std::set<std::string>& redo)
     : store_(std::move(store)) {
   const std::vector<bool> has_row = match_rows(plan);
   const auto is_unplanned = [](const StoredRow& row) { return row.task == nullptr; };
@@ -98,7 +100,8 @@ Reconciled::Reconciled(std::filesystem::path store, const Experiment& experiment
   size_t place = planned_move_last_ ? std::ranges::count_if(stored_, is_unplanned) : 0;
   for (auto& [status, task, is_reset] : stored_) {
     if (task) {
-      is_reset = status == Status::damaged || (status == Status::failed && retry_failed) || (!redo.empty() && redo.contains(std::string(task->id())));
+      is_reset = status == Status::damaged || (status == Status::failed && retry_failed) ||
+                 (!redo.empty() && redo.contains(std::string(task->id())));
       if (is_reset || status == Status::pending) to_run.push_back({place, *task});
       done += status == Status::done && !is_reset ? 1 : 0;
       failed += status == Status::failed && !is_reset ? 1 : 0;

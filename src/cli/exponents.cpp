@@ -7,9 +7,9 @@
 #include "base/error.hpp"
 #include "cli/parts/analysis_input.hpp"
 #include "cli/parts/drawing.hpp"
+#include "cli/parts/row_filter.hpp"
 #include "scaling/exponents/summary.hpp"
 #include "store/reader.hpp"
-#include "cli/parts/row_filter.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -25,6 +25,7 @@ void add_options(po::options_description& options) {
   add("fix", "NAME=VALUE", "hold tc, nu or omega at a known value");
   add_filter_flag(options, "where", "use only");
   options.add_options()("output,o", po::value<std::string>()->value_name("DIR"), "write the figures there");
+  add_style_flag(options);
   options.add_options()("json", "print one JSON object");
 }
 
@@ -64,7 +65,7 @@ int run(const Arguments& arguments) {
   }
   if (arguments.has("output")) {
     make_output_folder(arguments.get("output"));
-    draw({{"exponents", drawn}}, arguments.get("output"));
+    draw({{"exponents", drawn}}, arguments.get("output"), style_flag(arguments));
     fmt::print(stderr, "The figures are in {}\n", arguments.get("output"));
   }
   if (arguments.has("json")) fmt::print("{}", scaling::dump(groups.size() == 1 ? groups[0] : Json{{"groups", groups}}));

@@ -24,7 +24,9 @@ extern const Command status_command;
 extern const Command export_command;
 extern const Command collapse_command;
 extern const Command exponents_command;
+extern const Command refine_command;
 extern const Command report_command;
+extern const Command inspect_command;
 extern const Command submit_command;
 extern const Command check_command;
 extern const Command merge_command;
@@ -45,7 +47,9 @@ const std::vector<const Command*> commands = {
     &export_command,      //
     &collapse_command,    //
     &exponents_command,   //
+    &refine_command,      //
     &report_command,      //
+    &inspect_command,     //
     &submit_command,      //
     &check_command,       //
     &merge_command,       //

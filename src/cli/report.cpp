@@ -23,6 +23,8 @@ void add_options(po::options_description& options) {
   add_analysis_flags(options);
   options.add_options()("against", po::value<std::vector<std::string>>()->value_name("NAMES"),
                         "draw the sweeps over these settings only");
+  add_style_flag(options);
+  options.add_options()("no-figures", "write only bundle.json, which holds every number");
   options.add_options()("json", "print one JSON object, with the page's path");
 }
 
@@ -68,6 +70,8 @@ int run(const Arguments& arguments) {
 
   Json bundle = report::findings(shown, finished.all(), scaling::overlay(finished.defaults, flags));
   for (const std::string& note : finished.notes) bundle["notes"].push_back(note);
+  if (!bundle["fits"].empty() && bundle["headline"]["collapsing"] == 0)
+    bundle["fits"][0]["next"] = refine_hint(store.filename(), bundle["fits"][0]["y"], flags.where);
   if (!flags.where.empty()) bundle["notes"].push_back("only the tasks with " + describe(flags.where) + " are shown");
   Json experiments = Json::array();
   for (const ExperimentText& experiment : table.experiments) {
@@ -84,7 +88,11 @@ int run(const Arguments& arguments) {
       {"experiments", experiments},
   });
   for (const Json& note : bundle["notes"]) fmt::print(stderr, "Note: {}.\n", note.get<std::string>());
-  draw(bundle, folder);
+  if (arguments.has("no-figures")) {
+    write_text(folder / "bundle.json", scaling::dump(bundle));
+    return exit_done;
+  }
+  draw(bundle, folder, style_flag(arguments));
 
   const std::string page = (folder / "index.html").string();
   fmt::print("{}", arguments.has("json") ? scaling::dump({{"report", page}}) : fmt::format("The report is {}\n", page));

@@ -64,6 +64,25 @@ void print_page() {
   print_quantities("Column", provenance_columns());
 }
 
+/// What a store's columns do not say of themselves, since it holds only doubles and texts.
+std::string types_as_json() {
+  std::set<std::string> integers = {"seed", "d_count", "slice_axes", "spacing"}, booleans;
+  std::map<std::string, std::string> units;
+  for (const TaskKind& kind : task_kinds()) {
+    for (const Setting& setting : kind.settings) {
+      if (setting.type == Setting::Type::integer) integers.insert(setting.name);
+      if (setting.choices == std::vector<std::string>{"false", "true"}) booleans.insert(setting.name);
+      if (!setting.unit.empty()) units[setting.name] = setting.unit;
+    }
+    for (const Quantity& result : kind.results) {
+      if (result.kind == Quantity::Kind::count || result.unit == "epochs") integers.insert(result.name);
+    }
+  }
+  using Json = nlohmann::json;
+  return fmt::format("\"integers\": {},\n\"booleans\": {},\n\"units\": {}\n", Json(integers).dump(),
+                     Json(booleans).dump(), Json(units).dump());
+}
+
 /// By setting: each default that it has, with its conditions, and the sources and methods under which it has that.
 void print_defaults_as_json() {
   using Json = nlohmann::json;
@@ -93,7 +112,7 @@ void print_defaults_as_json() {
       }
     }
   }
-  fmt::print("{{\"defaults\": [\n{}\n]}}\n", fmt::join(lines, ",\n"));
+  fmt::print("{{\"defaults\": [\n{}\n],\n{}}}\n", fmt::join(lines, ",\n"), types_as_json());
 }
 
 int run(const Arguments& arguments) {

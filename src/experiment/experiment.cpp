@@ -6,6 +6,7 @@
 #include <set>
 
 #include "experiment/catalogue.hpp"
+#include "experiment/labels.hpp"
 #include "experiment/yaml_file.hpp"
 #include "scaling/options.hpp"
 
@@ -41,10 +42,33 @@ void expect_pairs(const YAML::Node& node, const YAML::Node& at, const std::strin
   throw file.error(at, what + " must hold lines of the form 'key: value', with a space after the colon");
 }
 
+/// What a grid's `size` or `control` names, or else the catalogue's setting. Null if there is none.
+const Setting* setting_in(const Grid& grid, const std::string& name) {
+  for (const char* role : label_roles) {
+    const auto axis = grid.axes.find(role);
+    if (axis == grid.axes.end() || axis->second.values()[0] != Value(name)) continue;
+    if (const Setting* label = label_setting(role, name)) return label;
+  }
+  return find_setting(name);
+}
+
 void read_section(const std::string& section, const YAML::Node& node, const YamlFile& file, Grid& grid) {
-  for (const auto& pair : node) {
+  std::vector<std::pair<YAML::Node, YAML::Node>> pairs;
+  for (const bool names_a_label : {true, false}) {
+    for (const auto& pair : node) {
+      if ((std::ranges::count(label_roles, pair.first.Scalar()) > 0) == names_a_label)
+        pairs.emplace_back(pair.first, pair.second);
+    }
+  }
+  for (const auto& pair : pairs) {
     const std::string& name = pair.first.Scalar();
-    const Setting* setting = find_setting(name);
+    const Setting* setting = section == "data" ? setting_in(grid, name) : find_setting(name);
+    if (!setting && node["path"] && node["path"].Scalar().find("{" + name) != std::string::npos) {
+      throw file.error(pair.first,
+                       fmt::format("unknown setting '{0:.80}'; to use it in the path, add 'control: {0:.80}' "
+                                   "or 'size: {0:.80}'",
+                                   name));
+    }
     if (!setting) {
       throw file.error(pair.first,
                        fmt::format("unknown setting '{:.80}' in '{}'; {}", name, section, suggest_setting(name)));
@@ -93,13 +117,13 @@ Grid read_document(const YAML::Node& document, const YamlFile& file, std::string
   return grid;
 }
 
-std::pair<std::string, Axis> read_override(const std::string& argument) {
+std::pair<std::string, Axis> read_override(const std::string& argument, const Grid& grid) {
   const std::string place = "--set " + argument;
   const size_t equals = argument.find('=');
   if (equals == std::string::npos) throw BadInput(place + ": write NAME=VALUES, as in --set L=13,23");
   std::string name = argument.substr(0, equals);
   name.erase(0, name.find('.') + 1);  // A section before the name does no harm.
-  const Setting* setting = find_setting(name);
+  const Setting* setting = setting_in(grid, name);
   if (!setting && name != "seeds") {
     throw BadInput(fmt::format("{}: unknown setting '{}'; {}", place, name, suggest_setting(name)));
   }
@@ -128,7 +152,7 @@ Experiment read_experiment(const std::filesystem::path& path, const std::vector<
 
   std::set<std::string> overridden;
   for (const std::string& argument : overrides) {
-    const auto [name, axis] = read_override(argument);
+    const auto [name, axis] = read_override(argument, experiment.grids[0]);
     if (!overridden.insert(name).second) {
       throw BadInput(fmt::format("--set {}: it is set twice; list several values as in --set L=13,23", argument));
     }

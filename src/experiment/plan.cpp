@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "experiment/catalogue.hpp"
+#include "experiment/labels.hpp"
 
 namespace infodim {
 namespace {
@@ -38,6 +39,27 @@ std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
                              setting.section, allowed_values(setting)));
 }
 
+/// The settings of a grid's tasks of one kind: the catalogue's, and then those that the grid names itself.
+std::vector<const Setting*> settings_in(const Grid& grid, const TaskKind& kind) {
+  std::vector<const Setting*> settings;
+  for (const Setting& setting : kind.settings) settings.push_back(&setting);
+  for (const char* role : label_roles) {
+    const auto axis = grid.axes.find(role);
+    if (axis == grid.axes.end() || std::ranges::count(kind.settings, role, &Setting::name) == 0) continue;
+    const std::string name = to_text(axis->second.values()[0]);
+    const Setting* label = label_setting(role, name);
+    try {
+      if (axis->second.count > 1 || (label && settings.back()->name == name))
+        throw BadSetting(role, "size and control each take one name of their own");
+      if (label) check_label(role, name, kind);
+    } catch (const BadSetting& problem) {
+      throw BadInput(axis->second.place + ": " + problem.what());
+    }
+    if (label) settings.push_back(label);
+  }
+  return settings;
+}
+
 /// Calls visit(grid, kind) for each source and method of each grid.
 void for_each_kind(const Experiment& experiment, const auto& visit) {
   for (const Grid& grid : experiment.grids) {
@@ -53,7 +75,7 @@ void for_each_kind(const Experiment& experiment, const auto& visit) {
 size_t count_tasks(const Experiment& experiment) {
   double tasks = 0;
   for_each_kind(experiment, [&](const Grid& grid, const Values& kind) {
-    const std::vector<Setting>& own = find_kind(kind)->settings;
+    const std::vector<const Setting*> own = settings_in(grid, *find_kind(kind));
     double count = 1;
     for (const auto& [name, axis] : grid.axes) {
       if (name == "seed" || (!kind.contains(name) && std::ranges::count(own, name, &Setting::name) > 0))
@@ -72,7 +94,8 @@ std::vector<Block> blocks_of(const Experiment& experiment) {
   std::vector<Block> blocks;
   for_each_kind(experiment, [&](const Grid& grid, const Values& kind) {
     Block& block = blocks.emplace_back(Block{&grid, find_kind(kind), {}, values_of(grid, seed_setting())});
-    for (const Setting& setting : block.kind->settings) {
+    for (const Setting* own : settings_in(grid, *block.kind)) {
+      const Setting& setting = *own;
       std::vector values = kind.contains(setting.name) ? std::vector{kind.at(setting.name)} : values_of(grid, setting);
       if (!values.empty()) block.axes.emplace_back(&setting, std::move(values));
     }
@@ -118,7 +141,9 @@ void for_each_point(const Block& block, size_t first, Values& settings, std::set
 
 /// One file holds samples of one size and one temperature.
 void check_labels(const std::string& file, const Values& task, const Values& earlier) {
-  for (const char* label : {"L", "T"}) {
+  std::vector<std::string> labels = {"L", "T"};
+  for (const Setting* label : labels_of(task)) labels.push_back(label->name);
+  for (const std::string& label : labels) {
     if (!task.contains(label) || !earlier.contains(label) || task.at(label) == earlier.at(label)) continue;
     throw BadSetting("path", fmt::format("{0} = {1} and {0} = {2} both name {3}; put {{{0}}} in the path with enough "
                                          "digits, or list only the values that have a file",
@@ -154,6 +179,7 @@ Plan plan_tasks(const Experiment& experiment) {
     const auto add_point = [&](const Values& settings, std::span<const Value> seeds) {
       const auto point = std::make_shared<const GridPoint>(make_point(settings));
       if (block.kind->source->caution) plan.cautions.insert(block.kind->source->caution(settings));
+      for (const Setting* label : labels_of(settings)) plan.labels.insert(label);
       Values distinct = point->distinct();
       for (const Value& seed : seeds) {
         distinct["seed"] = seed;

@@ -14,6 +14,7 @@ namespace infodim {
 struct Plan {
   std::vector<Task> tasks;  ///< Each once. The last setting varies fastest, and the seed faster still.
   std::set<const TaskKind*> kinds;
+  std::set<const Setting*> labels;                     ///< The settings that the experiment names itself.
   std::set<std::string> cautions;                      ///< For the user,
   std::map<std::string, std::set<std::string>> files;  ///< as are these: the names, by what was read from them.
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/random.hpp"
+#include "experiment/labels.hpp"
 
 namespace infodim {
 
@@ -29,6 +30,9 @@ Values without_defaults(const Values& task) {
   for (const Setting& setting : kind->settings) {
     const auto found = task.find(setting.name);
     if (found != task.end() && found->second != setting.fallback) distinct.insert(*found);
+  }
+  for (const Setting* label : labels_of(task)) {
+    if (const auto found = task.find(label->name); found != task.end()) distinct.insert(*found);
   }
   if (const auto seed = task.find("seed"); seed != task.end()) distinct.insert(*seed);
   return distinct;
@@ -56,6 +60,7 @@ GridPoint make_point(const Values& settings) {
       point.changed.emplace_back(&setting, found->second);
     }
   }
+  for (const Setting* label : labels_of(settings)) point.changed.emplace_back(label, settings.at(label->name));
   point.changed.shrink_to_fit();
   if (point.shares_samples) point.shape = boost::hash_value(needs.shared_samples);
   return point;

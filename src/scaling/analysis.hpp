@@ -10,11 +10,12 @@ namespace infodim::scaling {
 
 struct Analysis {
   std::string y, size = "L", control = "T";  ///< Their names.
-  Values settings;    ///< Of the group; empty for a table.
-  std::string label;  ///< Likewise, and for a store's only group.
-  Curves curves;      ///< From the smallest size asked for.
+  Values settings;                           ///< Of the group; empty for a table.
+  std::string label;                         ///< Likewise, and for a store's only group.
+  Curves curves;                             ///< From the smallest size asked for.
   Collapse collapse;
   bool refused = false;  ///< The data allow no fit at all, and collapse.reason says why.
+  std::string next;      ///< What to do about a failure, if the caller knows.
   Peaks peaks;
   std::string crossing_y;  ///< The cumulant, if there is one.
   std::vector<Crossing> crossings;

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scaling/correction.hpp"
 #include <boost/algorithm/string/erase.hpp>
+#include "scaling/correction.hpp"
 
 namespace infodim::scaling {
 namespace {
@@ -136,11 +136,14 @@ std::string describe(const Analysis& analysis) {
   if (collapse.fit) add_fit(text, analysis);
   if (!analysis.refused) add_line(text, "window", describe(collapse.fitted_window()));
   if (analysis.gated > 0 && !analysis.refused) {
-    add_line(text, "gate", fmt::format("{} tasks are left out, at points that average below {} bit", analysis.gated, analysis.min_bits));
+    add_line(
+        text, "gate",
+        fmt::format("{} tasks are left out, at points that average below {} bit", analysis.gated, analysis.min_bits));
   }
   if (collapse.suggestion) text += "  " + advice(collapse) + "\n";
   for (const std::string& warning : collapse.warnings) text += "  Warning: " + warning + ".\n";
   add_peaks(text, analysis);
+  if (!analysis.next.empty()) text += analysis.next + "\n";
   return text;
 }
 

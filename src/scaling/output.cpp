@@ -98,8 +98,10 @@ Json as_json(const FinishedTask& trial) {
 Json as_json(const Peaks& peaks) {
   Json sizes = Json::array();
   for (const Peak& peak : peaks.peaks) {
-    sizes.push_back(
-        {{"size", peak.size}, {"height", measured_json(peak.height)}, {"position", measured_json(peak.position)}, {"interpolation_error", peak.interpolation_error}});
+    sizes.push_back({{"size", peak.size},
+                     {"height", measured_json(peak.height)},
+                     {"position", measured_json(peak.position)},
+                     {"interpolation_error", peak.interpolation_error}});
   }
   return {{"sizes", sizes},
           {"height_in_log_size", trend_json(peaks.height_in_log_size)},
@@ -115,7 +117,8 @@ Json as_json(const std::vector<Crossing>& crossings) {
   for (const Crossing& crossing : crossings) {
     json.push_back({{"sizes", Json::array({crossing.smaller, crossing.larger})},
                     {"position", measured_json(crossing.position)},
-                    {"value", measured_json(crossing.value)}, {"interpolation_error", crossing.interpolation_error}});
+                    {"value", measured_json(crossing.value)},
+                    {"interpolation_error", crossing.interpolation_error}});
   }
   return json;
 }
@@ -125,8 +128,8 @@ Json as_json(const Analysis& analysis) {
   const Fit fit = collapse.fit.value_or(Fit());
   Json json = {{"formula", formula_of(collapse)},
                {"y", analysis.y},
-{"size", analysis.size},
-{"control", analysis.control},
+               {"size", analysis.size},
+               {"control", analysis.control},
                {"settings", as_json(analysis.settings)},
                {"label", analysis.label}};
   for (const Parameter p : all_parameters) json[parameter_names[p]] = as_json(collapse.parameters[p]);
@@ -151,7 +154,7 @@ Json as_json(const Analysis& analysis) {
       {"approximate", collapse.is_approximate()},
       {"reason", collapse.collapses() ? Json() : Json(collapse.reason)},
       {"window", window_json(collapse.fitted_window())},
-{"requested_window", window_json(collapse.window)},
+      {"requested_window", window_json(collapse.window)},
       {"suggested_window", collapse.suggestion ? window_json(collapse.suggestion->window) : Json()},
       {"min_bits", analysis.min_bits},
       {"gated_tasks", analysis.gated},
@@ -163,6 +166,7 @@ Json as_json(const Analysis& analysis) {
       {"peaks", as_json(analysis.peaks)},
       {"crossings", as_json(analysis.crossings)},
       {"warnings", collapse.warnings},
+      {"next", analysis.next.empty() ? Json() : Json(analysis.next)},
   });
   return json;
 }

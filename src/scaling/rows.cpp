@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/error.hpp"
+#include "scaling/average.hpp"
 
 namespace infodim::scaling {
 namespace {
@@ -34,10 +35,10 @@ Point merged(const Point& earlier, const Row& before, const Row& row) {
   if (point == before.point) return earlier;  // A copy is no second measurement.
   const double combined = std::hypot(earlier.error, point.error);
   if (std::abs(point.value - earlier.value) > 5 * combined) {
-    throw BadInput(
-        fmt::format("lines {} and {} both have size {} and control {}, but their values {} and {} disagree; "
-                    "keep one series in the table, or check --columns",
-                    before.line, row.line, row.size, point.control, before.point.value, point.value));
+    throw BadInput(fmt::format(
+        "lines {} and {} both have size {} and control {}, but their values {} and {} disagree; "
+        "keep one series in the table, or check --columns. If the rows are seeds without errors, name only three",
+        before.line, row.line, row.size, point.control, before.point.value, point.value));
   }
   return {point.control, std::lerp(earlier.value, point.value, std::pow(earlier.error / combined, 2)),
           earlier.error * point.error / combined};
@@ -68,11 +69,37 @@ Curves curves_from_rows(std::vector<Row> rows, std::vector<std::string>& warning
   }
   if (const size_t repeats = rows.size() - count_points(curves); repeats > 0) {
     warnings.push_back(
-        fmt::format("{} rows repeat a size and control. Copies count once; the others are averaged", repeats));
+        fmt::format("{} rows repeat a size and control. Copies count once; the others are averaged. If they are seeds, "
+                    "and the fourth column is no error, name three with --columns",
+                    repeats));
   }
   const auto is_whole = [](const Curve& curve) { return curve.size == std::floor(curve.size); };
   if (!std::ranges::all_of(curves, is_whole)) {
     warnings.emplace_back("not every size is a whole number. If the columns are in another order, give --columns");
+  }
+  return curves;
+}
+
+Curves curves_from_seeds(const std::vector<Row>& rows, std::vector<std::string>& warnings) {
+  std::map<double, TrialsByControl> values;
+  std::vector<Row> points;
+  for (Row row : rows) {
+    row.point.error = 1;
+    check(row);
+    std::vector<double>& own = values[row.size][row.point.control];
+    if (own.empty()) points.push_back(row);
+    own.push_back(row.point.value);
+  }
+  Curves curves = curves_from_rows(std::move(points), warnings);
+  for (Curve& curve : curves) {
+    for (auto& [control, seeds] : values[curve.size]) std::ranges::sort(seeds);
+    curve = average(curve.size, values[curve.size]);
+    if (std::isnan(curve.points[0].error)) {
+      throw BadInput(
+          fmt::format("size {} has one row for each control, and there is no column of errors; add one, or "
+                      "give a row for each seed",
+                      curve.size));
+    }
   }
   return curves;
 }

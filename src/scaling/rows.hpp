@@ -19,4 +19,7 @@ struct Row {
 /// line, for those that do not, and for a size or an error that is not positive.
 Curves curves_from_rows(std::vector<Row> rows, std::vector<std::string>& warnings);
 
+/// Each row is one seed's value, and its error is ignored. Throws BadInput as above, and if no point has two rows.
+Curves curves_from_seeds(const std::vector<Row>& rows, std::vector<std::string>& warnings);
+
 }  // namespace infodim::scaling

@@ -21,13 +21,12 @@ std::string listed(const std::set<Value>& values) {
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 
-/// Then seeds share their sampling error, which their mean does not shrink and their scatter does not show.
+}  // namespace
+
 bool reads_one_file(const FinishedTask& trial) {
   const auto path = trial.settings.find("path");
   return path != trial.settings.end() && to_text(path->second).find("{seed") == std::string::npos;
 }
-
-}  // namespace
 
 double FinishedTask::size() const { return lookup(settings, criticality.size); }
 double FinishedTask::control() const { return lookup(settings, criticality.control); }

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "scaling/curves.hpp"
 #include <map>
+#include "scaling/curves.hpp"
 
 namespace infodim::scaling {
 
@@ -27,6 +27,9 @@ struct FinishedTask {
   bool passes(const Filter& filter) const;
 };
 
+/// Then seeds share their sampling error, which their mean does not shrink and their scatter does not show.
+bool reads_one_file(const FinishedTask& trial);
+
 using FinishedTasks = std::vector<const FinishedTask*>;
 
 /// Trials that differ only in some settings, of which the seed is always one.
@@ -41,8 +44,6 @@ std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::
 /// Those that differ only in their size and their control.
 std::vector<Group> scaling_groups(const FinishedTasks& trials);
 void relabel(std::vector<Group>& groups);
-
-
 
 /// Throws BadInput, with the values that there are, if no trial matches.
 FinishedTasks select(const FinishedTasks& trials, const Filter& where);

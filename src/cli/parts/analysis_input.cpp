@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "cli/parts/row_filter.hpp"
+#include "cli/parts/shell.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -52,7 +53,7 @@ void add_analysis_flags(po::options_description& options) {
   const auto add = [&](const char* name, const char* value, const char* help) {
     options.add_options()(name, po::value<Words>()->value_name(value), help);
   };
-  add("y", "RESULT", "the store's result to collapse (default: d_eff)");
+  add("y", "RESULT", "the store's result to collapse (default: d_eff, or else delta_1 or binder)");
   add("window", "LOW,HIGH", "the range of x to fit, as in --window=-3,3, or all");
   add("min-size", "L", "leave out smaller sizes");
   add("fix", "NAME=VALUE", "hold tc, nu, exponent or omega at a value; for a store the exponent starts fixed at 0");
@@ -78,6 +79,11 @@ scaling::Options read_analysis_flags(const Arguments& arguments) {
     }
   }
   return options;
+}
+
+std::string refine_hint(const std::string& store, const std::string& y, const scaling::Filter& where) {
+  return fmt::format("To bracket Tc and choose the next points: infodim refine {} --y {}{} -o next.yaml",
+                     shell_word(store), y, where.empty() ? "" : " --where " + shell_word(describe(where)));
 }
 
 void check_result_name(const Table& table, const std::string& y) {

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include <set>
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "data/recordings/levels.hpp"
@@ -22,25 +23,35 @@
 namespace infodim {
 namespace {
 
-/// A whole T may be spelt 2 or, as Python does, 2.0.
+constexpr size_t most_states = 64;
+
+Criticality axes_of(const Values& task) {
+  return {task.contains("size") ? text(task, "size") : "L", task.contains("control") ? text(task, "control") : "T"};
+}
+
+bool is_categorical(const Values& task) { return task.contains("categorical") && text(task, "categorical") == "true"; }
+
+/// A whole control may be spelt 2 or, as Python does, 2.0.
 std::string fill_in(const std::string& setting, const Values& task) {
+  const Criticality axes = axes_of(task);
+  const std::set<std::string> names = {"L", "T", "seed", axes.size, axes.control};
   std::string path;
   for (const bool with_point : {true, false}) {
     fmt::dynamic_format_arg_store<fmt::format_context> values;
-    for (const char* name : {"L", "T", "seed"}) {
-      if (task.contains(name)) values.push_back(fmt::arg(name, number(task, name)));
+    for (const std::string& name : names) {
+      if (task.contains(name)) values.push_back(fmt::arg(name.c_str(), number(task, name)));
     }
     std::string pattern = text(task, setting);
-    if (with_point && task.contains("T") && std::fmod(number(task, "T"), 1) == 0)
-      boost::replace_all(pattern, "{T}", "{T}.0");
+    for (const std::string& name : std::set<std::string>{"T", axes.control}) {
+      if (with_point && task.contains(name) && std::fmod(number(task, name), 1) == 0)
+        boost::replace_all(pattern, "{" + name + "}", "{" + name + "}.0");
+    }
     try {
       path = fmt::vformat(pattern, values);
     } catch (const fmt::format_error& error) {
-      throw BadSetting(
-          setting,
-          fmt::format(
-              "cannot fill in '{}' ({}); it may hold {{seed}}, and {{L}}, {{T}} or {{T:.2f}} if those are given",
-              text(task, setting), error.what()));
+      throw BadSetting(setting, fmt::format("cannot fill in '{0}' ({1}); it may hold {{seed}}, and {{{2}}}, {{{3}}} or "
+                                            "{{{3}:.2f}} if those are given",
+                                            text(task, setting), error.what(), axes.size, axes.control));
     }
     if (std::filesystem::exists(path) || std::filesystem::exists(path.substr(0, path.rfind(':')))) break;
   }
@@ -72,6 +83,29 @@ struct Loaded : Prepared {
   Shape shape;
 };
 
+/// Beyond two states, each gets a bit of its own, so that none is special. coded() gives none to the lowest level.
+Levels states_of(const Side& side, const Pairs& pairs) {
+  if (pairs.are_halves) throw BadInput("categorical does not go with views: halves; save the two views as two files");
+  std::optional<Levels> levels = levels_of(side.view(pairs.starts), most_states);
+  if (!levels) {
+    throw BadInput(
+        fmt::format("{}: a column has more than {} different values, so they are no states; remove categorical",
+                    side.recording->name, most_states));
+  }
+  for (std::vector<float>& own : *levels) {
+    if (own.size() > 2) own.insert(own.begin(), -INFINITY);
+  }
+  return *levels;
+}
+
+/// Each column's site, once for each of its bits.
+std::vector<int> sites_of_bits(const std::vector<int>& sites, const Levels& levels) {
+  std::vector<int> repeated;
+  for (size_t column = 0; column < levels.size() && !sites.empty(); ++column)
+    repeated.insert(repeated.end(), coded_width({levels[column]}), sites[column % sites.size()]);
+  return repeated;
+}
+
 Loaded load(const Values& task) try {
   RecordingSettings settings = RecordingSettings::declared().read(task);
   settings.path = fill_in("path", task);
@@ -90,8 +124,13 @@ Loaded load(const Values& task) try {
   // Coding other discrete values as bits would take their order away from a critic.
   const Pairs& pairs = loaded.pairs;
   const size_t most = pairs.are_halves || text(task, "method") != "chain_rule" ? 2 : most_levels;
-  if (pairs.x.recording->greys.empty()) loaded.y_levels = levels_of(pairs.y.view(pairs.starts), most);
-  if (loaded.y_levels && !pairs.are_halves) loaded.x_levels = levels_of(pairs.x.view(pairs.starts), most);
+  if (is_categorical(task)) {
+    loaded.x_levels = states_of(pairs.x, pairs);
+    loaded.y_levels = states_of(pairs.y, pairs);
+  } else {
+    if (pairs.x.recording->greys.empty()) loaded.y_levels = levels_of(pairs.y.view(pairs.starts), most);
+    if (loaded.y_levels && !pairs.are_halves) loaded.x_levels = levels_of(pairs.x.view(pairs.starts), most);
+  }
   const int rows = loaded.timeline.fewest_kept();
   loaded.shape = loaded.x_levels ? Shape{rows, coded_width(*loaded.x_levels), coded_width(*loaded.y_levels), true}
                                  : Shape{rows, pairs.x.width(), pairs.y.width()};
@@ -137,7 +176,8 @@ Outside outside_of(const Loaded& loaded, const Values& task) {
 Summary summary_of(const Values& task) {
   static std::mutex mutex;
   static std::map<Values, Summary> known;
-  Values key = {{"codes_levels", text(task, "method") == "chain_rule" ? 1.0 : 0.0}};
+  Values key = {{"codes_levels", text(task, "method") == "chain_rule" ? 1.0 : 0.0},
+                {"categorical", is_categorical(task) ? 1.0 : 0.0}};
   for (const Setting& setting : settings_of<RecordingSettings, Pairing>()) {
     if (const auto found = task.find(setting.name); found != task.end()) {
       key[setting.name] = setting.type == Setting::Type::text ? fill_in(setting.name, task) : found->second;
@@ -178,6 +218,12 @@ Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
     data.x = coded(data.x, *loaded.x_levels);
     data.y = coded(data.y, *loaded.y_levels);
   }
+  if (is_categorical(task)) {
+    Geometry& grid = data.geometry;
+    grid = grid.are_images() ? Geometry()
+                             : Geometry{grid.extents, sites_of_bits(grid.x_sites, *loaded.x_levels),
+                                        sites_of_bits(grid.y_sites, *loaded.y_levels)};
+  }
   standardise(data);
   return data;
 }
@@ -199,6 +245,21 @@ Source file_source() {
     label.high = 1e9;
     label.help = "A label, for the path and the collapse.";
   }
+  for (const auto& [role, usual] : {std::pair("size", "L"), {"control", "T"}}) {
+    settings.push_back(
+        {.name = role,
+         .section = "data",
+         .type = Setting::Type::text,
+         .help = fmt::format("A name of your own, which becomes a setting and takes the place of `{}`.", usual),
+         .keeps_shape = true,
+         .optional = true});
+  }
+  settings.push_back({.name = "categorical",
+                      .section = "data",
+                      .type = Setting::Type::choice,
+                      .choices = {"false", "true"},
+                      .help = "The values are up to 64 states with no order, as in a Potts model.",
+                      .optional = true});
   const Source file{
       .name = "file",
       .help =
@@ -209,7 +270,7 @@ Source file_source() {
       .shape = [](const Values& task) { return summary_of(task).shape; },
       .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
       .draw = draw,
-      .criticality = [](const Values&) { return Criticality{"L", "T"}; },
+      .criticality = axes_of,
       .caution = caution,
       .outside = [](const Values& task) { return summary_of(task).outside; }};
   return with_slices(file, [](const Values& task) { return fill_in("path", task); });

@@ -31,6 +31,7 @@ View empty_batch(const SliceShape& shape, int rows) {
 Network::Network(const SliceShape& shape, const Settings& settings, Key origin)
     : shape_(shape),
       size_(settings.kz),
+      shapes_(mlp_shapes(shape.columns(), settings.depth, settings.width, settings.kz)),
       batch_rows_(settings.batch),
       batch_(empty_batch(shape, settings.batch)),
       encoder_({&batch_}, architecture_of(settings), settings.batch) {
@@ -41,6 +42,18 @@ Network::Network(const SliceShape& shape, const Settings& settings, Key origin)
     (*parameter++)->value.read_from(layer.weights.data());
     (*parameter++)->value.read_from(layer.bias.data());
   }
+}
+
+Weights Network::weights() {
+  Weights weights = shapes_;
+  const std::vector<Parameter*> parameters = encoder_.parameters();
+  for (auto parameter = parameters.begin(); LayerWeights & layer : weights) {
+    layer.weights.resize(size_t{1} * layer.inputs * layer.outputs);
+    layer.bias.resize(layer.outputs);
+    (*parameter++)->value.write_to(layer.weights.data(), layer.inputs);
+    (*parameter++)->value.write_to(layer.bias.data(), 1);
+  }
+  return weights;
 }
 
 void Network::place(const View& slices, Pick pick, size_t row) {

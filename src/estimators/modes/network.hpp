@@ -5,6 +5,7 @@
 #include "estimators/modes/moments.hpp"
 #include "estimators/modes/settings.hpp"
 #include "estimators/neural/cpu/tuned_encoder.hpp"
+#include "estimators/neural/weights.hpp"
 
 namespace infodim::modes {
 
@@ -24,6 +25,8 @@ class Network {
   /// Of its first lattices.
   Moments moments_of(const View& slices, int lattices, int lag);
 
+  Weights weights();
+
   /// Takes Adam's step down this gradient with respect to the latest embeddings, which were at most a batch.
   void learn(const Features& gradient, AdamStep step);
 
@@ -33,6 +36,7 @@ class Network {
 
   SliceShape shape_;
   int size_;
+  Weights shapes_;
   std::vector<int> batch_rows_;
   View batch_;  ///< The picks, as the encoder reads them.
   TunedEncoder encoder_;

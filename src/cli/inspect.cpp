@@ -1,0 +1,179 @@
+// infodim inspect: computes one task again, and writes what is inside it.
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "cli/parts/drawing.hpp"
+#include "cli/parts/flags.hpp"
+#include "cli/parts/row_filter.hpp"
+#include "cli/parts/row_names.hpp"
+#include "experiment/catalogue.hpp"
+#include "files/npy_header.hpp"
+#include "report/inspection/shared_modes.hpp"
+#include "report/inspection/thermodynamics.hpp"
+#include "store/reader.hpp"
+#include "store/usable.hpp"
+
+namespace infodim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using scaling::Json;
+
+constexpr int most_drawn_rows = 2000;
+
+void add_options(po::options_description& options) {
+  options.add_options()("output,o", takes("DIR")->required(), "where to write the arrays and the figures");
+  add_filter_flag(options, "where", "one must be left of");
+  add_style_flag(options);
+  options.add_options()("json", "print one JSON object");
+}
+
+size_t one_row(const Table& table, const Arguments& arguments) {
+  const std::vector<size_t> rows = passing(table, usable_rows(table).rows, filter_flag(arguments));
+  if (rows.size() == 1) return rows[0];
+  if (rows.empty()) throw BadInput(arguments.files[0] + ": no task is done; see infodim status");
+  const Table chosen = only_rows(table, rows);
+  throw BadInput(
+      fmt::format("{} tasks pass, and inspect takes one; add --where '{}', or --where id=ID from infodim export",
+                  rows.size(), RowNames(chosen)(0)));
+}
+
+void write_array(const fs::path& path, size_t rows, size_t columns, const std::function<void(size_t, float*)>& read) {
+  std::ofstream file(path, std::ios::binary);
+  file << npy_preamble(rows, columns);
+  std::vector<float> values(columns);
+  for (size_t row = 0; row < rows && file; ++row) {
+    read(row, values.data());
+    file.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(sizeof(float) * columns));
+  }
+  if (file.flush()) return;
+  if (file.is_open() && is_regular_file(path)) fs::remove(path);
+  throw std::runtime_error("cannot write " + path.string());
+}
+
+void write_array(const fs::path& path, size_t rows, size_t columns, const float* values) {
+  write_array(path, rows, columns, [&](size_t row, float* to) { std::copy_n(values + row * columns, columns, to); });
+}
+
+/// Arrays of an earlier task must not pass for this one's.
+void clear(const fs::path& folder) {
+  for (const char* side : {"x", "y"}) {
+    for (const char* kind : {"embedding", "modes", "importance"})
+      fs::remove(folder / fmt::format("{}_{}.npy", side, kind));
+  }
+  for (const char* figure : {"modes", "sites", "autocorrelation"}) {
+    for (const char* format : {"png", "pdf"}) fs::remove(folder / fmt::format("{}.{}", figure, format));
+  }
+  fs::remove(folder / "observables.npy");
+  for (int i = 0; fs::remove(folder / fmt::format("layer_{}_weights.npy", i)); ++i)
+    fs::remove(folder / fmt::format("layer_{}_bias.npy", i));
+}
+
+Json some_of(const auto& values, size_t count) {
+  Json kept = Json::array();
+  for (size_t row = 0; row < count; row += 1 + (count - 1) / most_drawn_rows) kept.push_back(values[row]);
+  return kept;
+}
+
+/// Returns what the figures need.
+Json write_arrays(const Values& task, const report::Inside& inside, const fs::path& folder) {
+  const Dataset& data = inside.data;
+  const size_t rows = data.x.rows;
+  const std::array<std::string, 2> sides = {"x", "y"};
+  for (const auto& [side, view] : {std::pair(sides[0], &data.x), {sides[1], &data.y}})
+    write_array(folder / (side + ".npy"), rows, view->width, [view](size_t row, float* to) { view->read(row, to); });
+  for (size_t i = 0; i < inside.weights.size(); ++i) {
+    const LayerWeights& layer = inside.weights[i];
+    write_array(folder / fmt::format("layer_{}_weights.npy", i), layer.inputs, layer.outputs, layer.weights.data());
+    if (!layer.bias.empty())
+      write_array(folder / fmt::format("layer_{}_bias.npy", i), 1, layer.outputs, layer.bias.data());
+  }
+  const report::Thermodynamics own = measure_thermodynamics(task, inside);
+  Json drawn = {{"extents", data.geometry.extents},
+                {"sites", {{"x", data.geometry.x_sites}, {"y", data.geometry.y_sites}}},
+                {"are_slices", inside.rows_of_a_lattice > 1},
+                {"magnetisation", some_of(own.magnetisations, own.magnetisations.size())},
+                {"energy", some_of(own.energies, own.energies.size())},
+                {"autocorrelation", {{"abs_m", own.magnetisation_memory}, {"energy", own.energy_memory}}},
+                {"lattices", own.lattices}};
+  if (!own.energies.empty()) {
+    write_array(folder / "observables.npy", rows, 2, [&](size_t row, float* to) {
+      to[0] = static_cast<float>(own.magnetisations[row]);
+      to[1] = static_cast<float>(own.energies[row]);
+    });
+  }
+  if (!inside.embed) return drawn;
+  const report::SharedModes found = find_shared_modes(inside);
+  for (size_t side = 0; side < 2; ++side) {
+    for (const auto& [kind, pair] :
+         {std::pair("embedding", &found.embeddings), {"modes", &found.modes}, {"importance", &found.importances}}) {
+      const RowMajor<float>& values = (*pair)[side];
+      write_array(folder / fmt::format("{}_{}.npy", sides[side], kind), values.rows(), values.cols(), values.data());
+    }
+    const RowMajor<float>& importances = found.importances[side];
+    for (Eigen::Index k = 0; k < importances.rows(); ++k) {
+      drawn["modes"][sides[side]].push_back(some_of(found.modes[side].col(k), rows));
+      drawn["importance"][sides[side]].push_back(
+          std::vector(&importances(k, 0), &importances(k, 0) + importances.cols()));
+    }
+  }
+  return drawn;
+}
+
+int run(const Arguments& arguments) {
+  const Table table = read_store(arguments.files[0]);
+  const size_t row = one_row(table, arguments);
+  const Values task = table.values(row, Role::setting);
+  if (!find_kind(task)) throw BadInput("this release lacks the task's source or method; use the one that ran it");
+  const fs::path folder = arguments.get("output");
+  make_output_folder(folder);
+
+  const report::Inside inside = report::recompute(task);
+  const std::string name = RowNames(table)(row), difference = first_difference(table, row, inside.results);
+  const Json answer = {{"id", table.find("id")->texts[row]},
+                       {"label", name},
+                       {"settings", scaling::as_json(task)},
+                       {"results", scaling::as_json(inside.results.values)},
+                       {"same", difference.empty()},
+                       {"difference", difference.empty() ? Json() : Json(difference)},
+                       {"rows", inside.data.x.rows},
+                       {"train_rows", inside.data.train_rows},
+                       {"notes", inside.notes}};
+  clear(folder);
+  write_text(folder / "task.json", scaling::dump(answer));
+  Json drawn = write_arrays(task, inside, folder);
+  drawn["label"] = name;
+  draw({{"inspection", drawn}}, folder, style_flag(arguments));
+
+  if (arguments.has("json")) {
+    fmt::print("{}", scaling::dump(answer));
+    return exit_done;
+  }
+  if (difference.empty()) {
+    fmt::print("{} came out the same as in the store, to the last bit.\n", name);
+  } else {
+    fmt::print(
+        "Warning: {} did not come out as in the store: {}. Results differ between kinds of CPU, on GPUs, and between "
+        "revisions, so this is a like task, not the stored one.\n",
+        name, difference);
+  }
+  for (const std::string& note : inside.notes) fmt::print("Note: {}.\n", note);
+  fmt::print("Its arrays and figures are in {}. Of its {} rows, the first {} are for training.\n", folder.string(),
+             inside.data.x.rows, inside.data.train_rows);
+  return exit_done;
+}
+
+}  // namespace
+
+extern const Command inspect_command = {"inspect",
+                                        "STORE --where FILTER -o DIR",
+                                        "Compute one task again, and write its samples, embeddings and weights.",
+                                        1,
+                                        1,
+                                        add_options,
+                                        run};
+
+}  // namespace infodim::cli
