@@ -67,7 +67,10 @@ def test_every_figure_is_drawn_and_names_stay_text(tmp_path):
     seen, console = open_page(out / "index.html", tmp_path)
     assert console == ["probed"]
     assert (seen["title"], seen["heading"], seen["injected"]) == (NAME, NAME, 0)
-    assert {"information", "dimension", "training", "observables", "information-2", "sweep-L"} <= set(seen["ink"])
+    assert {f"{name}-method=neural" for name in ("information", "dimension", "training", "observables")} <= set(
+        seen["ink"]
+    )
+    assert {"information-method=exact", "sweep-L"} <= set(seen["ink"])
     assert set(seen["ink"]) == {path.stem for path in out.glob("*.png")} == {path.stem for path in out.glob("*.pdf")}
     assert min(seen["ink"].values()) > 200
     assert [line["size"] for line in json.loads((out / "bundle.json").read_text())["sections"][0]["exact"]] == [4, 5]
