@@ -11,7 +11,6 @@ needed if there are several groups.
 
 import json
 import os
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,9 +48,7 @@ def read(source: str | os.PathLike[str], **options: Any) -> Json:
         folder = Path(source)
         if not folder.is_dir():
             words = ["report", str(source), "-o", scratch, "--no-figures", *program.flags_of(options)]
-            ended = subprocess.run([program.find_program(), *words], capture_output=True, text=True, check=False)
-            if ended.returncode != 0:
-                raise ValueError(ended.stderr.removeprefix("infodim: ").strip())
+            program.call(words, scratch)
             folder = Path(scratch)
         elif options:
             raise ValueError(f"{source} holds finished numbers; to change options, read the store")

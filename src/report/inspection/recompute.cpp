@@ -37,7 +37,9 @@ Inside critic_of(const Values& task, const GroupSettings& settings) {
     inside.results = neural_row(task, estimate);
     inside.weights = estimate.weights;
     if (estimate.spectrum.empty()) return;
-    inside.embed = [weights = estimate.weights, architecture = settings.architecture,
+    if (estimate.is_linear)
+      inside.notes.emplace_back("the linear critic won, so the weights and embeddings are its own");
+    inside.embed = [weights = estimate.weights, architecture = estimate.architecture,
                     training = settings.training](const Dataset& data) {
       return make_critic({&data, weights}, architecture, training)->embed({0, data.x.rows});
     };
