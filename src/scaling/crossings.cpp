@@ -76,7 +76,9 @@ double interpolation_error(const Curve& own, const Curve& other, double control)
   if (controls.size() < 2) return 0;
   const size_t right =
       std::clamp<size_t>(std::ranges::lower_bound(controls, control) - controls.begin(), 1, controls.size() - 1);
-  const auto gap = [&](size_t i) { return interpolate(own, controls[i]).value - interpolate(other, controls[i]).value; };
+  const auto gap = [&](size_t i) {
+    return interpolate(own, controls[i]).value - interpolate(other, controls[i]).value;
+  };
   const auto slope = [&](size_t i) { return (gap(i) - gap(i - 1)) / (controls[i] - controls[i - 1]); };
   double bend = controls.size() == 2 ? 1 : 0;
   for (const size_t next : {right - 1, right + 1}) {
@@ -85,7 +87,7 @@ double interpolation_error(const Curve& own, const Curve& other, double control)
     bend = std::fmax(bend, std::abs(slope(next) - slope(right)) / steeper);
   }
   const double width = controls[right] - controls[right - 1], middle = controls[right] - width / 2;
-  return std::min(bend * bend, 1.0) * std::hypot(width / std::sqrt(12), control - middle);
+  return std::min(bend * bend * bend, 1.0) * std::hypot(width / 3, control - middle);
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ Point interpolation_error(std::span<const Point> points, std::span<const Point> 
   const double span = top[1].control - top[-1].control, range = top->value - bottom->value;
   const double chord = std::lerp(top[-1].value, top[1].value, (top->control - top[-1].control) / span);
   const double fall = (top->value - chord) / range;
-  return {std::hypot(std::sqrt(error.control), fall * span / 5),
+  return {std::min(std::hypot(std::sqrt(error.control), std::sqrt(fall) * span / 5), span / 4),
           std::hypot(std::sqrt(error.value), fall * fall * range)};
 }
 

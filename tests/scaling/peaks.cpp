@@ -87,7 +87,7 @@ TEST_CASE("on coarse grids, the errors of peaks cover the truth without dwarfing
         widest = std::max(widest, peak->position.error);
       }
       CAPTURE(&shape - shapes.data(), width, found, places, heights, widest);
-      WARN("");
+
       CHECK(found >= 60);
       CHECK(places >= 0.6 * found);
       CHECK(widest < 0.3);
@@ -113,7 +113,7 @@ TEST_CASE("a crossing's error covers a coarse grid, and shrinks with its step") 
       }
     }
     CAPTURE(step, found, covered, mean_error);
-    WARN("");
+
     CHECK(found >= 10);
     CHECK(covered >= 0.6 * found);
     CHECK(mean_error < largest_error);

@@ -50,7 +50,7 @@ Campaign coarse(double critical, double nu_value, double (*law)(double)) {
 
 TEST_CASE("three refinements of a coarse grid find a Tc inside it or beyond it, and every bracket holds it") {
   const auto [critical, nu_value] =
-      GENERATE(std::pair{0.91, 0.8}, std::pair{1.52, 1.0}, std::pair{2.77, 1.3}, std::pair{4.3, 0.8});
+      GENERATE(std::pair{0.91, 0.8}, std::pair{1.52, 1.0}, std::pair{2.77, 1.3}, std::pair{4.33, 0.8});
   const auto law = GENERATE(&cumulant, &gap);
   Campaign campaign = coarse(critical, nu_value, law);
   Refinement step = campaign.next();

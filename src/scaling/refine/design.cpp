@@ -143,11 +143,13 @@ Design sharpen(const Curves& curves, const Collapse& collapse, const Limits& lim
   };
   const size_t most = limits.tasks.value_or(static_cast<size_t>(3 * tasks_done));
   const int step = std::max(limits.seeds, static_cast<int>(most / 100));
+  // The optimum alone would pile seeds on a few points, and leave the rest unable to test the collapse.
+  const double most_at_a_point = step + 2 * (tasks_done + most) / plan.size();
   while (limits.seeds_help && !plan.empty() && tasks + step <= most && (limits.tasks || shrinking() > 0.5)) {
     std::vector<double> losses;
     for (Planned& one : plan) {
       one.batch.seeds += step;
-      losses.push_back(loss());
+      losses.push_back(one.seeds_done + one.batch.seeds > most_at_a_point ? INFINITY : loss());
       one.batch.seeds -= step;
     }
     plan[std::ranges::min_element(losses) - losses.begin()].batch.seeds += step;

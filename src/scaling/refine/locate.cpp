@@ -39,7 +39,9 @@ double plateau_end(std::vector<Point> points, bool at_low_end) {
   const double slope = sure_slope(points, steepest(points));
   if (!at_low_end) std::ranges::reverse(points);
   const auto tolerance = [&](size_t i) {
-    return (top.value - bottom.value) / 100 + 2 * std::hypot(points[0].error, points[i].error);
+    // A gap grows without bound, so a hundredth of its range may lie far beyond Tc.
+    return std::min((top.value - bottom.value) / 100, std::abs(points[0].value)) +
+           2 * std::hypot(points[0].error, points[i].error);
   };
   size_t last = 0;
   while (last + 1 < points.size() && std::abs(points[last + 1].value - points[0].value) < tolerance(last + 1)) ++last;

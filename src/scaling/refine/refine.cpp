@@ -80,11 +80,14 @@ Refinement refine(const Group& group, const Options& options, std::vector<double
     result.warnings.emplace_back("one size cannot give Tc; add others with --sizes");
 
   if (!result.fitted) {
-    result.design = scan(curves, result.bracket, collapse.window, options.fixed[nu].value_or(1), limits);
+    // A fit that strays from its window still tells how fast the windows shrink.
+    result.design = scan(curves, result.bracket, collapse.window, std::clamp(nu_for_peaks(collapse), 0.3, 1.5), limits);
     return result;
   }
   const Fitted& critical = collapse.parameters[tc];
-  const double reach = 3 * std::hypot(critical.error, std::fmax(critical.systematic, 0));
+  // Corrections to scaling that all the sizes share show in no error. A tenth of x at the largest allows for them.
+  const double unit = std::abs(critical.value) * std::pow(curves.back().size, -1 / collapse.parameters[nu].value);
+  const double reach = 3 * std::hypot(critical.error, std::fmax(critical.systematic, 0)) + unit / 10;
   result.bracket = {critical.value - reach, critical.value + reach};
   result.design = sharpen(curves, collapse, limits);
   if (critical.systematic > 2 * critical.error && limits.sizes.back() <= curves.back().size) {
