@@ -55,7 +55,8 @@ Analyses from_store(const std::string& path, const Arguments& arguments, const s
     std::erase_if(group.trials, [&](const scaling::FinishedTask* trial) { return !is_chosen.contains(trial); });
     if (!scaling::has_result(group.trials, y)) continue;
     Analysis& analysis = analyses.emplace_back(scaling::analyse_group(group, y, options));
-    if (!analysis.collapse.collapses()) analysis.next = refine_hint(path, y, flags.where);
+    if (!analysis.collapse.collapses() || is_coarse(analysis.collapse.fit->points))
+      analysis.next = refine_hint(path, y, flags.where);
     std::vector<std::string>& warnings = analysis.collapse.warnings;
     warnings.insert(warnings.end(), finished.notes.begin(), finished.notes.end());
   }

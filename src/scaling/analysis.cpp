@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "scaling/refine/locate.hpp"
 
 namespace infodim::scaling {
 namespace {
@@ -17,6 +18,12 @@ Analysis analyse(const Curves& curves, const std::string& y, const Options& opti
   } catch (const BadInput& refusal) {
     analysis.collapse = {.window = options.window.value_or(Window()), .reason = refusal.what()};
     analysis.refused = true;
+  }
+  if (const std::optional<Fit>& fit = analysis.collapse.fit; fit && is_coarse(fit->points)) {
+    analysis.collapse.warnings.emplace_back(
+        "the largest size makes over half its change in one step of the grid, so Tc and nu may be further off than "
+        "their "
+        "errors say. Add points there");
   }
   analysis.peaks = find_peaks(analysis.curves, nu_for_peaks(analysis.collapse));
   return analysis;

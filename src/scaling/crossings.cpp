@@ -87,7 +87,7 @@ double interpolation_error(const Curve& own, const Curve& other, double control)
     bend = std::fmax(bend, std::abs(slope(next) - slope(right)) / steeper);
   }
   const double width = controls[right] - controls[right - 1], middle = controls[right] - width / 2;
-  return std::min(bend * bend * bend, 1.0) * std::hypot(width / 3, control - middle);
+  return std::min(bend * bend * bend, 1.0) * (width / 3 + 0.75 * std::abs(control - middle));
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ std::string objection_to(const Fit& fit, const Bounds& bounds) {
       return fmt::format("{} sits at its bound, {:.4g}", parameter_names[p], value);
     }
   }
-  if (fit.quality.value > worst_quality) {
+  // The quality draws straight lines between points, which very precise data fail even where a spline unites them.
+  if (fit.quality.value > (fit.master.discrepancy > 0.01 ? 1 : 10) * worst_quality) {
     return fmt::format("the quality is {:.3g}, so after scaling the sizes still lie {:.0f} error bars apart",
                        fit.quality.value, std::sqrt(fit.quality.value));
   }
@@ -57,6 +58,10 @@ Fit trimmed(const Fit& whole, const Bounds& bounds, Window window) {
     if (!can_be_fitted(kept) || all - count_points(kept) > std::max(all / 5, 2UL)) return whole;
     fit = fitted(std::move(kept), fit.master, bounds);
   }
+}
+
+bool agree(const Fit& one, const Fit& other) {
+  return std::abs(std::log(one.master.parameters[nu] / other.master.parameters[nu])) < 0.25;
 }
 
 Fit judged(Fit fit, const Curves& curves, const Bounds& bounds, Window window) {
@@ -98,14 +103,18 @@ std::optional<Fit> fit_from(const Curves& curves, const MasterCurve& start, cons
   for (MasterCurve master = start;;) {
     master = rounds.emplace_back(fitted(std::move(points), master, bounds)).master;
     points = inside(curves, master.parameters, window);
-    // A smaller nu empties the window, and a handful of points would then send the next fit anywhere.
+    // A smaller nu empties the window, and a handful of points would then send the next fit anywhere. They
+    // are believed only if they confirm the latest.
     if (!can_be_fitted(points) || count_points(points) < std::min(count(rounds.front()) / 2, 2 * fewest_points)) {
+      const std::optional<Fit> narrow = fit_from(curves, master, bounds, window);
+      if (narrow && narrow->settled && narrow->objection.empty() && agree(*narrow, rounds.back())) return narrow;
       return judged(rounds.back(), curves, bounds, window);
     }
     // A point at the window's edge may go in and out for ever. The cycle's largest set sheds least.
     const auto cycle = rounds.size() < 30 ? std::ranges::find(rounds, points, &Fit::points) : rounds.begin();
     if (cycle != rounds.end()) {
-      return judged(trimmed(*std::ranges::max_element(cycle, rounds.end(), {}, count), bounds, window), curves, bounds, window);
+      return judged(trimmed(*std::ranges::max_element(cycle, rounds.end(), {}, count), bounds, window), curves, bounds,
+                    window);
     }
   }
 }

@@ -45,8 +45,8 @@ Point interpolation_error(std::span<const Point> points, std::span<const Point> 
   Point error{};
   const auto compare = [&](std::span<const Point> wider) {
     const Point other = maximum(wider);
-    error.control += std::pow(other.control - found.control, 2) / 2;
-    error.value += std::pow(other.value - found.value, 2) / 2;
+    error.control += std::pow(other.control - found.control, 2);
+    error.value += std::pow(other.value - found.value, 2);
   };
   if (first > 0) compare(points.subspan(first - 1, near.size() + 1));
   if (first + near.size() < points.size()) compare(points.subspan(first, near.size() + 1));
@@ -55,7 +55,7 @@ Point interpolation_error(std::span<const Point> points, std::span<const Point> 
   const double span = top[1].control - top[-1].control, range = top->value - bottom->value;
   const double chord = std::lerp(top[-1].value, top[1].value, (top->control - top[-1].control) / span);
   const double fall = (top->value - chord) / range;
-  return {std::min(std::hypot(std::sqrt(error.control), std::sqrt(fall) * span / 5), span / 4),
+  return {std::min(std::hypot(std::sqrt(error.control), std::sqrt(fall) * span / 4), span / 4),
           std::hypot(std::sqrt(error.value), fall * fall * range)};
 }
 

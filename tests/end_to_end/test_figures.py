@@ -13,7 +13,7 @@ data: {source: ising, L: [6, 8, 12], T: {from: 2.1, to: 2.5, step: 0.1}, N: [500
 estimator: {method: none}
 seeds: 3
 ---
-data: {source: ising, L: 4, T: [2, 3, 4], N: 400}
+data: {source: ising, L: 4, T: [2, 3, 4, 5], N: 400}
 estimator: {kz: 2, width: 8, head_width: 8}
 training: {epochs: 2}
 """

@@ -22,10 +22,10 @@ def coarse(tmp_path, monkeypatch):
     infodim("run", "study.yaml")
 
 
-def test_refine_leads_from_a_failed_collapse_to_the_critical_point():
-    failed = answer("collapse", "study.h5")
-    assert not failed["collapses"]
-    assert "infodim refine study.h5" in failed["next"]
+def test_refine_leads_from_a_coarse_collapse_to_the_critical_point():
+    rough = answer("collapse", "study.h5")
+    assert any("one step of the grid" in warning for warning in rough["warnings"])
+    assert "infodim refine study.h5" in rough["next"]
     for _ in range(2):
         step = answer("refine", "study.h5", "-o", "next.yaml")
         assert step["bracket"][0] < CRITICAL < step["bracket"][1]

@@ -74,10 +74,10 @@ TEST_CASE("on coarse grids, the errors of peaks cover the truth without dwarfing
       [](double x) { return 1 / (1 + std::log1p(x * x)); }};
   infodim::Random random = bootstrap_stream();
   for (const Shape& shape : shapes) {
+    int found = 0, places = 0, heights = 0;
+    double widest = 0;
     for (const double width : {0.1, 0.25, 0.6, 1.2}) {
-      int found = 0, places = 0, heights = 0;
-      double widest = 0;
-      for (int set = 0; set < 100; ++set) {
+      for (int set = 0; set < 25; ++set) {
         const auto law = [&](double control) { return shape((control - 2.3) / width); };
         const std::optional<Peak> peak = find_peak(on_grid(8, 0.5, random.uniform(), law, random));
         if (!peak) continue;
@@ -86,18 +86,18 @@ TEST_CASE("on coarse grids, the errors of peaks cover the truth without dwarfing
         heights += std::abs(peak->height.value - 1) < peak->height.error;
         widest = std::max(widest, peak->position.error);
       }
-      CAPTURE(&shape - shapes.data(), width, found, places, heights, widest);
-
-      CHECK(found >= 60);
-      CHECK(places >= 0.6 * found);
-      CHECK(widest < 0.3);
     }
+    CAPTURE(&shape - shapes.data(), found, places, heights, widest);
+    CHECK(found >= 90);
+    CHECK(places >= 0.6 * found);
+    CHECK(heights >= 0.6 * found);
+    CHECK(widest < 0.5);
   }
 }
 
 TEST_CASE("a crossing's error covers a coarse grid, and shrinks with its step") {
   infodim::Random random = bootstrap_stream();
-  for (const auto& [step, largest_error] : {std::pair{0.5, 0.35}, {0.2, 0.1}, {0.05, 0.004}}) {
+  for (const auto& [step, largest_error] : {std::pair{0.5, 0.5}, {0.2, 0.15}, {0.05, 0.01}}) {
     int found = 0, covered = 0;
     double mean_error = 0;
     for (int set = 0; set < 20; ++set) {

@@ -139,4 +139,13 @@ Location locate(const Curves& measured, bool cross) {
   return completed(found, points);
 }
 
+bool is_coarse(const Curves& curves) {
+  if (curves.empty() || curves.back().points.size() < 2) return false;
+  const std::vector<Point>& points = curves.back().points;
+  const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::value);
+  const size_t right = steepest(points);
+  return sure_slope(points, right) * (points[right].control - points[right - 1].control) >
+         (top.value - bottom.value) / 2;
+}
+
 }  // namespace infodim::scaling
