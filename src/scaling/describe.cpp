@@ -97,6 +97,13 @@ std::string verdict(const Analysis& analysis) {
   if (analysis.refused) return fmt::format("No fit is possible: {}.", collapse.reason);
   if (!collapse.collapses()) return fmt::format("The data do not collapse: {}.", collapse.reason);
   if (!collapse.is_approximate()) return "The data collapse.";
+  if (const double value = collapse.fit->quality.value; value > worst_quality) {
+    return fmt::format(
+        "The data collapse onto a spline, but the grid is too coarse for such precise points to check that: the "
+        "quality "
+        "is {:.3g}, so statistical errors are widened {:.1f} times.",
+        value, std::sqrt(value));
+  }
   return fmt::format(
       "The data collapse approximately: the quality is {:.3g}, so statistical errors are widened {:.1f} times.",
       collapse.fit->quality.value, std::sqrt(collapse.fit->quality.value));

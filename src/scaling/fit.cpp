@@ -13,6 +13,18 @@ namespace {
 
 bool can_be_fitted(const Curves& points) { return points.size() >= 2 && count_points(points) >= fewest_points; }
 
+constexpr double worst_misfit = 5;
+
+/// The mean squared distance from the master curve, in the points' own errors.
+double misfit(const Fit& fit) {
+  MasterCurve exact = fit.master;
+  exact.discrepancy = 0;
+  double sum = 0;
+  for (const Point& point : placed(without_correction(fit.points, exact), exact))
+    sum += std::pow((point.value - exact.spline(point.control)) / point.error, 2);
+  return sum / count_points(fit.points);
+}
+
 std::string objection_to(const Fit& fit, const Bounds& bounds) {
   const size_t count = count_points(fit.points);
   if (2 * fit.quality.overlapping < count) {
@@ -32,7 +44,7 @@ std::string objection_to(const Fit& fit, const Bounds& bounds) {
     }
   }
   // The quality draws straight lines between points, which very precise data fail even where a spline unites them.
-  if (fit.quality.value > (fit.master.discrepancy > 0.01 ? 1 : 10) * worst_quality) {
+  if (fit.quality.value > worst_quality && misfit(fit) > worst_misfit) {
     return fmt::format("the quality is {:.3g}, so after scaling the sizes still lie {:.0f} error bars apart",
                        fit.quality.value, std::sqrt(fit.quality.value));
   }

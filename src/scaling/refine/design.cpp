@@ -8,7 +8,7 @@
 namespace infodim::scaling {
 namespace {
 
-constexpr double scan_steps = 10, window_steps = 7;
+constexpr double scan_steps = 16, window_steps = 7;
 
 /// About so many equal steps across the range, at numbers that a person would type.
 std::vector<double> round_grid(double low, double high, double steps, double finest) {
