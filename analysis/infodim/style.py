@@ -278,6 +278,7 @@ def draw_line(ax: Axes, points: Sequence[Json], look: Look) -> None:
 def mark_shares(ax: Axes, points: Sequence[Json], look: Look) -> None:
     """Of whole numbers: the share of the seeds unless it is all, and a cross at the foot where none gave one."""
     ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    ax.margins(y=0.12)
     for point in points:
         if point["y"] is None:
             ax.plot(point["x"], 0.04, "x", color=look.colour, transform=ax.get_xaxis_transform(), scaley=False)
@@ -290,7 +291,7 @@ def mark_shares(ax: Axes, points: Sequence[Json], look: Look) -> None:
 
 def share_keys(lines: Iterable[Json]) -> list[Line2D]:
     shares = [point["share"] for line in lines for point in line["points"]]
-    keys = [key("no seed settled", marker="x", linestyle="none")] if 0 in shares else []
+    keys = [key("no seed gave one", marker="x", linestyle="none")] if 0 in shares else []
     if any(0 < share <= 0.5 for share in shares):
         keys.append(key("no majority", marker="o", markerfacecolor="white", linestyle="none"))
     return keys
