@@ -29,6 +29,7 @@ FULL_WIDTH = 7.2  # Of a page, in inches.
 SETTINGS: dict[Any, Any] = {
     "figure.figsize": (FULL_WIDTH, 3.1),
     "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.formatter.useoffset": False,
     "font.size": 9,
     "axes.titlesize": "medium",
     "axes.titlelocation": "left",

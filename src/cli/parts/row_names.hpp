@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "store/table.hpp"
 
 namespace infodim::cli {
@@ -14,10 +15,14 @@ class RowNames {
   explicit RowNames(const Table& table) {
     for (const Column& column : table.columns) {
       if (column.role != Role::setting) continue;
-      const auto varies = [](const auto& cells) {
-        return std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end();
-      };
-      if (column.about.name == "seed" || varies(column.numbers) || varies(column.texts)) varying_.push_back(&column);
+      std::optional<Value> first;
+      bool varies = column.about.name == "seed";
+      for (size_t row = 0; row < table.rows() && !varies; ++row) {
+        if (!column.has(row)) continue;
+        if (!first) first = column.at(row);
+        varies = column.at(row) != *first;
+      }
+      if (varies) varying_.push_back(&column);
     }
   }
 
