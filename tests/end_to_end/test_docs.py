@@ -14,8 +14,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 SMALL_ISING = {"L": "5,7", "T": "1.8,2.1,2.4,2.7,3", "N": 300, "epochs": 2, "seeds": 2}
-SMALLER = {"ising_classical": {"N": 200, "seeds": 2}, "bottleneck_example": {"N": 2000, "epochs": 1, "seeds": 1}}
-SMALLER["strips"] = {"steps": 50, "N": 20000}
+SMALLER = {
+    "coarse": {"N": 200, "L": "6,8"},
+    "ising_classical": {"N": 200, "seeds": 2},
+    "bottleneck_example": {"N": 2000, "epochs": 1, "seeds": 1},
+    "strips": {"steps": 50, "N": 20000},
+}
 
 
 def reduced(words):
