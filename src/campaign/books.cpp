@@ -91,7 +91,8 @@ std::vector<PendingTask> open_books(const CampaignOptions& options, std::optiona
   if (!plan.tasks.empty()) {
     const Values first = plan.tasks.front().values();
     const auto& criticality = source_of(first).criticality;
-    result.has_lattices = criticality && first.contains(criticality(first).control) && text(first, "method") != "bottleneck";
+    result.has_lattices =
+        criticality && first.contains(criticality(first).control) && text(first, "method") != "bottleneck";
     result.has_modes = text(first, "method") == "modes";
   }
   fmt::print(stderr, "{}: {} tasks, {} done, {} to run.\n", experiment.name, result.tasks, result.done,

@@ -18,7 +18,8 @@ struct PendingTask {
 class Reconciled {
  public:
   /// The store need not exist. The plan must outlive this object. Tasks whose ids are in `redo` run again.
-  Reconciled(std::filesystem::path store, const Experiment& experiment, const Plan& plan, bool retry_failed, const std::set<std::string>& redo = {});
+  Reconciled(std::filesystem::path store, const Experiment& experiment, const Plan& plan, bool retry_failed,
+             const std::set<std::string>& redo = {});
 
   /// Of the store as it must be. Old rows keep their places, and new ones follow.
   StoreLayout layout() const;

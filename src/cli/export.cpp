@@ -8,11 +8,11 @@
 #include "base/csv.hpp"
 #include "base/error.hpp"
 #include "cli/parts/analysis_input.hpp"
+#include "cli/parts/row_filter.hpp"
+#include "report/seeds.hpp"
 #include "scaling/plateau.hpp"
 #include "store/reader.hpp"
 #include "store/usable.hpp"
-#include "cli/parts/row_filter.hpp"
-#include "report/seeds.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -83,7 +83,8 @@ void print_summary(const Table& table, const scaling::Filter& where) {
   std::vector<Value> header = header_of(settings);
   header.emplace_back("count");
   for (const Column* result : results) {
-    for (const char* suffix : is_count(*result) ? std::vector{"_commonest", "_share"} : std::vector{"_mean", "_std", "_sem"})
+    for (const char* suffix :
+         is_count(*result) ? std::vector{"_commonest", "_share"} : std::vector{"_mean", "_std", "_sem"})
       header.emplace_back(result->about.name + suffix);
   }
   fmt::print("{}", csv_line(header));
@@ -139,19 +140,28 @@ int run(const Arguments& arguments) {
   if (const size_t damaged = table.count(Status::damaged); damaged > 0) {
     fmt::print(stderr, "Warning: {} damaged rows are left out; `infodim run` computes them again.\n", damaged);
   }
-  (arguments.has("k-star") ? print_plateaus : arguments.has("summary") ? print_summary : print_rows)(table, filter_flag(arguments));
+  (arguments.has("k-star")    ? print_plateaus
+   : arguments.has("summary") ? print_summary
+                              : print_rows)(table, filter_flag(arguments));
   return exit_done;
 }
 
 void add_options(po::options_description& options) {
-  options.add_options()("summary", "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds; for a whole number, NAME_commonest and NAME_share")(
+  options.add_options()("summary",
+                        "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds; for a whole "
+                        "number, NAME_commonest and NAME_share")(
       "k-star", "a row per sweep over kz instead: k*, the smallest kz that reaches the information's plateau");
   add_filter_flag(options, "where", "print only");
 }
 
 }  // namespace
 
-extern const Command export_command = {
-    "export", "STORE.h5 [--summary | --k-star] [--where FILTER]", "Print a store's finished tasks as CSV.", 1, 1, add_options, run};
+extern const Command export_command = {"export",
+                                       "STORE.h5 [--summary | --k-star] [--where FILTER]",
+                                       "Print a store's finished tasks as CSV.",
+                                       1,
+                                       1,
+                                       add_options,
+                                       run};
 
 }  // namespace infodim::cli

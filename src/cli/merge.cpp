@@ -6,15 +6,15 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <set>
 #include "base/error.hpp"
 #include "cli/command.hpp"
+#include "cli/parts/row_filter.hpp"
 #include "cli/parts/row_names.hpp"
 #include "store/builder.hpp"
 #include "store/copies.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"
-#include "cli/parts/row_filter.hpp"
-#include <set>
 
 namespace infodim::cli {
 namespace {
@@ -31,7 +31,8 @@ std::vector<std::string> inputs_of(std::vector<std::string> files, const std::st
 }
 
 /// Takes out the rows that fail, and returns how many. The first `exempt` tables are only checked.
-size_t filter_rows(const scaling::Filter& filter, std::vector<Table>& tables, size_t exempt, const std::string& output) {
+size_t filter_rows(const scaling::Filter& filter, std::vector<Table>& tables, size_t exempt,
+                   const std::string& output) {
   if (filter.empty()) return 0;
   std::vector<std::pair<size_t, size_t>> places;
   std::set<std::string> names;
@@ -48,13 +49,15 @@ size_t filter_rows(const scaling::Filter& filter, std::vector<Table>& tables, si
   for (const size_t i : kept) rows[places[i].first].push_back(places[i].second);
   for (size_t t = exempt; t < tables.size(); ++t) tables[t] = only_rows(tables[t], rows[t]);
   if (exempt > 0) {
-    fmt::print(stderr, "Warning: the rows already in {} are kept unfiltered. To filter them, name it as an input too.\n",
+    fmt::print(stderr,
+               "Warning: the rows already in {} are kept unfiltered. To filter them, name it as an input too.\n",
                output);
   }
   return places.size() - kept.size();
 }
 
-void print_outcome(const Merged& merged, const std::vector<std::string>& inputs, size_t left_out, const Arguments& arguments) {
+void print_outcome(const Merged& merged, const std::vector<std::string>& inputs, size_t left_out,
+                   const Arguments& arguments) {
   const Table& table = merged.table;
   const RowNames names(table);
   std::vector<std::string> differences;
@@ -71,7 +74,7 @@ void print_outcome(const Merged& merged, const std::vector<std::string>& inputs,
                                            {"damaged", table.count(Status::damaged)},
                                            {"duplicates", merged.duplicates},
                                            {"differences", differences},
-{"left_out", left_out}};
+                                           {"left_out", left_out}};
     return fmt::print("{}\n", answer.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   }
   fmt::print("{}: {} total, {} done, {} failed, {} damaged.\n", arguments.get("output"), table.rows(),

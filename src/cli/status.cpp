@@ -7,10 +7,10 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "cli/command.hpp"
+#include "cli/parts/row_filter.hpp"
 #include "cli/parts/row_names.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"
-#include "cli/parts/row_filter.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -52,7 +52,7 @@ void print_json(const Table& table, const std::optional<RunningCampaign>& campai
                  {"seconds_left", or_null(campaign ? campaign->seconds_left : std::nullopt)},
                  {"core_seconds_left", or_null(core_seconds_left(table))},
                  {"reasons", Json::array()},
-{"warnings", Json::array()}};
+                 {"warnings", Json::array()}};
   if (const std::string warning = training_warning(table); !warning.empty()) answer["warnings"].push_back(warning);
   const RowNames names(table);
   for (const auto& [reason, failures] : failures_by_reason(table)) {

@@ -58,8 +58,8 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
   }
   std::vector<Group> groups = scaling_groups(on_lattices);
   std::ranges::stable_sort(groups, std::greater(), [&](const Group& group) {
-    const bool picked = std::ranges::any_of(
-        group.trials, [&](const FinishedTask* trial) { return trial->passes(options.where); });
+    const bool picked =
+        std::ranges::any_of(group.trials, [&](const FinishedTask* trial) { return trial->passes(options.where); });
     return std::pair(picked && has_result(group.trials, y), group.trials.size());
   });
 
@@ -126,7 +126,7 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
     exponents.push_back(for_drawing(find_exponents(group, options)));
   }
   return {{"fits", fits},
-{"headline", {{"fit", headline}, {"groups", fitted_groups}, {"collapsing", collapsing}}},
+          {"headline", {{"fit", headline}, {"groups", fitted_groups}, {"collapsing", collapsing}}},
           {"exponents", exponents},
           {"plateaus", plateaus},
           {"points", points_table(others, min_bits)},

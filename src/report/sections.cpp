@@ -45,7 +45,8 @@ FinishedTasks exact_trials(const Group& group, const FinishedTasks& all) {
   for (const FinishedTask* trial : group.trials) sizes.insert(trial->size());
   FinishedTasks exact = all;
   std::erase_if(exact, [&](const FinishedTask* trial) {
-    return !std::ranges::includes(trial->settings, wanted) || lookup(trial->settings, "noise") > 0 || !sizes.contains(trial->size());
+    return !std::ranges::includes(trial->settings, wanted) || lookup(trial->settings, "noise") > 0 ||
+           !sizes.contains(trial->size());
   });
   return exact;
 }
@@ -97,9 +98,9 @@ Json section(const Group& group, const FinishedTasks& all, const Options& option
   return {{"label", group.label},
           {"settings", as_json(group.settings)},
           {"size", group.trials[0]->criticality.size},
-{"control", group.trials[0]->criticality.control},
-{"tasks", group.trials.size()},
-{"counts", counts},
+          {"control", group.trials[0]->criticality.control},
+          {"tasks", group.trials.size()},
+          {"counts", counts},
           {"lines", lines},
           {"exact", lines_of(exact_trials(group, all), "mi_bits", min_bits)},
           {"ceilings", ceilings},

@@ -19,7 +19,8 @@ Commonest commonest(std::span<const double> values);
 /// earlier release has none of them, and so was not asked.
 std::vector<std::string> count_columns(const scaling::FinishedTasks& trials);
 
-/// One point's seeds, as a figure draws them: the commonest or the mean, with its share or its error. Null if they lack y.
+/// One point's seeds, as a figure draws them: the commonest or the mean, with its share or its error. Null if they lack
+/// y.
 scaling::Json summarise(const scaling::FinishedTasks& point, const std::string& y, double min_bits);
 
 }  // namespace infodim::report

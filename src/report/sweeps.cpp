@@ -77,7 +77,8 @@ std::vector<std::vector<Group>> in_figures(const std::vector<Group>& lines) {
   std::map<std::optional<Value>, std::vector<Group>> parts;
   for (size_t i = 0; i < lines.size(); ++i) {
     const size_t chunk = i / most_lines;
-    parts[seen.size() < 2 ? Value(static_cast<double>(chunk)) : lines[i].trials[0]->cell(setting->first)].push_back(lines[i]);
+    parts[seen.size() < 2 ? Value(static_cast<double>(chunk)) : lines[i].trials[0]->cell(setting->first)].push_back(
+        lines[i]);
   }
   std::vector<std::vector<Group>> figures;
   for (const auto& [value, part] : parts) std::ranges::move(in_figures(part), std::back_inserter(figures));
@@ -108,7 +109,8 @@ void drop_coinciding(std::vector<Group>& lines, const std::string& setting, doub
     std::string drawn;
     for (const std::string& y : quantities_of(line.trials)) {
       for (const Json& point : points_of(line, setting, y, min_bits)) {
-        drawn += fmt::format("{} {} {:.4f} ", y, point["x"].dump(), point["y"].is_null() ? 0 : point["y"].get<double>());
+        drawn +=
+            fmt::format("{} {} {:.4f} ", y, point["x"].dump(), point["y"].is_null() ? 0 : point["y"].get<double>());
       }
     }
     if (seen.insert(drawn).second) kept.push_back(std::move(line));
@@ -167,12 +169,9 @@ Json figure(std::vector<Group> lines, Values shared, const std::string& setting,
     if (const auto values = by_value(shown, name); values.size() == 1) shared[name] = values.begin()->first;
   }
   const bool has_sections = shown[0]->settings.contains(axes.control);
-  return {{"setting", setting},
-          {"at", to_text(shared)},
-          {"along", along},
-          {"lines", drawn},
-          {"truths", truths},
-          {"examples", has_sections ? Json::array() : examples_of(lines[0], setting)},
+  return {{"setting", setting}, {"at", to_text(shared)},
+          {"along", along},     {"lines", drawn},
+          {"truths", truths},   {"examples", has_sections ? Json::array() : examples_of(lines[0], setting)},
           {"omitted_lines", 0}};
 }
 

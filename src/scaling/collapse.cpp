@@ -76,7 +76,8 @@ Window central_window(const Fit& fit, Window within, double fraction) {
 }
 
 Variation variation_of(const Fit& fit, double min_size) {
- return {fit.window, min_size, fit.master.parameters, fit.quality.value, count_points(fit.points), fit.objection.empty()};
+  return {fit.window,           min_size, fit.master.parameters, fit.quality.value, count_points(fit.points),
+          fit.objection.empty()};
 }
 
 /// The shift of a fit whose errors are over three times as large is mostly noise.
@@ -162,15 +163,16 @@ void add_warnings(Collapse& result, const Curves& curves) {
   if (const Window& own = result.fit->window; !result.fit->settled) {
     const std::string strays = fmt::format("the fit used x from {:.3g} to {:.3g}, not from {:.3g} to {:.3g} as asked",
                                            own.low, own.high, result.window.low, result.window.high);
-    result.warnings.push_back(fmt::format("the window did not settle: {}. Try a wider one, or add points in it",
-                                          own == result.window ? "the result depends on which points it holds" : strays));
+    result.warnings.push_back(
+        fmt::format("the window did not settle: {}. Try a wider one, or add points in it",
+                    own == result.window ? "the result depends on which points it holds" : strays));
   }
   if (!result.collapses()) return;
   if (std::isnan(result.parameters[tc].systematic)) {
     result.warnings.emplace_back(
         "no other window or smallest size gave a usable fit, so systematic errors are unknown");
   }
-  
+
   const auto below = [&](const Curve& curve) { return curve.points.front().control <= critical; };
   const auto above = [&](const Curve& curve) { return curve.points.back().control >= critical; };
   if (std::ranges::none_of(used, below) || std::ranges::none_of(used, above)) {

@@ -40,7 +40,7 @@ struct Omega {
 };
 
 struct Collapse {
-  Window window;  ///< The one asked for.
+  Window window;           ///< The one asked for.
   std::optional<Fit> fit;  ///< Empty if no parameters put enough points in the window.
   std::array<Fitted, 3> parameters;
   std::array<Parameters, 3> correlation{};  ///< Undefined for a fixed parameter.

@@ -6,8 +6,8 @@
 namespace infodim::scaling {
 
 struct Crossing {
-  double smaller, larger;  ///< The two sizes.
-  Measured position, value;  ///< Their errors cover the noise, and the interpolation between the points.
+  double smaller, larger;          ///< The two sizes.
+  Measured position, value;        ///< Their errors cover the noise, and the interpolation between the points.
   double interpolation_error = 0;  ///< The grid's part of the position's.
 };
 

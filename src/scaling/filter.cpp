@@ -41,7 +41,8 @@ Clause parse_clause(const std::string& text) {
   }
   if (clause.relation != "=" && clause.relation != "!=" &&
       (clause.values.size() > 1 || !number_in(clause.values[0], clause.name))) {
-    throw BadInput(fmt::format("{} takes one number, with a decimal point; write a range as 'T>2,T<3'", clause.relation));
+    throw BadInput(
+        fmt::format("{} takes one number, with a decimal point; write a range as 'T>2,T<3'", clause.relation));
   }
   return clause;
 }

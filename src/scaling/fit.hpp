@@ -18,7 +18,8 @@ inline constexpr double worst_quality = 100;
 struct Fit {
   Curves points;  ///< Those used, unscaled.
   MasterCurve master;
-  Window window;  ///< The one asked for, or if points that were used lie outside it, the least wider one that holds them.
+  Window
+      window;  ///< The one asked for, or if points that were used lie outside it, the least wider one that holds them.
   Quality quality;        ///< Of the points less any correction.
   Quality unscaled;       ///< Of the same points, before any scaling.
   bool settled = true;    ///< Whether the points used are, but for a few, those in the window.
@@ -29,8 +30,8 @@ struct Fit {
 Bounds bounds_for(const Curves& curves, const std::array<std::optional<double>, 3>& fixed);
 
 /// Fits the points that the parameters of `start` put in the window, with its correction if it has one, chooses them
-/// again, and so on until they repeat; a point at the edge that goes in and out is left out. If the window is about to lose nearly all of them, the latest fit stands. Empty
-/// if it holds too few from the start.
+/// again, and so on until they repeat; a point at the edge that goes in and out is left out. If the window is about to
+/// lose nearly all of them, the latest fit stands. Empty if it holds too few from the start.
 std::optional<Fit> fit_from(const Curves& curves, const MasterCurve& start, const Bounds& bounds, Window window);
 
 /// The best of the fits from the global search's candidates.

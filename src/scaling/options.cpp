@@ -142,7 +142,8 @@ Options overlay(Options defaults, const Options& chosen) {
     defaults.fixed[parameter] = chosen.fixed[parameter];
     defaults.freed[parameter] = chosen.freed[parameter];
   }
-  std::erase_if(defaults.where, [&](const Clause& own) { return std::ranges::count(chosen.where, own.name, &Clause::name) > 0; });
+  std::erase_if(defaults.where,
+                [&](const Clause& own) { return std::ranges::count(chosen.where, own.name, &Clause::name) > 0; });
   std::ranges::copy(chosen.where, std::back_inserter(defaults.where));
   return defaults;
 }

@@ -69,7 +69,7 @@ bool stands_out(std::span<const Point> points) {
 }
 
 template <class Abscissa>
-std::optional<Trend> fit_trend(const std::vector<Peak>& peaks, Measured Peak::*quantity, Abscissa abscissa) {
+std::optional<Trend> fit_trend(const std::vector<Peak>& peaks, Measured Peak::* quantity, Abscissa abscissa) {
   LineSums line;
   for (const Peak& peak : peaks) line.add(abscissa(peak.size), (peak.*quantity).value, (peak.*quantity).error);
   if (peaks.size() < 3 || !std::isfinite(line.slope())) return std::nullopt;

@@ -10,7 +10,7 @@ namespace infodim::scaling {
 
 struct Peak {
   double size;
-  Measured height, position;  ///< Their errors cover the noise, and the interpolation between the points.
+  Measured height, position;       ///< Their errors cover the noise, and the interpolation between the points.
   double interpolation_error = 0;  ///< The grid's part of the position's.
 };
 

@@ -142,8 +142,7 @@ void write_store(const Table& table, const fs::path& path) {
   StoreLayout layout{{.experiments = table.experiments}, table.rows()};
   layout.head.add_columns_of(table);
   for (const Pool& pool : table.pools) layout.pool_values[pool.about.name] = pool.values.size();
-  write_store(
-      layout, [&](const TakeBlock& take) { take(table); }, path);
+  write_store(layout, [&](const TakeBlock& take) { take(table); }, path);
 }
 
 }  // namespace infodim

@@ -41,8 +41,7 @@ class Descriptor {
 
   /// Whether the path still leads to this file, and not to another or to none.
   bool is_at(const std::filesystem::path& path) const {
-    struct stat opened {
-    }, named{};
+    struct stat opened{}, named{};
     return fstat(number_, &opened) == 0 && stat(path.c_str(), &named) == 0 && named.st_ino == opened.st_ino;
   }
 

@@ -95,7 +95,7 @@ std::vector<Run> runs_of(std::vector<EndedRow>& rows) {
 }  // namespace
 
 bool several_nodes_may_write(const std::filesystem::path& path) {
-  struct statfs system {};
+  struct statfs system{};
   return statfs(path.c_str(), &system) != 0 || system.f_type != NFS_SUPER_MAGIC;
 }
 

@@ -61,7 +61,7 @@ Consensus consensus_of(const Study& study, std::span<const Estimate> estimates, 
   const bool is_rising = found.verdict == "too_few_samples";
   all.least = is_settled ? usual : quantile(real, 0.1, &Readout::least);
   const Readouts half = readouts_of(study, estimates, Kind::half);
- all.grows = half.empty() || quantile(half, 0.5, &Readout::most) < all.least;
+  all.grows = half.empty() || quantile(half, 0.5, &Readout::most) < all.least;
   if (!all.grows && !has_signs && !is_rising && all.weakest_visible <= weakest_usual)
     all.most = is_settled ? usual : quantile(real, 0.9, &Readout::most);
   if (is_settled && !has_signs && !is_rising) all.dimension = usual;

@@ -43,7 +43,14 @@ Number __shfl_xor_sync(unsigned /*mask*/, Number value, int distance) {
   return value;
 }
 
-enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorInvalidValue, cudaErrorStreamCaptureUnsupported, cudaErrorNoDevice, cudaErrorIllegalAddress };
+enum cudaError_t {
+  cudaSuccess,
+  cudaErrorMemoryAllocation,
+  cudaErrorInvalidValue,
+  cudaErrorStreamCaptureUnsupported,
+  cudaErrorNoDevice,
+  cudaErrorIllegalAddress
+};
 enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount, cudaDevAttrMaxSharedMemoryPerBlockOptin };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };

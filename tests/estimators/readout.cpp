@@ -68,11 +68,9 @@ TEST_CASE("a torus has a dimension for each angle, and two coordinates") {
 }
 
 TEST_CASE("directions of unequal strength each count once") {
-  const auto found = read_shape(
-      [](Random& random) {
-        return Point{3 * random.normal(), random.normal(), 0.5 * random.normal()};
-      },
-      0.5, GENERATE(1, 2));
+  const auto found =
+      read_shape([](Random& random) { return Point{3 * random.normal(), random.normal(), 0.5 * random.normal()}; }, 0.5,
+                 GENERATE(1, 2));
   CHECK(found.is_settled());
   CHECK(found.least == 3);
 }

@@ -104,8 +104,8 @@ TEST_CASE("a crossing's error covers a coarse grid, and shrinks with its step") 
       const double shift = random.uniform();
       Curves curves;
       for (const double size : {8, 16})
-        curves.push_back(on_grid(
-            size, step, shift, [&](double T) { return std::tanh((T - 2.3) * size / 2 - 0.7); }, random));
+        curves.push_back(
+            on_grid(size, step, shift, [&](double T) { return std::tanh((T - 2.3) * size / 2 - 0.7); }, random));
       for (const Crossing& crossing : find_crossings(curves)) {
         ++found;
         covered += std::abs(crossing.position.value - 2.3) < crossing.position.error;

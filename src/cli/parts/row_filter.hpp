@@ -1,10 +1,10 @@
 // Picks a store's rows, as --where and --redo do, and compares them.
 #pragma once
 
+#include <filesystem>
 #include "cli/command.hpp"
 #include "scaling/filter.hpp"
 #include "store/table.hpp"
-#include <filesystem>
 
 namespace infodim::cli {
 

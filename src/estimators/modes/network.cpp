@@ -47,7 +47,7 @@ Network::Network(const SliceShape& shape, const Settings& settings, Key origin)
 Weights Network::weights() {
   Weights weights = shapes_;
   const std::vector<Parameter*> parameters = encoder_.parameters();
-  for (auto parameter = parameters.begin(); LayerWeights & layer : weights) {
+  for (auto parameter = parameters.begin(); LayerWeights& layer : weights) {
     layer.weights.resize(size_t{1} * layer.inputs * layer.outputs);
     layer.bias.resize(layer.outputs);
     (*parameter++)->value.write_to(layer.weights.data(), layer.inputs);

@@ -126,7 +126,7 @@ class TunedCritic final : public Critic {
     }
   }
 
-  Weights collect(Matrix Parameter::*part) const {
+  Weights collect(Matrix Parameter::* part) const {
     Weights plain = shapes_;
     for (LayerWeights& layer : plain) {
       layer.weights.resize(size_t{1} * layer.inputs * layer.outputs);
