@@ -6,9 +6,9 @@
 import collections
 import sys
 
+import families
 import numpy as np
 
-import families
 import infodim
 
 

@@ -50,7 +50,7 @@ def words_of(array: Any, name: str) -> NDArray[np.str_] | None:
         return None
     if column.isna().any():
         raise ValueError(f"{name}: row {column.isna().argmax() + 1} has no label; give it one, or leave the row out")
-    return column.to_numpy(dtype=object).astype(str)
+    return np.asarray(column.to_numpy(dtype=object), dtype=str)
 
 
 def save(array: Any, name: str, folder: Path, may_be_words: bool = False) -> str:

@@ -15,7 +15,9 @@ from numpy.typing import NDArray
 FORMAT_VERSION = 1
 DECLARED = json.loads(files("infodim").joinpath("defaults.json").read_text())
 DONE, DAMAGED = 1, 3
-READING = ("path", "y_path", "views", "transpose", "images")  # As in src/store/usable.cpp.
+# The settings that change how a file is read, as in src/store/usable.cpp.
+READING = {"path", "y_path", "views", "transpose", "images", "header", "components"}
+READING |= {"bin", "labels", "ignore_trials", "split"}
 
 
 def checksums(name: str, cells: list[bytes]) -> NDArray[np.uint32]:
@@ -58,17 +60,27 @@ def restore_types(table: pd.DataFrame) -> None:
             table[name] = cells.astype("Int64" if cells.hasnans else "int64")
 
 
+def as_column(cells: NDArray[Any]) -> Any:
+    if cells.dtype.kind != "S":
+        return cells
+    return pd.Series([cell.decode(errors="replace") or None for cell in cells], dtype="str")
+
+
 def is_outdated(store: h5py.File, intact: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """By row: whether a later one read the same files in the same way, and found other contents."""
     outdated = np.zeros(len(intact), dtype=bool)
     if "content" not in store:
         return outdated
-    cells = {name: store[name][:] for name in store if store[name].attrs.get("role") == "setting"}
-    latest: dict[tuple[Any, ...], bytes] = {}
-    for row in np.flatnonzero(intact & (cells["content"] != b""))[::-1]:
-        paths = cells["path"][row] + cells["y_path"][row]
-        file = tuple(str(own[row]) for name, own in cells.items() if name in READING or f"{{{name}".encode() in paths)
-        outdated[row] = latest.setdefault(file, cells["content"][row]) != cells["content"][row]
+    names = [name for name in store if store[name].attrs.get("role") == "setting"]
+    settings = pd.DataFrame({name: as_column(store[name][:]) for name in names})
+    fill_defaults(settings)
+    latest: dict[frozenset[Any], str] = {}
+    for row in np.flatnonzero(intact & settings["content"].notna())[::-1]:
+        own = settings.iloc[row].dropna()
+        paths = own["path"] + own.get("y_path", "")
+        reading = READING | {"N"} if own.get("split") == "slices" else READING
+        file = frozenset((name, value) for name, value in own.items() if name in reading or f"{{{name}" in paths)
+        outdated[row] = latest.setdefault(file, own["content"]) != own["content"]
     return outdated
 
 
@@ -82,10 +94,9 @@ def read_finished(store: h5py.File) -> pd.DataFrame:
         cells = store[name][:][done]
         if cells.dtype.kind == "S":
             sums += checksums(name, list(cells))
-            columns[name] = pd.Series([cell.decode(errors="replace") or None for cell in cells], dtype="str")
         else:
             sums += checksums(name, [b"" if cell != cell else cell.tobytes() for cell in cells])
-            columns[name] = cells
+        columns[name] = as_column(cells)
     for name, pool in store["series"].items():
         values, offsets, lengths = pool[:], store[f"{name}_offset"][:][done], store[f"{name}_length"][:][done]
         series = [values[offset : offset + length] for offset, length in zip(offsets, lengths, strict=True)]

@@ -95,7 +95,7 @@ class Drawing:
     title: str = ""  # A user's text, such as the settings that the figure is for.
 
 
-def settings_of(name: str) -> Json:
+def settings_of(name: str) -> dict[Any, Any]:
     """Of a file, of a style that ships here, or of one of Matplotlib's. Raises ValueError if there is none."""
     own = {path.stem: path for path in Path(__file__).parent.glob("*.mplstyle")}
     path = Path(name) if Path(name).is_file() else own.get(name)
@@ -168,7 +168,7 @@ def distinct_looks(count: int) -> list[Look]:
 def ordered_looks(keys: Iterable[float]) -> dict[float, Look]:
     """From dark to light as the key rises, so that the order survives printing in grey; or in a style's colours."""
     ordered = sorted(set(keys))
-    shades = mpl.colormaps["viridis"](np.linspace(0, 0.8, len(ordered)))
+    shades = list(mpl.colormaps["viridis"](np.linspace(0, 0.8, len(ordered))))
     if mpl.rcParams["axes.prop_cycle"] not in (SETTINGS["axes.prop_cycle"], mpl.rcParamsDefault["axes.prop_cycle"]):
         shades = [look.colour for look in distinct_looks(len(ordered))]
     return {key: Look(shades[i], MARKERS[i % len(MARKERS)]) for i, key in enumerate(ordered)}
@@ -222,7 +222,7 @@ def add_legend_below(figure: Figure, keys: Sequence[Line2D]) -> None:
     if not keys:
         return
     size, width = mpl.rcParams["legend.fontsize"], figure.get_figwidth() - 0.1
-    gaps = sum(mpl.rcParams[f"legend.{name}"] for name in ("handlelength", "handletextpad", "columnspacing"))
+    gaps = sum(mpl.rcParams[name] for name in ("legend.handlelength", "legend.handletextpad", "legend.columnspacing"))
     margin = gaps * labels.line_height(size) / 1.5
     texts = [labels.wrapped(str(key.get_label()), width - margin, size) for key in keys]
     columns = min(len(keys), max(1, int(width / (margin + max(labels.inches(text, size) for text in texts)))))

@@ -1,4 +1,4 @@
-"""Figures of `infodim estimate`: the evidence for its verdict, the shared axes and coordinates, the lags and the columns."""
+"""Figures of `infodim estimate`: its evidence, the shared axes and coordinates, the lags and the columns."""
 
 from typing import Any
 

@@ -9,7 +9,9 @@ namespace {
 
 /// The settings that name a task's files, or change how they are read. analysis/infodim/store.py has the same rule.
 Values file_of(Values settings) {
-  static const std::set<std::string> reading = {"path", "y_path", "views", "transpose", "images"};
+  std::set<std::string> reading = {"path",       "y_path", "views",  "transpose",     "images", "header",
+                                   "components", "bin",    "labels", "ignore_trials", "split"};
+  if (settings.contains("split") && text(settings, "split") == "slices") reading.insert("N");
   const std::string paths = text(settings, "path") + (settings.contains("y_path") ? text(settings, "y_path") : "");
   std::erase_if(settings, [&](const auto& setting) {
     return !reading.contains(setting.first) && paths.find("{" + setting.first) == std::string::npos;

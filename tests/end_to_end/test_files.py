@@ -312,6 +312,19 @@ def test_anyones_configurations_get_a_campaign(tmp_path):
         assert len(load("own.h5")) == 15
 
 
+def test_two_ways_to_read_one_file_do_not_outdate_each_other(tmp_path):
+    random = np.random.default_rng(0)
+    (tmp_path / "own.csv").write_text("\n".join(",".join(map(str, row)) for row in random.normal(size=(200, 4))))
+    np.save("long.npy", random.choice([-1, 1], (40, 32, 4)))
+    (tmp_path / "own.yaml").write_text(
+        "data: {source: file, path: own.csv, views: halves, header: ['yes', 'no']}\nestimator: {method: none}\n---\n"
+        "data: {source: file, path: long.npy, split: slices, N: [600, 1200]}\nestimator: {method: none}"
+    )
+    infodim("run", "own.yaml")
+    assert load("own.h5").content.nunique() == 4
+    assert len(exported("own.h5", "--summary")) == 4
+
+
 def test_a_campaign_prepares_files_as_estimate_does(tmp_path):
     x = np.column_stack([X, np.ones(len(X))])
     x[7, 1] = np.nan
