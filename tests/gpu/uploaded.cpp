@@ -35,7 +35,7 @@ TEST_CASE("a verdict's trials give the CPU's estimates") {
   const auto read = [&](const auto&...) { return std::make_shared<const Recording>(recording); };
   verdict::Study study(prepare_recordings({}, {.views = Views::halves}, {}, read), {.settings = tiny});
   std::erase_if(study.trials, [](const verdict::Trial& trial) { return trial.fold > 0 || trial.repeat > 0; });
-  const auto run_on = [&](const Device& device) { return run_trials(study, device, 1, [](const verdict::Trial&) {}); };
+  const auto run_on = [&](const Device& device) { return verdict::Trainer{device}.run({&study, 1}).front(); };
   const std::vector<Estimate> truth = run_on({});
   on_gpu([&](Products products) {
     const std::vector<Estimate> found = run_on(first_gpu);
