@@ -37,16 +37,22 @@ std::string experiment_text(const std::string& name, const Source& source) {
       "a task.\n"
       "# Remove a # to change a default. `infodim settings` lists the other methods.\nname: {}\n",
       source.help, nlohmann::json(valid_utf8(name)).dump());
+  const std::vector<Setting>& settings = find_kind({{"source", source.name}})->settings;
+  const auto holds_at_first = [&](const Condition& condition) {
+    if (condition.setting == "source") return condition.holds(source.name);
+    const auto subject = std::ranges::find(settings, condition.setting, &Setting::name);
+    return condition.holds(subject == settings.end() ? std::nullopt : subject->fallback);
+  };
   for (const char* section : {"data", "estimator", "training"}) {
     text += fmt::format("\n{}:\n", section);
-    for (const Setting& setting : find_kind({{"source", source.name}})->settings) {
+    for (const Setting& setting : settings) {
       const bool is_given = given.contains(setting.name);
       if (setting.section != section || (!is_given && !setting.fallback)) continue;
       const std::string line = is_given ? setting.name + ": " + given.at(setting.name)
                                         : "# " + setting.name + ": " + yaml_text(*setting.fallback);
-      const std::string conditions = describe_conditions(setting);
+      const bool applies = std::ranges::all_of(setting.conditions, holds_at_first);
       text += fmt::format("  {:<32}  # {}{}\n", line, setting.help,
-                          conditions.starts_with("if N is i") ? " Only " + conditions + "." : "");
+                          applies ? "" : " Only " + describe_conditions(setting) + ".");
     }
   }
   return text + "\nseeds: 3  # Error bars come from the spread over seeds.\n" +

@@ -21,9 +21,8 @@ Analysis analyse(const Curves& curves, const std::string& y, const Options& opti
   }
   if (const std::optional<Fit>& fit = analysis.collapse.fit; fit && is_coarse(fit->points)) {
     analysis.collapse.warnings.emplace_back(
-        "the largest size makes over half its change in one step of the grid, so Tc and nu may be further off than "
-        "their "
-        "errors say. Add points there");
+        "the largest size makes over 40% of its change in one step of the grid, so Tc and nu may be further off than "
+        "their errors say. Add points there");
   }
   analysis.peaks = find_peaks(analysis.curves, nu_for_peaks(analysis.collapse));
   return analysis;

@@ -40,10 +40,10 @@ def test_a_changed_download_is_thrown_away(release):
 def test_a_starting_experiment_plans_the_same_with_its_defaults_spelt_out(tmp_path, source):
     path = tmp_path / 'my "first": try.yaml'
     infodim("init", path, "--source", source)
-    before = answer("run", path, "--dry-run", cwd=tmp_path)
+    before = answer("run", path, "--dry-run", "--pilot", 0, cwd=tmp_path)
     assert "exists" in infodim("init", path, expect=2).stderr
-    path.write_text(re.sub(r"(?m)^  # (?!steps|clip)", "  ", path.read_text()))
-    after = answer("run", path, "--dry-run", cwd=tmp_path)
+    path.write_text(re.sub(r"(?m)^  # (?!.* Only if )", "  ", path.read_text()))
+    after = answer("run", path, "--dry-run", "--pilot", 0, cwd=tmp_path)
     assert (after["tasks"], after["core_seconds"]) == (before["tasks"], before["core_seconds"])
 
 

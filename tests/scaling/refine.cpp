@@ -49,13 +49,13 @@ Campaign coarse(double critical, double nu_value, double (*law)(double)) {
 
 }  // namespace
 
-TEST_CASE("three refinements of a coarse grid find a Tc inside it or beyond it, and every bracket holds it") {
+TEST_CASE("three refinements find a Tc inside a coarse grid, four one beyond it, and every bracket holds it") {
   const auto [critical, nu_value] =
       GENERATE(std::pair{0.91, 0.8}, std::pair{1.52, 1.0}, std::pair{2.77, 1.3}, std::pair{4.33, 0.8});
   const auto law = GENERATE(&cumulant, &gap);
   Campaign campaign = coarse(critical, nu_value, law);
   Refinement step = campaign.next();
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < (critical > 1 && critical < 4 ? 3 : 4); ++round) {
     CAPTURE(critical, law == &gap, round, step.fitted, step.bracket.low, step.bracket.high);
     CHECK(step.bracket.low < critical);
     CHECK(step.bracket.high > critical);

@@ -145,7 +145,7 @@ bool is_coarse(const Curves& curves) {
   const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::value);
   const size_t right = steepest(points);
   return sure_slope(points, right) * (points[right].control - points[right - 1].control) >
-         (top.value - bottom.value) / 2;
+         0.4 * (top.value - bottom.value);
 }
 
 }  // namespace infodim::scaling

@@ -17,7 +17,7 @@ struct Location {
 /// that change above Tc and less far below it, which narrows the range. `curves` must not be empty.
 Location locate(const Curves& curves, bool cross);
 
-/// Whether the largest size's curve makes over half its change in one step, so that its shape is unknown.
+/// Whether the largest size's curve makes over 40% of its change in one step, so that its shape is unknown.
 bool is_coarse(const Curves& curves);
 
 }  // namespace infodim::scaling
