@@ -100,7 +100,7 @@ def test_an_estimate_that_is_still_rising_has_too_few_samples():
     x, y = (
         np.column_stack([shared + 0.35 * random.normal(size=(700, 4)), random.normal(size=(700, 25))]) for _ in "xy"
     )
-    found = estimate(x, y, set=SMALL)
+    found = estimate(x, y, set=SMALL | {"linear": False})  # These rows are enough for the linear critic.
     assert (found.verdict, found.d_eff) == ("too_few_samples", None)
     assert found.p_value < 0.01
 
