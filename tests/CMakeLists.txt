@@ -34,5 +34,7 @@ foreach(script ${scripts})
   set_tests_properties("end_to_end: ${name}" PROPERTIES SKIP_RETURN_CODE 5 TIMEOUT 900 ENVIRONMENT_MODIFICATION
     "PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/analysis")
 endforeach()
-# These mostly wait, so they start first.
-set_tests_properties("end_to_end: test_slurm" "end_to_end: test_hosts" PROPERTIES COST 1000)
+# The longest start first, so that none runs alone at the end.
+foreach(name slurm hosts verdicts reference docs questions)
+  set_tests_properties("end_to_end: test_${name}" PROPERTIES COST 1000)
+endforeach()

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <filesystem>
-
 #include <set>
+
 #include "base/device.hpp"
 #include "experiment/shard.hpp"
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <set>
+
 #include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/parts/row_filter.hpp"

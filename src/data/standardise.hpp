@@ -1,9 +1,9 @@
 // Brings continuous views to zero mean and unit variance, without which the hybrid critic may learn nothing.
 #pragma once
 
+#include <array>
 #include <vector>
 
-#include <array>
 #include "base/setting.hpp"
 #include "data/dataset.hpp"
 

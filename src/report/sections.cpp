@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
+
 #include "report/seeds.hpp"
 
 namespace infodim::report {

@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <cmath>
 
-#include <boost/algorithm/string/erase.hpp>
 #include "scaling/correction.hpp"
 
 namespace infodim::scaling {

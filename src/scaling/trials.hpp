@@ -1,9 +1,9 @@
 // Finished tasks, and the groups of them that may be analysed together.
 #pragma once
 
+#include <map>
 #include <string>
 
-#include <map>
 #include "scaling/curves.hpp"
 
 namespace infodim::scaling {

@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <nlohmann/json.hpp>
+
 #include "report/findings.hpp"
 
 using namespace infodim;

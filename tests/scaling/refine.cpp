@@ -4,6 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 #include <deque>
+
 #include "scaling/describe.hpp"
 
 using namespace infodim;

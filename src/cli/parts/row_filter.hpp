@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+
 #include "cli/command.hpp"
 #include "scaling/filter.hpp"
 #include "store/table.hpp"

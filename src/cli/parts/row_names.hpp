@@ -2,10 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <optional>
 #include "store/table.hpp"
 
 namespace infodim::cli {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
-
 #include <span>
+
 #include "files/recording.hpp"
 
 namespace infodim {

@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <map>
 #include <numeric>
 
-#include <map>
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "data/recordings/levels.hpp"

@@ -3,9 +3,9 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 
-#include <optional>
 #include "base/setting.hpp"
 #include "data/dataset.hpp"
 #include "files/recording.hpp"

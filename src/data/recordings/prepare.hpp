@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+
 #include "data/recordings/extremes.hpp"
 #include "data/recordings/timeline.hpp"
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <filesystem>
 #include <mutex>
-
 #include <set>
+
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "data/recordings/levels.hpp"

@@ -3,9 +3,9 @@
 
 #include <cmath>
 #include <exception>
+#include <optional>
 #include <span>
 
-#include <optional>
 #include "base/device.hpp"
 #include "data/gpu_dataset.hpp"
 #include "estimators/dimension/readout.hpp"
