@@ -143,9 +143,11 @@ bool is_coarse(const Curves& curves) {
   if (curves.empty() || curves.back().points.size() < 2) return false;
   const std::vector<Point>& points = curves.back().points;
   const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::value);
-  const size_t right = steepest(points);
-  return sure_slope(points, right) * (points[right].control - points[right - 1].control) >
-         0.4 * (top.value - bottom.value);
+  const auto leaps = [&](const Point& left, const Point& right) {
+    const double change = std::abs(right.value - left.value);
+    return change > 0.4 * (top.value - bottom.value) && !(change < clearly * std::hypot(left.error, right.error));
+  };
+  return std::ranges::adjacent_find(points, leaps) != points.end();
 }
 
 }  // namespace infodim::scaling
