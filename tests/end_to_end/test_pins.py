@@ -1,4 +1,4 @@
-"""Every source, every method and `estimate` give the bits that they were released with.
+"""Every source, every method and `estimate` keep their bits, on any x86-64 CPU.
 
 A result may change only with its algorithm's revision. `python test_pins.py CASE...` then pins those cases anew.
 """

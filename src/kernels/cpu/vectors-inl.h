@@ -25,6 +25,11 @@ HWY_INLINE Vector splat(float value) { return hn::Set(tag, value); }
 HWY_INLINE Vector load(const float* from) { return hn::Load(tag, from); }
 HWY_INLINE void store(Vector value, float* to) { hn::Store(value, tag, to); }
 
+/// An estimate, whose bits differ between Intel and AMD. So the portable instruction set does not use it.
+HWY_INLINE Vector inverse_root(Vector x) {
+  return HWY_TARGET == HWY_SSE2 ? hn::Div(splat(1), hn::Sqrt(x)) : hn::ApproximateReciprocalSqrt(x);
+}
+
 /// A parameter's three arrays, as plain pointers that the compiler can keep in registers.
 struct Adam {
   Adam(Parameter& parameter, AdamStep step)
@@ -40,7 +45,7 @@ struct Adam {
     store(m, mean + index);
     store(v, variance + index);
     // The divider is the bottleneck, so the square root is an estimate and one Newton step.
-    const Vector inverse = hn::ApproximateReciprocalSqrt(hn::Max(v, splat(1e-36F)));
+    const Vector inverse = inverse_root(hn::Max(v, splat(1e-36F)));
     const Vector rough = hn::Mul(v, inverse);
     const Vector root_and_epsilon =
         hn::MulAdd(rough, hn::NegMulAdd(rough, hn::Mul(inverse, splat(0.5F)), splat(1.5F)), splat(step.epsilon));
