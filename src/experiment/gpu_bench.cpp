@@ -95,7 +95,7 @@ GpuBench bench_gpu(int L, int epochs, int gpu, bool with_plain) {
   const lattice::Settings lattice{.L = L, .T = ising::critical_temperature, .model = ising::model()};
   const Values task = {{"source", "ising"}, {"L", 1.0 * L}, {"T", lattice.T}, {"seed", 0.0}};
   const Source& source = source_of(task);
-  const Dataset data = source.draw(task, Holdout().rows_of(source.shape(task)), {gpu});
+  Dataset data = source.draw(task, Holdout().rows_of(source.shape(task)), {gpu});
   const GroupSettings settings{source.shape(task), data.train_rows, {}, {.patience = 0}};
   const int slots = slots_for(settings, std::numeric_limits<int>::max());
 

@@ -42,6 +42,7 @@ std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
 /// The settings of a grid's tasks of one kind: the catalogue's, and then those that the grid names itself.
 std::vector<const Setting*> settings_in(const Grid& grid, const TaskKind& kind) {
   std::vector<const Setting*> settings;
+  settings.reserve(kind.settings.size());
   for (const Setting& setting : kind.settings) settings.push_back(&setting);
   for (const char* role : label_roles) {
     const auto axis = grid.axes.find(role);
@@ -81,7 +82,8 @@ size_t count_tasks(const Experiment& experiment) {
       if (name == "seed" || (!kind.contains(name) && std::ranges::count(own, name, &Setting::name) > 0))
         count *= axis.count;
     }
-    if ((tasks += count) <= most_tasks) return;
+    tasks += count;
+    if (tasks <= most_tasks) return;
     throw BadInput(
         fmt::format("{}: this grid brings the tasks to {:.0f}, past the limit of 10 million; sweep "
                     "fewer values, or give each sweep a YAML document of its own",

@@ -33,7 +33,7 @@ std::string text_from(const auto& get) {
 
 /// Where the library looks, in its order. Returns the name itself if it is nowhere.
 fs::path locate(const fs::path& name, const HighFive::DataSet& dataset) {
-  const fs::path own = dataset.getFile().getName();
+  fs::path own = dataset.getFile().getName();
   if (name == ".") return own;
   const char* folder = std::getenv("HDF5_VDS_PREFIX");
   const fs::path last = name.is_absolute() ? name.filename() : name;

@@ -53,7 +53,7 @@ class Session {
   }
 
   Array series(const std::string& group) const {
-    const Array data = open_hdf5(path_, group + "/data");
+    Array data = open_hdf5(path_, group + "/data");
     if (opening_.bin == 0) return data;
     std::vector<double> times;
     if (has(group + "/timestamps")) {
@@ -84,7 +84,8 @@ class Session {
     const std::vector<double> times = numbers(table + "/spike_times");
     std::vector<std::vector<double>> units;
     for (double first = 0; const double end : numbers(table + "/spike_times_index")) {
-      if (!(end >= first && end <= times.size())) throw BadInput("its spike_times_index is damaged; save it again");
+      const bool is_in_order = end >= first && end <= times.size();
+      if (!is_in_order) throw BadInput("its spike_times_index is damaged; save it again");
       units.emplace_back(times.begin() + static_cast<ptrdiff_t>(first), times.begin() + static_cast<ptrdiff_t>(end));
       first = end;
     }

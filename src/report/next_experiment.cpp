@@ -23,7 +23,7 @@ const FinishedTask& nearest(const FinishedTasks& trials, double size, double con
 
 /// A text is quoted unless it is a plain word.
 std::string spelt(const std::string& name, const Value& value) {
-  const std::string text = to_text(value);
+  std::string text = to_text(value);
   if (const Setting* setting = find_setting(name); setting && value == Value(0.0) && !setting->zero_word.empty())
     return setting->zero_word;
   if (std::holds_alternative<double>(value) ||

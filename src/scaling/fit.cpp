@@ -118,7 +118,7 @@ std::optional<Fit> fit_from(const Curves& curves, const MasterCurve& start, cons
     // A smaller nu empties the window, and a handful of points would then send the next fit anywhere. They
     // are believed only if they confirm the latest.
     if (!can_be_fitted(points) || count_points(points) < std::min(count(rounds.front()) / 2, 2 * fewest_points)) {
-      const std::optional<Fit> narrow = fit_from(curves, master, bounds, window);
+      std::optional<Fit> narrow = fit_from(curves, master, bounds, window);
       if (narrow && narrow->settled && narrow->objection.empty() && agree(*narrow, rounds.back())) return narrow;
       return judged(rounds.back(), curves, bounds, window);
     }

@@ -29,6 +29,7 @@ std::map<const TaskKind*, std::vector<size_t>> rows_by_kind(const Table& table) 
 /// A default that an earlier release stored where it does not apply is taken out, for the same reason.
 void complete(Table& table, const Setting& setting, const std::vector<size_t>& rows) {
   std::vector<const Column*> subjects;
+  subjects.reserve(setting.conditions.size());
   for (const Condition& condition : setting.conditions) subjects.push_back(table.find(condition.setting));
   const Column* found = table.find(setting.name);
   std::vector<size_t> wrong;

@@ -1,6 +1,7 @@
 #include "verdict/answer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 
 #include <highfive/H5File.hpp>
 #include <highfive/H5Utility.hpp>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/hdf5_lock.hpp"

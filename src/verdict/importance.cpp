@@ -68,6 +68,7 @@ std::array<std::vector<Importance>, 2> importance_of(const Study& study, std::sp
     double sum = 1e-12;
     for (size_t column = 0; column < own.columns.size(); ++column) {
       std::vector<double> values;
+      values.reserve(losses.size());
       for (const Losses& fold : losses) values.push_back(fold[side][column]);
       const auto [mean, variance] = boost::math::statistics::mean_and_sample_variance(values);
       found[side][own.columns[column]] = {mean, std::sqrt(variance / independent_folds), mean};

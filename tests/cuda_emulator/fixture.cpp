@@ -59,6 +59,7 @@ TEST_CASE("workers take the usable cards in turn, and else the CPU") {
 TEST_CASE("a card that breaks fails no task, and retires its worker") {
   emulator::behaviour = {.launches_until_spoilt = 30};
   std::vector<Job> jobs;
+  jobs.reserve(60);
   for (size_t row = 0; row < 60; ++row) {
     jobs.push_back(
         {row,

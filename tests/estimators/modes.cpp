@@ -17,7 +17,7 @@ namespace {
 constexpr modes::Settings tiny{.kz = 4, .depth = 1, .width = 16, .learning_rate = 0.02, .batch = 128, .steps = 100};
 
 /// Rows of four real sites. Each site shows the sum of some hidden AR(1) series with these coefficients, and noise.
-Slices hidden_series(std::vector<double> coefficients, double noise, int length, int lattices, double seed) {
+Slices hidden_series(const std::vector<double>& coefficients, double noise, int length, int lattices, double seed) {
   const Key origin = origin_of({{"seed", seed}});
   const auto read = [=](int first, int end) {
     View view{(end - first) * length, 4};

@@ -203,7 +203,7 @@ TEST_CASE("each task of a group has its own alpha and threshold") {
 }
 
 TEST_CASE("the card embeds rows as the CPU does") {
-  const Dataset data = testing::dependent_views({300, 70, 9, GENERATE(true, false)}, 200);
+  Dataset data = testing::dependent_views({300, 70, 9, GENERATE(true, false)}, 200);
   const GroupSettings settings = testing::settings_for(data, {.kz = 5, .width = 12}, {.batch = 40, .eval_batch = 64});
   const Rows rows{30, 250};
   const Embeddings truth =

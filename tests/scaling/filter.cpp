@@ -17,6 +17,7 @@ std::string kept(const std::string& filter) {
                                            {{"L", 12.0}, {"T", 3.0}, {"N", 100.0}, {"id", "12f000"}, {"split", "rows"}},
                                            {{"L", 16.0}, {"T", -1.0}, {"N", 900.0}, {"id", "77"}, {"kz", 4.0}}};
   std::vector<FinishedTask> tasks;
+  tasks.reserve(rows.size());
   for (const Values& row : rows) tasks.push_back({row, {row}});
   FinishedTasks all;
   for (const FinishedTask& task : tasks) all.push_back(&task);

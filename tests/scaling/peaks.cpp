@@ -58,8 +58,10 @@ namespace {
 template <class Law>
 Curve on_grid(double size, double step, double shift, Law law, infodim::Random& random) {
   Curve curve{size};
-  for (double control = 0.5 + shift * step; control < 4.5; control += step)
+  for (int i = 0; (shift + i) * step < 4; ++i) {
+    const double control = 0.5 + (shift + i) * step;
     curve.points.push_back({control, law(control) + 1e-3 * random.normal(), 1e-3});
+  }
   return curve;
 }
 

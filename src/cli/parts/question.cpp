@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
+#include <filesystem>
 
 #include "base/error.hpp"
 #include "cli/parts/header_flag.hpp"

@@ -39,7 +39,8 @@ std::optional<double> own_dimension(const PairedRows& embeddings) {
   const auto whole = levina_bickel(views[0], embeddings.stretches);
   const auto shared = levina_bickel(product(views[0], axes * weights.asDiagonal()), embeddings.stretches);
   const double near = whole[0], far = whole[1], cleaned = shared[1];
-  if (!(std::max(near, far) < 1.15 * std::min(near, far) && far < 1.35 * cleaned)) return std::nullopt;
+  const bool agree = std::max(near, far) < 1.15 * std::min(near, far) && far < 1.35 * cleaned;
+  if (!agree) return std::nullopt;
   // Fine wrinkles make the whole embedding read high, and shrinking them makes it read low.
   return (far + cleaned) / 2;
 }

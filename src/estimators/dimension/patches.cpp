@@ -86,6 +86,7 @@ struct Tally {
 
     // A few passes of a trajectory span fewer directions than the space through which they run.
     std::vector<int> visits;
+    visits.reserve(members.size());
     for (const int row : members) visits.push_back(coordinates.stretches[row]);
     std::ranges::sort(visits);
     const auto count = std::ranges::unique(visits).begin() - visits.begin();

@@ -34,6 +34,7 @@ PairedRows shuffled(const Embedded& embedded) {
 
 std::vector<Mode> marked_modes(const SharedModes& modes, const Coordinates& coordinates) {
   std::vector<Mode> all;
+  all.reserve(modes.held_out.size());
   for (const Agreement& own : modes.held_out) all.push_back({own.sigmas() > mode_sigmas ? own.correlation : 0, true});
   Points parts = coordinates.axes.cwiseAbs();
   for (const auto& axis : parts.colwise()) {
@@ -80,7 +81,7 @@ Further further_direction(const std::vector<PatchSize>& sizes, int d, double wea
   const bool is_fading = last.back().covariance < 0.85 * last[0].covariance;
   if (is_fading && sizes.size() <= 4 && last.back().covariance < weakest && last.back().correlation > 0.6)
     return Further::unclear;
-  return least > 0.6 || (least > 0.25 && slope > 0.6 && !(is_fading && last.back().correlation > 0.85))
+  return least > 0.6 || (least > 0.25 && slope > 0.6 && (!is_fading || last.back().correlation <= 0.85))
              ? Further::some
              : Further::unclear;
 }
@@ -116,7 +117,8 @@ Readout read_dimension(const Embedded& embedded, double held_out_bits) {
   const SharedModes modes = shared_modes(embeddings);
   const bool is_tight = held_out_bits > 5 && !modes.held_out.empty() && modes.training_correlations[0] > 0.98;
   const std::optional<double> own = is_tight ? own_dimension(embeddings) : std::nullopt;
-  const Coordinates coordinates = choose_coordinates(modes, own ? 2 * static_cast<int>(*own + 0.5) + 1 : embedded.kz);
+  const Coordinates coordinates =
+      choose_coordinates(modes, own ? 2 * static_cast<int>(std::lround(*own)) + 1 : embedded.kz);
   found.modes = marked_modes(modes, coordinates);
   found.coordinates = static_cast<int>(coordinates.axes.cols());
   const double error = modes.held_out.empty() ? 1 / std::sqrt(embeddings.held_rows() - 3) : modes.held_out[0].error;

@@ -44,7 +44,7 @@ double neural_pilot(const Values& task, double budget) {
   settings.train_rows = steps * batch;
   settings.shape.rows = settings.train_rows + held_out;
   settings.training.patience = 0;
-  const Dataset data{repeated(few.x, settings.shape.rows), repeated(few.y, settings.shape.rows), settings.train_rows};
+  Dataset data{repeated(few.x, settings.shape.rows), repeated(few.y, settings.shape.rows), settings.train_rows};
   const auto train = [&](int count) {
     settings.training.epochs = count;
     return processor_seconds([&] { estimate_each(settings, {1, [&](size_t) { return data; }}, {}, [](auto&&...) {}); });

@@ -17,7 +17,8 @@ std::vector<double> round_grid(double low, double high, double steps, double fin
                                           [&](double factor) { return std::abs(std::log(factor * decade / wanted)); });
   if (finest > 0) step = finest * std::max(std::round(step / finest), 1.0);
   std::vector<double> grid;
-  for (double i = std::ceil(low / step - 1e-9); i * step <= high + 1e-9 * step && grid.size() < 3 * steps; ++i)
+  for (long i = std::lround(std::ceil(low / step - 1e-9)); i * step <= high + 1e-9 * step && grid.size() < 3 * steps;
+       ++i)
     grid.push_back(parse_number(fmt::format("{:.12g}", i * step)).value_or(low));
   return grid;
 }
