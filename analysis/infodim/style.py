@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Annotation
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
@@ -30,6 +31,7 @@ SETTINGS: dict[Any, Any] = {
     "figure.figsize": (FULL_WIDTH, 3.1),
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 4),
     "font.size": 9,
     "axes.titlesize": "medium",
     "axes.titlelocation": "left",
@@ -277,17 +279,20 @@ def draw_line(ax: Axes, points: Sequence[Json], look: Look) -> None:
 
 
 def mark_shares(ax: Axes, points: Sequence[Json], look: Look) -> None:
-    """Of whole numbers: the share of the seeds unless it is all, and a cross at the foot where none gave one."""
+    """Of whole numbers: the least share of the seeds at each place, and a cross at the foot where none gave one."""
     ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    ax.margins(y=0.12)
+    ax.margins(y=0.25)
     for point in points:
         if point["y"] is None:
             ax.plot(point["x"], 0.04, "x", color=look.colour, transform=ax.get_xaxis_transform(), scaley=False)
             ax.update_datalim([(point["x"], 0)])
         elif point["share"] < 1:
             place = (point["x"], point["y"])
-            own: Json = {"color": look.colour, "fontsize": "x-small", "ha": "center"}
-            ax.annotate(f"{point['share']:.0%}", place, (0, 4), textcoords="offset points", **own)
+            shown = next((text for text in ax.texts if isinstance(text, Annotation) and text.xy == place), None)
+            if shown is None:
+                shown = ax.annotate("100%", place, (0, 4), textcoords="offset points", fontsize="x-small", ha="center")
+            if 100 * point["share"] < float(shown.get_text().rstrip("%")):
+                shown.set(text=f"{point['share']:.0%}", color=look.colour)
 
 
 def share_keys(lines: Iterable[Json]) -> list[Line2D]:
