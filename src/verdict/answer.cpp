@@ -23,6 +23,7 @@ Study study_at(Question question, std::optional<int> lag, const ReadRecording& r
 std::vector<AtLag> scan_lags(Question question, const ReadRecording& read, const Trainer& trainer) {
   question.choices.is_control = true;
   std::vector<Study> studies;
+  studies.reserve(question.lags.size());
   for (const int lag : question.lags) studies.push_back(study_at(question, lag, read));
   std::vector<AtLag> scan;
   for (size_t i = 0; const std::vector<Estimate>& estimates : trainer.run(studies)) {
