@@ -40,6 +40,7 @@ int launched_copies() {
 void prefer_settings(int copies) {
   setenv("HOME", "/", 0);                            // Open MPI does not start without one.
   setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);  // A killed job's semaphore would hang the next open.
+  setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);    // Ranks that share a core would spin away each other's time.
   setenv("OMPI_MCA_fs_ufs_lock_algorithm", "1", 0);  // No locks: on NFS, a reader's would block our writes for good.
   const bool one_node =
       copies == 0 ? std::getenv("PMIX_RANK") == nullptr : environment_number("OMPI_COMM_WORLD_LOCAL_SIZE") == copies;
