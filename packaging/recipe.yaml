@@ -12,7 +12,8 @@ build:
 requirements:
   build: [gxx_linux-64, sysroot_linux-64, cmake]
   host: [libtorch, openmpi, hdf5, libboost-devel, yaml-cpp, libhwy, fmt, libzip, libmatio, libpng, zlib, python]
-  run: [python, h5py, numpy, pandas >=3, xarray, matplotlib-base, jinja2]
+  # LibTorch is named again with its build, or a program without CUDA may be given gigabytes of it.
+  run: ["libtorch ${{ libtorch }}", python, h5py, numpy, pandas >=3, xarray, matplotlib-base, jinja2]
 
 tests:
   - script:
