@@ -159,13 +159,13 @@ def run_seconds(text: str) -> float:
 
 
 def own_seconds(workload: str) -> float:
-    """From whole commands of two lengths. At T = 0 there is no sampling."""
+    """From whole commands of two lengths, so that the sampling cancels."""
     if workload == "F":
         sweep = "{source: gaussian, N: infinite}\nestimator: {kz: {from: 8, to: 64, step: 8}}"
         short, long = (run_seconds(f"data: {sweep}\ntraining: {{steps: {steps}}}") for steps in (100, 600))
         return (long - short) / 500 * FRESH_STEPS / SWEEP
     more = max(600 // int(workload), 10)
-    data = f"data: {{source: ising, L: {workload}, T: 0}}"
+    data = f"data: {{source: ising, L: {workload}, T: 2.3}}"
     short, long = (run_seconds(f"{data}\ntraining: {{epochs: {epochs}, patience: 0}}") for epochs in (2, 2 + more))
     return (long - short) / more * EPOCHS
 
