@@ -59,7 +59,10 @@ def test_a_lost_host_under_mpirun(net, experiment, thirty_rows, tmp_path, fate):
         assert "host2" in log.read_text().split("1 thread")[-1], log.read_text()
     else:
         assert "rank 2 on host2 has been silent" in log.read_text()
-        assert (status, len(finished_rows(store))) == (0, 30), log.read_text()
+        # A worker that is cut off for long gives up, and the launcher may hear of that before it hears of the end.
+        gave_up = "rank 2: the master is silent" in log.read_text()
+        assert status in ((0, 75) if gave_up else (0,)), log.read_text()
+        assert len(finished_rows(store)) == 30
     infodim(*run)
     assert finished_rows(store) == thirty_rows
 
