@@ -2,9 +2,11 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <ranges>
 
 #include "estimators/neural/finite_loop.hpp"
 #include "estimators/neural/libtorch_module.hpp"
+#include "kernels/cpu/signs.hpp"
 #include "support/datasets.hpp"
 #include "support/instruction_sets.hpp"
 
@@ -19,6 +21,8 @@ struct Sizes {
 
 // Single precision has an epsilon of 6e-8, and a score passes through some hundreds of roundings.
 constexpr double forward_tolerance = 1e-5;
+// The unit of a table is 1/500 of its rows' mean size, and rounding errs by 0.29 units.
+constexpr double table_tolerance = 1e-3;
 
 /// Among many pairs, a hidden unit or two of the head lie within rounding of the kink, and fall on its other side.
 /// Each moves one entry of the head's gradient by 1 / n^2, where its n * H entries are about 1 / 2n in size.
@@ -34,6 +38,26 @@ std::vector<float> flat(const LayerWeights& layer) {
   return values;
 }
 
+/// Makes whole numbers of units of a first layer's weights, which its tables then hold exactly. Otherwise their
+/// rounding, which tests/kernels/signs.cpp bounds, would move units across the kink and so blunt the comparison.
+void fit_to_tables(LayerWeights& layer) {
+  for (int first = 0; first < layer.inputs; first += 64) {
+    for (int column = 0; column < layer.outputs; ++column) {
+      auto weights =
+          std::views::iota(first, std::min(first + 64, layer.inputs)) |
+          std::views::transform([&](int row) -> float& { return layer.weights[row * layer.outputs + column]; });
+      double unit = 0, left = kernels::cpu::units_in_a_sum;
+      for (const float weight : weights) unit += std::abs(weight) / kernels::cpu::units_in_a_sum;
+      for (float& weight : weights) {
+        const double units = std::trunc(weight / unit);
+        left -= std::abs(units);
+        weight = static_cast<float>(units * unit);
+      }
+      weights[0] += static_cast<float>(std::copysign(left * unit, weights[0]));
+    }
+  }
+}
+
 void check_against_plain(Sizes sizes, bool binary, const Architecture& kind = {}, Objective objective = {}) {
   CAPTURE(binary, sizes.x_width, sizes.y_width, sizes.batch, sizes.block, sizes.kz, sizes.depth, sizes.width,
           sizes.head_width);
@@ -47,6 +71,12 @@ void check_against_plain(Sizes sizes, bool binary, const Architecture& kind = {}
   Random random({4, 4});
   for (LayerWeights& layer : initial) {
     if (layer.is_form) std::ranges::generate(layer.weights, [&] { return 0.2 * random.normal(); });
+  }
+  const auto has_tables = [&](size_t layer) {
+    return binary && !kind.siamese && (layer == 0 || layer == sizes.depth + 1);
+  };
+  for (size_t layer = 0; layer < initial.size(); ++layer) {
+    if (has_tables(layer)) fit_to_tables(initial[layer]);
   }
   const std::vector<int> batch = epoch_order(sizes.batch, data.origin, 1);
 
@@ -69,7 +99,8 @@ void check_against_plain(Sizes sizes, bool binary, const Architecture& kind = {}
       CAPTURE(layer);
       // x's quadratic form cancels within a row, and so has no gradient.
       if (objective == Objective::infonce && gradient[layer].is_form && layer + 2 == gradient.size()) continue;
-      CHECK(relative_error(flat(found[layer]), flat(gradient[layer])) < gradient_tolerance(sizes));
+      CHECK(relative_error(flat(found[layer]), flat(gradient[layer])) <
+            gradient_tolerance(sizes) + (has_tables(layer) ? table_tolerance : 0));
     }
   });
 }
@@ -103,7 +134,11 @@ TEST_CASE("every tuned critic matches LibTorch under every objective") {
 }
 
 TEST_CASE("twenty tuned Adam steps follow LibTorch's") {
-  const Dataset data = testing::dependent_views({300, 70, 45, GENERATE(true, false)}, 250);
+  const bool binary = GENERATE(true, false);
+  const Dataset data = testing::dependent_views({300, 70, 45, binary}, 250);
+  // After one step the weights no longer fit the tables. Rounding then moves a few units in 10,000 across the kink, and
+  // the error is the root of that share.
+  const double tolerance = binary ? 0.04 : 1e-3;
   // Under MINE a hybrid head's offset starts with no gradient, and Adam makes a whole step of its rounding.
   const Training training{.objective = GENERATE(Objective::symmetric_infonce, Objective::mine), .batch = 50};
   const CriticKind critic = training.objective == Objective::mine ? CriticKind::separable : CriticKind::hybrid;
@@ -127,6 +162,7 @@ TEST_CASE("twenty tuned Adam steps follow LibTorch's") {
   };
   const std::vector<float> truth =
       moved(*make_plain_critic(data, architecture, training, initial, {}, Precision::float64));
-  testing::on_every_instruction_set(
-      [&] { CHECK(relative_error(moved(*make_tuned_critic(data, architecture, training, initial)), truth) < 1e-3); });
+  testing::on_every_instruction_set([&] {
+    CHECK(relative_error(moved(*make_tuned_critic(data, architecture, training, initial)), truth) < tolerance);
+  });
 }

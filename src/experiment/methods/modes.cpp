@@ -82,7 +82,7 @@ Method modes_method() {
       .help =
           "Scaling dimensions, from the most correlated functions of two slices of a long lattice. It uses "
           "neither the energy nor any symmetry of the spins.",
-      .revision = 1,
+      .revision = 2,
       .settings = settings,
       .defaults = {{"split", "slices"}, {"ising.N", 4e6}, {"potts.N", 4e6}},
       .results = results(),

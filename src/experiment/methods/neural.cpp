@@ -43,7 +43,7 @@ void run_together(std::span<const Values> tasks, const Device& device, const Del
 Method neural_method() {
   return {.name = "neural",
           .help = "Trains a critic, which gives a lower bound on the information, and a dimension.",
-          .revision = 1,
+          .revision = 2,
           .settings = settings_of<Architecture, Readings, Training, Holdout>(),
           .results = neural_results(),
           .series = neural_series(),

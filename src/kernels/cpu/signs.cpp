@@ -1,7 +1,6 @@
 #include "kernels/cpu/signs.hpp"
 
-#include <hwy/cache_control.h>
-
+#include <algorithm>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
@@ -13,79 +12,142 @@
 HWY_BEFORE_NAMESPACE();
 namespace infodim::kernels::cpu::HWY_NAMESPACE {
 
+// In a table the columns of two neighbouring panels alternate, so each pair lies in the lane that their floats have.
+using PairTag = hn::Repartition<int16_t, Tag>;
+using Pairs = hn::Vec<PairTag>;
+constexpr PairTag pair_tag;
+constexpr hn::RebindToSigned<Tag> whole_tag;
+
 constexpr int vectors = panel_width / lanes;  // In one row of a panel.
-constexpr int tile_rows = 8 / vectors;
-constexpr int table_floats = 16 * panel_width, word_floats = 16 * table_floats;
+constexpr int tile_rows = vectors == 1 ? 4 : 2;
+constexpr int entry_size = 2 * panel_width, table_size = 16 * entry_size;
 constexpr uint64_t lookup_bits = 0x7878787878787878;
+
+using Tile = Vector[tile_rows][2][vectors];
 
 HWY_INLINE Lookups to_lookups(uint64_t bits) { return {bits << 3 & lookup_bits, bits >> 1 & lookup_bits}; }
 HWY_INLINE uint64_t to_bits(Lookups lookups) { return lookups.even >> 3 | lookups.odd << 1; }
 
-/// The 16 tables of 64 consecutive rows of one panel, in the order of a Lookups' bytes.
-HWY_INLINE void tabulate(const float* rows, float* tables) {
-  for (int table = 0; table < 16; ++table) {
-    const float* four = rows + (table % 8 * 2 + table / 8) * 4 * panel_width;
-    for (int v = 0; v < panel_width; v += lanes) {
-      Vector pairs[2][4];
+/// Into the second cache, since the tables fill the first.
+HWY_INLINE void fetch(const void* line) { __builtin_prefetch(line, 0, 2); }
+
+/// The largest size that a signed sum of 64 rows can have.
+HWY_INLINE Vector sum_of_sizes(const float* rows) {
+  Vector sums[4] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+  for (int row = 0; row < 64; row += 4) {
+    for (int r = 0; r < 4; ++r) sums[r] = hn::Add(sums[r], hn::Abs(load(rows + (row + r) * panel_width)));
+  }
+  return hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
+}
+
+/// Of 64 consecutive rows of a panel and of the next, which lies `stride` further on.
+HWY_INLINE void tabulate(const float* rows, size_t stride, SumTables& tables) {
+  const Vector rounder = splat(0x1.8p23F);  // Adding it leaves the nearest whole number in a float's lowest bits.
+  for (int v = 0; v < panel_width; v += lanes) {
+    Vector per_unit[2];
+    for (int side = 0; side < 2; ++side) {
+      const Vector largest = sum_of_sizes(rows + side * stride + v);
+      per_unit[side] = hn::Div(splat(units_in_a_sum), hn::Max(largest, splat(1e-30F)));
+      store(hn::Mul(largest, splat(1 / units_in_a_sum / 65536)), tables.units[side] + v);
+    }
+    const auto rounded = [&](int row) HWY_ATTR {
+      const float* low = rows + row * panel_width + v;
+      const auto first = hn::BitCast(pair_tag, hn::MulAdd(load(low), per_unit[0], rounder));
+      const auto second = hn::BitCast(whole_tag, hn::MulAdd(load(low + stride), per_unit[1], rounder));
+      return hn::OddEven(hn::BitCast(pair_tag, hn::ShiftLeft<16>(second)), first);
+    };
+    for (int table = 0; table < 16; ++table) {
+      const int row = (table % 8 * 2 + table / 8) * 4;
+      Pairs twos[2][4];
       for (int half = 0; half < 2; ++half) {
-        const Vector a = load(four + 2 * half * panel_width + v), b = load(four + (2 * half + 1) * panel_width + v);
-        pairs[half][3] = hn::Add(a, b);
-        pairs[half][0] = hn::Neg(pairs[half][3]);
-        pairs[half][1] = hn::Sub(a, b);
-        pairs[half][2] = hn::Sub(b, a);
+        const Pairs a = rounded(row + 2 * half), b = rounded(row + 2 * half + 1);
+        twos[half][3] = hn::Add(a, b);
+        twos[half][0] = hn::Neg(twos[half][3]);
+        twos[half][1] = hn::Sub(a, b);
+        twos[half][2] = hn::Sub(b, a);
       }
       HWY_UNROLL(16)
       for (int entry = 0; entry < 16; ++entry) {
-        store(hn::Add(pairs[0][entry % 4], pairs[1][entry / 4]),
-              tables + table * table_floats + entry * panel_width + v);
+        hn::Store(hn::Add(twos[0][entry % 4], twos[1][entry / 4]), pair_tag,
+                  tables.entries + table * table_size + entry * entry_size + 2 * v);
       }
     }
   }
 }
 
 /// Adds to each row of the tile its 16 entries.
-HWY_INLINE void look_up(const float* tables, const Lookups* lookups, Vector (&sums)[tile_rows][vectors]) {
+HWY_INLINE void look_up(const SumTables& tables, const Lookups* lookups, Tile& tile) {
   const auto* places = reinterpret_cast<const char*>(lookups);
+  Pairs sums[tile_rows][vectors];
+  for (int i = 0; i < tile_rows * vectors; ++i) sums[i / vectors][i % vectors] = hn::Zero(pair_tag);
+  // Every table is a short constant offset from the middle one. Left alone, GCC would spend a register on each.
+  const int16_t* middle = tables.entries + 8 * table_size;
+  hwy::PreventElision(middle);
   HWY_UNROLL(8)
   for (int table = 0; table < 16; table += 2) {
-    HWY_UNROLL(8)
+    HWY_UNROLL(4)
     for (int r = 0; r < tile_rows; ++r) {
       uint16_t two = 0;  // Loads are the bottleneck, so one fetches two places.
       std::memcpy(&two, places + r * sizeof(Lookups) + table, sizeof two);
       const size_t both = two;
-      const float* first = tables + table * table_floats + (both & 0xFF) * 2;
-      const float* second = tables + (table + 1) * table_floats + (both >> 8) * 2;
+      const int16_t* first = middle + (table - 8) * table_size + (both & 0xFF) * (entry_size / 8);
+      const int16_t* second = middle + (table - 7) * table_size + (both >> 8) * (entry_size / 8);
       for (int v = 0; v < vectors; ++v) {
-        sums[r][v] = hn::Add(hn::Add(sums[r][v], load(first + v * lanes)), load(second + v * lanes));
+        sums[r][v] = hn::Add(sums[r][v], hn::Load(pair_tag, first + 2 * v * lanes));
+        sums[r][v] = hn::Add(sums[r][v], hn::Load(pair_tag, second + 2 * v * lanes));
       }
+    }
+  }
+  HWY_UNROLL(8)
+  for (int i = 0; i < tile_rows * vectors; ++i) {
+    const int r = i / vectors, v = i % vectors;
+    const auto both = hn::BitCast(whole_tag, sums[r][v]);
+    for (int side = 0; side < 2; ++side) {
+      const auto on_top = side == 0 ? hn::ShiftLeft<16>(both) : hn::And(both, hn::Set(whole_tag, -65536));
+      tile[r][side][v] = hn::MulAdd(hn::ConvertTo(tag, on_top), load(tables.units[side] + v * lanes), tile[r][side][v]);
     }
   }
 }
 
+/// Calls visit(vector, row, offset) for each of a tile's vectors; the offset counts floats from its row's start.
+HWY_INLINE void for_each(Tile& tile, size_t stride, const auto& visit) {
+  HWY_UNROLL(16)
+  for (int i = 0; i < tile_rows * 2 * vectors; ++i) {
+    const int r = i / (2 * vectors), side = i / vectors % 2, v = i % vectors;
+    visit(tile[r][side][v], r, side * stride + v * lanes);
+  }
+}
+
 void signs_forward(Signs& signs, const Matrix& weights, const Matrix& bias, Matrix& output) {
-  float* tables = signs.tables.at(0, 0);
+  SumTables& tables = signs.tables.front();
   const int rows = signs.rows, words = signs.words();
-  for (int column = 0; column < weights.columns(); column += panel_width) {
-    const float *panel = weights.at(0, column), *biases = bias.at(0, column);
+  const size_t weight_stride = weights.stride(), output_stride = output.stride();
+  for (int column = 0; column < weights.columns(); column += 2 * panel_width) {
+    const float* panel = weights.at(0, column);
     float* outputs = output.at(0, column);
+    const auto for_each_output = [&](const auto& visit) HWY_ATTR {
+      for (int c = column; c < column + 2 * panel_width; c += lanes) {
+        for (int row = 0; row < round_up(rows, tile_rows); ++row) visit(output.at(row, c), c);
+      }
+    };
+    for_each_output([&](float* place, int c) HWY_ATTR { store(load(bias.at(0, c)), place); });
     for (int word = 0; word < words; ++word, panel += 64 * panel_width) {
-      tabulate(panel, tables);
+      tabulate(panel, weight_stride, tables);
       const Lookups* lookups = &signs.by_row[word * signs.row_stride];
-      const Vector slope = splat(word + 1 == words ? leaky_slope : 1);
       for (int row = 0; row < rows; row += tile_rows) {
-        for (int line = 0; line < tile_rows / 2; ++line) hwy::Prefetch(panel + (64 + row / 2 + line) * panel_width);
-        float* tile = outputs + row * panel_width;
-        Vector sums[tile_rows][vectors];
-        for (int i = 0; i < 8; ++i) {
-          sums[i / vectors][i % vectors] = load(word == 0 ? biases + i % vectors * lanes : tile + i * lanes);
-        }
-        look_up(tables, lookups + row, sums);
-        for (int i = 0; i < 8; ++i) {
-          const Vector sum = sums[i / vectors][i % vectors];
-          store(hn::Max(sum, hn::Mul(sum, slope)), tile + i * lanes);
-        }
+        const float* ahead = panel + 64 * panel_width + size_t{panel_width / 2} * row;  // The next word's rows.
+        for (int line = 0; line < tile_rows; ++line) fetch(ahead + line % 2 * weight_stride + line / 2 * panel_width);
+        float* corner = outputs + row * panel_width;
+        Tile tile;
+        for_each(tile, output_stride,
+                 [=](Vector& sum, int r, size_t at) HWY_ATTR { sum = load(corner + r * panel_width + at); });
+        look_up(tables, lookups + row, tile);
+        for_each(tile, output_stride,
+                 [=](Vector sum, int r, size_t at) HWY_ATTR { store(sum, corner + r * panel_width + at); });
       }
     }
+    for_each_output([](float* place, int)
+                        HWY_ATTR { store(hn::Max(load(place), hn::Mul(load(place), splat(leaky_slope))), place); });
   }
 }
 
@@ -119,22 +181,24 @@ void fill_by_column(Signs& signs, int batch_words) {
 void signs_learn(Signs& signs, const Matrix& delta, AdamStep step, Parameter& weights) {
   const int batch_words = (signs.rows + 63) / 64, inputs = signs.columns;
   fill_by_column(signs, batch_words);
-  float* tables = signs.tables.at(0, 0);
+  SumTables* tables = signs.tables.data();
   const Adam adam(weights, step);
-  for (int column = 0; column < delta.columns(); column += panel_width) {
-    for (int part = 0; part < batch_words; ++part) tabulate(delta.at(64 * part, column), tables + part * word_floats);
+  const size_t stride = weights.value.stride();
+  for (int column = 0; column < delta.columns(); column += 2 * panel_width) {
+    for (int part = 0; part < batch_words; ++part) tabulate(delta.at(64 * part, column), delta.stride(), tables[part]);
     const size_t panel = weights.value.panels().index(0, column);
     for (int input = 0; input < inputs; input += tile_rows) {
-      const size_t tile = panel + input * panel_width;
       const Lookups* lookups = &signs.by_column[input / 64 * batch_words * 64 + input % 64];
-      Vector sums[tile_rows][vectors];
-      for (int i = 0; i < 8; ++i) sums[i / vectors][i % vectors] = hn::Zero(tag);
-      for (int part = 0; part < batch_words; ++part) look_up(tables + part * word_floats, lookups + 64 * part, sums);
-      HWY_UNROLL(8)
-      for (int i = 0; i < 8; ++i) {
+      const size_t corner = panel + input * panel_width;
+      Tile tile;
+      for_each(tile, stride, [](Vector& sum, int, size_t) HWY_ATTR { sum = hn::Zero(tag); });
+      for (int part = 0; part < batch_words; ++part) look_up(tables[part], lookups + 64 * part, tile);
+      for_each(tile, stride, [&](Vector gradient, int r, size_t at) HWY_ATTR {
+        const size_t index = corner + r * panel_width + at;
+        for (const float* array : {adam.value, adam.mean, adam.variance}) fetch(array + index + 16 * panel_width);
         // The padding's bits read as -1, but its weights must stay zero.
-        if (input + i / vectors < inputs) adam.update(tile + i * lanes, sums[i / vectors][i % vectors]);
-      }
+        if (input + r < inputs) adam.update(index, gradient);
+      });
     }
   }
 }
@@ -145,6 +209,8 @@ void gather(Signs& signs, const uint64_t* bits, std::span<const int> chosen) {
   Lookups* by_row = signs.by_row.data();
   for (size_t row = 0; row < chosen.size(); ++row) {
     const uint64_t* source = bits + chosen[row] * words;
+    const uint64_t* later = bits + chosen[std::min(row + 2, chosen.size() - 1)] * words;
+    for (size_t word = 0; word < words; word += 8) fetch(later + word);
     for (size_t word = 0; word < words; ++word) by_row[word * row_stride + row] = to_lookups(source[word]);
   }
 }
@@ -157,10 +223,10 @@ namespace infodim::kernels::cpu {
 
 Signs::Signs(int most_rows, int columns)
     : columns(columns),
-      row_stride(round_up(most_rows, 64)),
+      row_stride(round_up(most_rows, 64) + 4),
       by_row(size_t{1} * words() * row_stride),
       by_column(by_row.size()),
-      tables(4 * row_stride, panel_width) {}
+      tables(row_stride / 64) {}
 
 HWY_EXPORT(gather);
 void Signs::gather(const uint64_t* bits, std::span<const int> chosen) {

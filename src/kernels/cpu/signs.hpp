@@ -1,5 +1,6 @@
 // A first layer whose inputs are all +1 or -1. A table of the 16 signed sums of four rows turns four multiply-adds
 // into one addition (the "four Russians" method), in the forward product and in the weights' gradient alike.
+// Loading the tables is what takes the time, so their entries have 16 bits. The weights and Adam's moments stay floats.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +17,16 @@ struct Lookups {
   uint64_t even = 0, odd = 0;
 };
 
+/// Each column of 64 rows is rounded to a unit of its own, of which the sum of their sizes holds this many. So no
+/// signed sum overflows, even if every term is rounded up.
+inline constexpr float units_in_a_sum = 32767 - 64;
+
+/// The signed sums of 64 rows, four at a time, for the columns of two panels.
+struct alignas(64) SumTables {
+  int16_t entries[16 * 16 * 2 * panel_width];  ///< 16 tables, in the order of a Lookups' bytes.
+  float units[2][panel_width];                 ///< By panel, divided by 65,536.
+};
+
 /// A batch of signs, laid out for lookups.
 struct Signs {
   Signs(int most_rows, int columns);
@@ -26,10 +37,10 @@ struct Signs {
   int words() const { return (columns + 63) / 64; }
 
   int rows = 0, columns;
-  int row_stride;                  ///< The most rows, rounded up to a multiple of 64.
+  int row_stride;                  ///< The most rows, rounded up to a multiple of 64, and a line to spread cache sets.
   std::vector<Lookups> by_row;     ///< [words()][row_stride]
   std::vector<Lookups> by_column;  ///< [words()][batch / 64][64]; filled by signs_learn().
-  Matrix tables;                   ///< Workspace.
+  std::vector<SumTables> tables;   ///< Workspace.
 };
 
 /// output = leaky_relu(signs weights + bias).
