@@ -10,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/swendsen_wang.cpp"
 #include <hwy/foreach_target.h>
 
+#include "kernels/cpu/packed_bits-inl.h"
 #include "kernels/cpu/site_words-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -28,7 +29,8 @@ class Clusters {
 
   void sweep(const Chain& chain, uint32_t sweep) {
     draw_bonds(chain, sweep);
-    for (int axis = 1; axis < axes; ++axis) join_rows(axis);
+    join_rows<1>();
+    if constexpr (axes == 3) join_rows<2>();
     HWY_UNROLL(3)
     for (int axis = 0; axis < axes; ++axis) join_seam(axis);
     planes == 1 ? flip(chain, sweep) : relabel(chain, sweep);
@@ -58,8 +60,8 @@ class Clusters {
   }
 
   /// Trees stay so flat that a fixed number of hops nearly always reaches the root, without a branch to mispredict.
-  HWY_INLINE static void join(uint32_t* parent, uint32_t upper, uint32_t lower) {
-    uint32_t a = parent[parent[upper]], b = parent[lower];
+  HWY_INLINE static void join(uint32_t* parent, size_t upper, size_t lower) {
+    size_t a = parent[parent[upper]], b = parent[parent[lower]];
     while (HWY_UNLIKELY(((parent[a] ^ a) | (parent[b] ^ b)) != 0)) {
       a = parent[a] = parent[parent[a]];
       b = parent[b] = parent[parent[b]];
@@ -67,21 +69,30 @@ class Clusters {
     parent[a] = parent[b] = parent[lower] = std::min(a, b);
   }
 
-  void join_rows(int axis) {
+  /// Inlined into the sweep, its loops would run out of registers.
+  template <int axis>
+  HWY_NOINLINE void join_rows() {
     uint32_t* parent = parent_.data();
     const uint64_t *open = open_along(axis), *last = lattice_.axes[axis].last.data();
     const int stride = lattice_.axes[axis].stride;
-    uint32_t lower_before =
-        runs_before_[stride / 64] - 1 + std::popcount(starts_[stride / 64] & ((uint64_t{1} << (stride % 64)) - 1));
+    size_t lower_before = size_t{runs_before_[stride / 64]} - 1 +
+                          std::popcount(starts_[stride / 64] & ((uint64_t{1} << (stride % 64)) - 1));
     for (int w = 0; 64 * w + stride < lattice_.sites; ++w) {
       const uint64_t upper_starts = starts_[w], lower_starts = window(starts_.data(), 64 * w + stride);
-      const uint32_t upper_before = runs_before_[w] - 1;
+      const size_t upper_before = size_t{runs_before_[w]} - 1;
       const uint64_t repeats = open[w] << 1 & ~upper_starts & ~lower_starts;  // Its left neighbour joins the same runs.
-      for (uint64_t bonds = open[w] & ~last[w] & ~repeats; bonds != 0; bonds &= bonds - 1) {
-        const uint64_t up_to_bond = bonds ^ (bonds - 1);
-        join(parent, upper_before + std::popcount(upper_starts & up_to_bond),
-             lower_before + std::popcount(lower_starts & up_to_bond));
-      }
+      const uint64_t bonds = open[w] & ~last[w] & ~repeats;
+      const auto for_each = [&](uint64_t left, const auto& visit) HWY_ATTR {
+        for (; left != 0; left &= left - 1) {
+          const uint64_t up_to_bond = left ^ (left - 1);
+          visit(upper_before + std::popcount(upper_starts & up_to_bond),
+                lower_before + std::popcount(lower_starts & up_to_bond));
+        }
+      };
+      // Most bonds are the first to reach their lower run, which so needs no search. A carry from its start finds it.
+      const uint64_t firsts = axis == 1 ? (~(bonds | lower_starts >> 1) + lower_starts) & bonds : 0;
+      for_each(firsts, [=](size_t upper, size_t lower) HWY_ATTR { parent[lower] = parent[upper]; });
+      for_each(bonds & ~firsts, [=](size_t upper, size_t lower) HWY_ATTR { join(parent, upper, lower); });
       lower_before += std::popcount(lower_starts);
     }
   }
@@ -101,20 +112,22 @@ class Clusters {
   void flip(const Chain& chain, uint32_t sweep) {
     const uint32_t* parent = parent_.data();
     uint8_t* flips = changes_.data();
-    uint32_t run = 0;
-    uint64_t previous = 0;
     Words random{};
     for (int w = 0; w < lattice_.words; ++w) {
       if (w % 2 == 0) random = flip_bits(chain, sweep, w / 2);
       const uint64_t own_bits = random.word[w % 2 * 2] | uint64_t{random.word[w % 2 * 2 + 1]} << 32;
-      uint64_t flipped = -previous;  // Each run overwrites the bits from its first site on.
-      for (uint64_t starts = starts_[w]; starts != 0; starts &= starts - 1, ++run) {
-        const int first = std::countr_zero(starts);
-        flips[run] = own_bits >> first & 1;
-        const uint64_t bit = flips[run] = flips[parent[run]];
-        flipped ^= -(bit ^ previous) << first;
-        previous = bit;
-      }
+      bits_to_bytes(extract(own_bits, starts_[w]), flips + runs_before_[w]);
+    }
+    const size_t runs = runs_before_.back();
+    HWY_UNROLL(4)
+    for (size_t run = 0; run < runs; ++run) flips[run] = flips[parent[run]];
+    uint64_t previous = 0;
+    for (int w = 0; w < lattice_.words; ++w) {
+      // Marks the starts at which the bit changes, and then carries each change on to the word's end.
+      const uint64_t by_run = bytes_to_bits(flips + runs_before_[w]);
+      uint64_t flipped = deposit(by_run ^ (by_run << 1 | previous), starts_[w]) ^ previous;
+      for (int shift = 1; shift < 64; shift *= 2) flipped ^= flipped << shift;
+      previous = flipped >> 63;
       lattice_.spins[w] ^= flipped & lattice_.valid[w];
     }
   }
