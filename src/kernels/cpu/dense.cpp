@@ -88,7 +88,11 @@ void dense_learn(const Matrix& input, const Matrix& delta, int rows, AdamStep st
   const Adam adam(weights, step);
   const Panels<float> values = weights.value.panels();
   multiply<Left::transposed>(
-      input, delta, input.columns(), 0, round_up(rows, panel_width), [](int, int) HWY_ATTR { return hn::Zero(tag); },
+      input, delta, input.columns(), 0, round_up(rows, panel_width),
+      [=](int row, int column) HWY_ATTR {
+        adam.fetch(values.index(row, column));
+        return hn::Zero(tag);
+      },
       [=](int row, int column, Vector gradient) HWY_ATTR { adam.update(values.index(row, column), gradient); });
 }
 

@@ -1,6 +1,7 @@
 #include "kernels/cpu/matrix.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #ifdef __SSE2__
 #include <pmmintrin.h>
@@ -8,12 +9,22 @@
 
 namespace infodim::kernels::cpu {
 
+namespace {
+
+/// A copy of constant length is a few instructions, and any other is a call.
+void copy_in_panel(const float* from, int columns_left, float* to) {
+  if (columns_left >= panel_width) return void(std::memcpy(to, from, panel_width * sizeof(float)));
+  std::copy_n(from, columns_left, to);
+}
+
+}  // namespace
+
 Matrix::Matrix(int rows, int columns)
     : rows_(rows), columns_(columns), data_(padded_columns() / panel_width * stride()) {}
 
 void Matrix::read_row(int row, const float* source) {
   for (int column = 0; column < columns_; column += panel_width) {
-    std::copy_n(source + column, std::min(panel_width, columns_ - column), at(row, column));
+    copy_in_panel(source + column, columns_ - column, at(row, column));
   }
 }
 
@@ -24,7 +35,7 @@ void Matrix::read_from(const float* source) {
 void Matrix::write_to(float* target, int row_count) const {
   for (size_t row = 0; row < row_count; ++row) {
     for (int column = 0; column < columns_; column += panel_width) {
-      std::copy_n(at(row, column), std::min(panel_width, columns_ - column), target + row * columns_ + column);
+      copy_in_panel(at(row, column), columns_ - column, target + row * columns_ + column);
     }
   }
 }

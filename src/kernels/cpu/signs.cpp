@@ -28,9 +28,6 @@ using Tile = Vector[tile_rows][2][vectors];
 HWY_INLINE Lookups to_lookups(uint64_t bits) { return {bits << 3 & lookup_bits, bits >> 1 & lookup_bits}; }
 HWY_INLINE uint64_t to_bits(Lookups lookups) { return lookups.even >> 3 | lookups.odd << 1; }
 
-/// Into the second cache, since the tables fill the first.
-HWY_INLINE void fetch(const void* line) { __builtin_prefetch(line, 0, 2); }
-
 /// The largest size that a signed sum of 64 rows can have.
 HWY_INLINE Vector sum_of_sizes(const float* rows) {
   Vector sums[4] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
@@ -136,7 +133,8 @@ void signs_forward(Signs& signs, const Matrix& weights, const Matrix& bias, Matr
       const Lookups* lookups = &signs.by_row[word * signs.row_stride];
       for (int row = 0; row < rows; row += tile_rows) {
         const float* ahead = panel + 64 * panel_width + size_t{panel_width / 2} * row;  // The next word's rows.
-        for (int line = 0; line < tile_rows; ++line) fetch(ahead + line % 2 * weight_stride + line / 2 * panel_width);
+        for (int line = 0; line < tile_rows; ++line)
+          prefetch(ahead + line % 2 * weight_stride + line / 2 * panel_width);
         float* corner = outputs + row * panel_width;
         Tile tile;
         for_each(tile, output_stride,
@@ -195,7 +193,7 @@ void signs_learn(Signs& signs, const Matrix& delta, AdamStep step, Parameter& we
       for (int part = 0; part < batch_words; ++part) look_up(tables[part], lookups + 64 * part, tile);
       for_each(tile, stride, [&](Vector gradient, int r, size_t at) HWY_ATTR {
         const size_t index = corner + r * panel_width + at;
-        for (const float* array : {adam.value, adam.mean, adam.variance}) fetch(array + index + 16 * panel_width);
+        adam.fetch(index + 16 * panel_width);
         // The padding's bits read as -1, but its weights must stay zero.
         if (input + r < inputs) adam.update(index, gradient);
       });
@@ -210,7 +208,7 @@ void gather(Signs& signs, const uint64_t* bits, std::span<const int> chosen) {
   for (size_t row = 0; row < chosen.size(); ++row) {
     const uint64_t* source = bits + chosen[row] * words;
     const uint64_t* later = bits + chosen[std::min(row + 2, chosen.size() - 1)] * words;
-    for (size_t word = 0; word < words; word += 8) fetch(later + word);
+    for (size_t word = 0; word < words; word += 8) prefetch(later + word);
     for (size_t word = 0; word < words; ++word) by_row[word * row_stride + row] = to_lookups(source[word]);
   }
 }

@@ -25,6 +25,9 @@ HWY_INLINE Vector splat(float value) { return hn::Set(tag, value); }
 HWY_INLINE Vector load(const float* from) { return hn::Load(tag, from); }
 HWY_INLINE void store(Vector value, float* to) { hn::Store(value, tag, to); }
 
+/// Into the second cache, since a kernel's own data fill the first.
+HWY_INLINE void prefetch(const void* line) { __builtin_prefetch(line, 0, 2); }
+
 /// An estimate, whose bits differ between Intel and AMD. So the portable instruction set does not use it.
 HWY_INLINE Vector inverse_root(Vector x) {
   return HWY_TARGET == HWY_SSE2 ? hn::Div(splat(1), hn::Sqrt(x)) : hn::ApproximateReciprocalSqrt(x);
@@ -37,6 +40,10 @@ struct Adam {
         mean(parameter.mean.at(0, 0)),
         variance(parameter.variance.at(0, 0)),
         step(step) {}
+
+  HWY_INLINE void fetch(size_t index) const {
+    for (const float* array : {value, mean, variance}) prefetch(array + index);
+  }
 
   HWY_INLINE void update(size_t index, Vector gradient) const {
     const Vector m = hn::MulAdd(load(mean + index), splat(adam_beta_1), hn::Mul(gradient, splat(1 - adam_beta_1)));
