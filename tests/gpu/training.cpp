@@ -160,12 +160,14 @@ TEST_CASE("whole Ising tasks give the CPU's rows") {
   std::vector<Values> tasks = {small_task(2.1, 0), small_task(1.8, 1), small_task(2.3, 2), small_task(2.3, 3),
                                small_task(2.6, 0)};
   tasks[3]["sampler"] = "metropolis";
-  if (GENERATE(false, true)) {
+  const bool noisy = GENERATE(false, true);
+  if (noisy) {
     tasks.resize(2);
     for (Values& task : tasks) task["noise"] = 0.3 + number(task, "seed");
   }
   on_gpu([&](Products products) {
-    const double tolerance = products == Products::tf32 ? 0.03 : 1e-3;
+    // On plain spins the CPU's first layer rounds about as TF32 does.
+    const double tolerance = products == Products::tf32 || !noisy ? 0.03 : 1e-3;
     const std::map<size_t, Record> rows = run_together(tasks);
     REQUIRE(rows.size() == tasks.size());
     for (const auto& [position, row] : rows) {
@@ -206,9 +208,9 @@ TEST_CASE("the card embeds rows as the CPU does") {
   Dataset data = testing::dependent_views({300, 70, 9, GENERATE(true, false)}, 200);
   const GroupSettings settings = testing::settings_for(data, {.kz = 5, .width = 12}, {.batch = 40, .eval_batch = 64});
   const Rows rows{30, 250};
-  const Embeddings truth =
-      make_critic({&data, initial_weights(settings.architecture, data)}, settings.architecture, settings.training)
-          ->embed(rows);
+  const Embeddings truth = make_plain_critic(data, settings.architecture, settings.training,
+                                             initial_weights(settings.architecture, data), {}, Precision::float64)
+                               ->embed(rows);
   on_gpu([&](Products products) {
     GpuCritics critics(settings, 2);
     critics.load({.draw = [&](size_t) { return data; }}, 0, {1});
