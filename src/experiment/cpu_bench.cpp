@@ -61,10 +61,10 @@ double floor_seconds(const Dataset& data) {
   const double first_layer = 1.0 * (data.x.width + data.y.width) * architecture.width, later = weights - first_layer;
   const int steps = train_rows / training.batch;
   const double batch = training.batch, held_out = all_rows - train_rows, head = architecture.head_width;
-  // One operation on one lane each: a multiply-add; an addition from a table, for four spins; Adam's twelve for a
-  // weight; and for each hidden unit of a pair, two forward and three backward.
-  const double step = batch * (2 * first_layer / 4 + 3 * later) + 12 * weights + 5 * batch * batch * head;
-  const double evaluation = held_out * (first_layer / 4 + later) + 2 * held_out * held_out * head;
+  // One operation on one lane each: a multiply-add; an addition from a table, for four spins and two columns; Adam's
+  // twelve for a weight; and for each hidden unit of a pair, two forward and three backward.
+  const double step = batch * (2 * first_layer / 8 + 3 * later) + 12 * weights + 5 * batch * batch * head;
+  const double evaluation = held_out * (first_layer / 8 + later) + 2 * held_out * held_out * head;
 
   double lanes = 0;
   const double loop = median_seconds(5, 0.2, [&] { lanes = kernels::cpu::multiply_add_loop(1'000'000); });
