@@ -72,13 +72,12 @@ class PlainCritic final : public Critic {
   double step_nats() const override { return mine(model_->step_nats).item<double>(); }
 
   double information_nats(Rows block) override {
-    // All the pairs of a block at once would take gigabytes.
-    constexpr int64_t most_units = 1 << 24;
     const Architecture& sizes = own_.architecture;
-    const int64_t strip =
-        std::max<int64_t>(most_units / std::max({2 * sizes.kz, sizes.width, sizes.head_width}) / block.count, 1);
+    const int units = std::max({2 * sizes.kz, sizes.width, sizes.head_width});
     return reporting_lack_of_memory([&] {
       const Tensor x = encode(0, block), y = encode(1, block);
+      // All the pairs of a block at once would take gigabytes. A CPU is quickest with what fits in its cache.
+      const int strip = std::max((x.is_cpu() ? 1 << 21 : 1 << 24) / units / block.count, 1);
       ScoreSums sums(model_->training);
       for (int64_t first = 0; first < block.count; first += strip)
         sums.add(own_.score(x.slice(1, first, first + strip), y));
