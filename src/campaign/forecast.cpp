@@ -13,6 +13,7 @@
 
 #include "base/interrupt.hpp"
 #include "campaign/scheduler.hpp"
+#include "experiment/method.hpp"
 #include "experiment/pilot.hpp"
 
 namespace infodim {
@@ -38,11 +39,21 @@ std::vector<Values> group_of(const Task& task, const std::vector<PendingTask>& t
   std::vector<Values> group = {task.values()};
   for (const PendingTask& other : tasks) {
     if (!task.point->shares_samples || group.size() == most_sharing(tasks.size(), threads)) break;
-    if (&other.task != &task && other.task.seed == task.seed && other.task.point->shape == task.point->shape) {
+    if (other.task.id() != task.id() && other.task.seed == task.seed && other.task.point->shape == task.point->shape) {
       group.push_back(other.task.values());
     }
   }
   return group;
+}
+
+double bytes_of(const std::vector<Values>& group) {
+  double own = 0, shared = 0;
+  for (const Values& task : group) {
+    const Needs needs = method_of(task).needs(task);
+    own += needs.bytes - needs.shared_bytes;
+    shared = needs.shared_bytes;
+  }
+  return own + shared;
 }
 
 struct Pilot {
@@ -69,7 +80,7 @@ Pilot run_pilot(const std::vector<PendingTask>& tasks, double reckoned, int thre
     if (task.point->bytes > node_memory_bytes() / 4) continue;
     try {
       const std::vector<Values> group = group_of(task, tasks, threads);
-      reckoned_bytes = std::max(reckoned_bytes, task.point->bytes * group.size());
+      reckoned_bytes = std::max(reckoned_bytes, bytes_of(group));
       ratios.push_back(pilot_seconds(group, seconds / fewest_picks) / task.point->seconds);
     } catch (const std::exception&) {
       continue;  // A run will say why.
@@ -88,16 +99,12 @@ Forecast forecast(const Preview& preview, int threads, double pilot_seconds) {
   const double running_bytes = mpi_bytes + block_bytes + resident_bytes("VmRSS:") + bytes_to_deal * count;
   Forecast found{.master_bytes = std::max(mpi_bytes + block_bytes + resident_bytes("VmHWM:"), running_bytes)};
 
-  std::vector<double> largest;
-  for (const PendingTask& pending : tasks) {
-    found.core_seconds += pending.task.point->seconds;
-    largest.push_back(pending.task.point->bytes);
-  }
-  std::ranges::sort(largest, std::greater());
-  const bool shares =
-      std::ranges::any_of(tasks, [](const auto& pending) { return pending.task.point->shares_samples; });
-  largest.resize(threads * (shares ? most_sharing(tasks.size(), threads) : 1));
-  largest.shrink_to_fit();
+  for (const PendingTask& pending : tasks) found.core_seconds += pending.task.point->seconds;
+  std::vector<PendingTask> largest(std::min<size_t>(threads, tasks.size()));
+  const auto bytes = [](const PendingTask& pending) { return pending.task.point->bytes; };
+  std::ranges::partial_sort_copy(tasks, largest, std::greater(), bytes, bytes);
+  double all_threads_bytes = 0;
+  for (const PendingTask& pending : largest) all_threads_bytes += bytes_of(group_of(pending.task, tasks, threads));
 
   malloc_trim(0);
   const double before = resident_bytes("VmRSS:");
@@ -112,9 +119,8 @@ Forecast forecast(const Preview& preview, int threads, double pilot_seconds) {
   const double after = resident_bytes("VmRSS:");
   const double kept_bytes = std::max(after - before, 0.0);  // Libraries, and files that were read.
   const double unreckoned_bytes = tries ? std::max(resident_bytes("VmHWM:") - after - reckoned_bytes, 0.0) : 0;
-  found.task_bytes = largest[0] + unreckoned_bytes;
-  const double work_bytes =
-      kept_bytes + std::reduce(largest.begin(), largest.end()) + unreckoned_bytes * std::min<double>(threads, count);
+  found.task_bytes = (largest.empty() ? 0 : bytes(largest[0])) + unreckoned_bytes;
+  const double work_bytes = kept_bytes + all_threads_bytes + unreckoned_bytes * std::min<double>(threads, count);
   found.worker_bytes = program_bytes + work_bytes;
   found.alone_bytes = std::max(found.master_bytes, running_bytes + work_bytes);
   return found;

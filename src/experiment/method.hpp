@@ -20,6 +20,7 @@ struct Needs {
   /// Unless it is empty, tasks that agree in this and in their seed share costly samples, and so gain by running
   /// together even on a CPU.
   std::string shared_samples;
+  double shared_bytes = 0;  ///< The part of `bytes` that such a group takes only once.
 };
 
 /// Receives each task of a group as it ends, by its position in the group: its results, or else why it failed.

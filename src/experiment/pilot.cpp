@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "base/error.hpp"
+#include "data/source.hpp"
 #include "experiment/method.hpp"
 
 namespace infodim {
@@ -22,6 +23,15 @@ Values lowered(Values task, const Scalable& scalable, double budget) {
     task = std::move(half);
   }
   return task;
+}
+
+/// Of the fresh samples that a task trains on.
+double drawing_seconds(const Values& task) {
+  const auto batch = static_cast<int>(number(task, "batch"));
+  Stream stream;
+  const double start = processor_seconds([&] { stream = source_of(task).stream(task); });
+  stream.refill(stream.data, batch);
+  return start + number(task, "steps") * processor_seconds([&] { stream.refill(stream.data, 8 * batch); }) / 8;
 }
 
 }  // namespace
@@ -49,7 +59,11 @@ double pilot_seconds(std::span<const Values> tasks, double budget) {
   const Method& method = method_of(tasks[0]);
   const auto count = static_cast<double>(tasks.size());
   const bool is_fresh = !method.needs(tasks[0]).shared_samples.empty();
-  if (method.pilot && !is_fresh && method.needs(tasks[0]).seconds > budget) return method.pilot(tasks[0], budget);
+  if (method.pilot && (is_fresh || method.needs(tasks[0]).seconds > budget)) {
+    double seconds = is_fresh ? drawing_seconds(tasks[0]) : 0;
+    for (const Values& task : tasks) seconds += method.pilot(task, budget / count);
+    return seconds / count;
+  }
   const std::string setting = is_fresh ? "steps" : "N";
   const auto cost = [&](const Values& task) { return count * method.needs(task).seconds; };
   const auto work = [&](const Values& first) {

@@ -65,7 +65,7 @@ void Runner::queue(std::span<const Job> jobs) {
   for (const Job& job : jobs) {
     needs = method_of(job.task).needs(job.task);
     // A GPU takes a few of a group at a time, and most of their memory is the card's.
-    bytes = on_gpu ? std::max(bytes, needs.bytes) : bytes + needs.bytes;
+    bytes = on_gpu ? std::max(bytes, needs.bytes) : bytes + needs.bytes - (bytes > 0 ? needs.shared_bytes : 0);
   }
   if (jobs.size() > 1 && bytes > (on_gpu ? node_memory_bytes() : resources_.memory_bytes)) {
     return queue_in_halves(jobs);

@@ -1,6 +1,10 @@
 // The time of a long trial, from a few of its samples and a few short epochs on them.
 #include <cmath>
 
+#include "base/interrupt.hpp"
+#include "estimators/neural/backends.hpp"
+#include "estimators/neural/finite_loop.hpp"
+#include "estimators/neural/fresh_loop.hpp"
 #include "experiment/methods/neural_task.hpp"
 #include "experiment/pilot.hpp"
 
@@ -20,9 +24,7 @@ View repeated(const View& few, int rows) {
   return view;
 }
 
-}  // namespace
-
-double neural_pilot(const Values& task, double budget) {
+double finite_pilot(const Values& task, double budget) {
   const Source& source = source_of(task);
   Dataset few;
   const auto cost = [&](const Values& smaller) { return source.shape(smaller), source.seconds(smaller); };
@@ -31,7 +33,13 @@ double neural_pilot(const Values& task, double budget) {
 
   const GroupSettings real = neural_settings(task);
   const int epochs = expected_epochs(real.training), batch = real.training.batch_rows(real.train_rows);
-  const double epoch_cost = (neural_needs(task).seconds - source.seconds(task)) / epochs;
+  const auto cost_of = [&](double count) {
+    Values fixed = task;
+    fixed["epochs"] = count;
+    fixed["patience"] = 0.0;
+    return neural_needs(fixed).seconds - source.seconds(task);
+  };
+  const double epoch_cost = cost_of(2) - cost_of(1);
   const int all_steps = real.train_rows / batch;
   const int steps = static_cast<int>(std::clamp(all_steps * budget / (10 * epoch_cost), 1.0, 1.0 * all_steps));
   // Evaluating a block costs the square of its rows.
@@ -51,8 +59,32 @@ double neural_pilot(const Values& task, double budget) {
   };
   train(1);  // It may have to load LibTorch.
   const double one = train(1), four = train(4), epoch = std::max(four - one, four / 10) / 3;
-  // The last measurement, of the training rows, costs about half an epoch.
-  return sampling + one + epoch * ((epochs + 0.5) / share - 1.5);
+  // The last measurement, of the training rows, is reckoned in epochs.
+  return sampling + one + epoch * (cost_of(epochs) / epoch_cost / share - 1.5);
+}
+
+/// A whole trial of a few steps would tell little, since its spectrum takes longer than they do.
+double fresh_pilot(const Values& task, double budget) {
+  const auto [shape, train_rows, architecture, training] = neural_settings(task);
+  Stream stream = source_of(task).stream(task);
+  stream.refill(stream.data, training.batch);
+  const auto critic = make_critic({&stream.data, initial_weights(architecture, stream.data)}, architecture, training);
+  const std::vector<int> rows = epoch_order(training.batch, {}, 1);
+  critic->step(rows);
+  int steps = 0;
+  double seconds = 0;
+  for (; seconds < budget; ++steps) {
+    throw_if_interrupted();
+    seconds += processor_seconds([&] { critic->step(rows); });
+  }
+  // The spectrum and the readout each embed their rows, which costs about half of learning from them.
+  return seconds / steps * (training.steps + 1.0 * spectrum_rows / training.batch);
+}
+
+}  // namespace
+
+double neural_pilot(const Values& task, double budget) {
+  return source_of(task).shape(task).rows == 0 ? fresh_pilot(task, budget / 2) : finite_pilot(task, budget);
 }
 
 }  // namespace infodim

@@ -7,6 +7,7 @@
 #include "data/holdout.hpp"
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/backends.hpp"
+#include "estimators/neural/fresh_loop.hpp"
 
 namespace infodim {
 namespace {
@@ -72,21 +73,26 @@ Needs neural_needs(const Values& task) {
   const int held_out = shape.rows - train_rows;
   const bool is_fresh = shape.rows == 0, is_tuned = backend_for(architecture, training, {}) == Backend::cpu;
   const double weights = count_weights(layer_shapes(architecture, shape.x_width, shape.y_width));
-  const double batch = training.batch_rows(train_rows), block = std::min(training.eval_batch, held_out);
+  const double batch = training.batch_rows(train_rows);
   const double inputs = shape.x_width + shape.y_width, per_pair = pair_cost(architecture, is_tuned);
   const double per_row = (architecture.siamese ? 2 : 1) * weights;
   const double to_learn = (shape.binary ? 4 : 6) * per_row + 6 * batch * per_pair;
   const int units = std::max({2 * architecture.kz, architecture.width, architecture.head_width});
-  const double pair_bytes = is_tuned ? 0 : 16 * std::max(batch * batch * units, 0x1p24);
+  const double pair_bytes = is_tuned ? 0 : 16 * std::max(batch * batch * units, 0x1p21);
   const double snapshots = training.smooth / 2.0 + (training.stop_fraction < 1 ? std::min(training.epochs, 50) : 0);
   Needs needs{.bytes = 4 * weights * (6 + snapshots) + 4 * batch * (batch + inputs) + pair_bytes};
+  // The dimension's readout holds both embeddings as floats, and about four times as doubles.
+  const int read_rows =
+      is_fresh ? spectrum_rows : std::min(shape.rows, dimension::most_train_rows + dimension::most_held_rows);
+  const double readout_bytes = 36.0 * read_rows * 2 * architecture.kz;
   const int points = is_fresh ? most_step_means : std::min(training.epochs, most_epochs_kept);
   needs.series_lengths = {{"spectrum", architecture.kz}, {"test_curve", points}};
   if (training.trace) needs.series_lengths.insert({{"train_curve", points}, {"dimension_curve", points}});
 
   if (is_fresh) {
     needs.seconds = training.steps * batch * (to_learn / 1e11 + source.seconds(task) / 4);
-    needs.bytes += 4e4 * inputs;
+    needs.shared_bytes = 4.0 * spectrum_rows * inputs + readout_bytes;
+    needs.bytes += needs.shared_bytes;
     Values samples = {{"source", source.name}, {"batch", batch}, {"steps", 1.0 * training.steps}};
     for (const Setting& setting : source.settings) {
       if (const auto found = task.find(setting.name); found != task.end()) samples.insert(*found);
@@ -95,9 +101,12 @@ Needs neural_needs(const Values& task) {
     return needs;
   }
   const double epochs = expected_epochs(training);
+  const auto to_measure = [&](double rows) {
+    return rows * (2 * per_row + 2 * std::min<double>(training.eval_batch, rows) * per_pair);
+  };
   needs.seconds =
-      source.seconds(task) + epochs * (train_rows * to_learn + held_out * (2 * per_row + 3 * block * per_pair)) / 1e11;
-  needs.bytes += shape.bytes();
+      source.seconds(task) + (epochs * (train_rows * to_learn + to_measure(held_out)) + to_measure(train_rows)) / 1e11;
+  needs.bytes += shape.bytes() + readout_bytes;
   return needs;
 }
 
