@@ -47,6 +47,7 @@ struct Method {
   void (*run_together)(std::span<const Values> tasks, const Device& device, const Deliver& deliver) = nullptr;
   bool uses_gpu = true;  ///< If not, a GPU worker runs its tasks on its host threads.
   /// Predicts the seconds of a task that is too long to try, within about `budget`, if lowering N would mislead.
+  /// A task on fresh data is always predicted so, and the drawing of its samples is added to the result.
   double (*pilot)(const Values& task, double budget) = nullptr;
 };
 
