@@ -78,3 +78,11 @@ def test_a_table_may_have_a_row_for_each_seed(columns):
     assert fit["tc"]["value"] == pytest.approx(2, abs=4 * fit["tc"]["error"])
     assert 0.5 < fit["quality"] < 2
     assert answer("collapse", "seeds.csv", "--where", "W>8")["sizes"] == [16, 32]
+
+
+@pytest.mark.parametrize("flags", [[], ["--columns", "L,T,d_eff"]])
+def test_series_that_share_a_table_are_not_averaged_in_silence(flags):
+    table = Path(__file__).parents[2] / "experiments/results/ising_robustness.csv"
+    for where, mixed in (("kz=64", True), ("kz=8", False)):
+        warnings = answer("collapse", table, *flags, "--where", where)["warnings"]
+        assert any("several series" in warning for warning in warnings) == mixed

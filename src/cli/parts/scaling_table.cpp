@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <map>
 #include <set>
 
 #include "base/error.hpp"
@@ -68,6 +69,29 @@ std::set<size_t> passing_lines(const std::string& path, const scaling::Filter& f
   return lines;
 }
 
+/// Rows of one point that share even their seed differ in some other setting, and must not pass for its scatter.
+void warn_of_mixed_series(const std::string& path, Header header, const std::vector<scaling::Row>& rows,
+                          Names& warnings) {
+  NumberTable seeds;
+  try {
+    seeds = read_delimited(path, {{"seed"}, 1, Missing::refused, header});
+  } catch (const BadInput&) {
+    return;  // A table need not number its seeds.
+  }
+  std::map<size_t, double> seed_on;
+  for (size_t r = 0; r < seeds.lines.size(); ++r) seed_on[seeds.lines[r]] = seeds.values[r];
+  std::map<std::array<double, 3>, size_t> first_line;
+  for (const scaling::Row& row : rows) {
+    const auto [first, is_new] = first_line.try_emplace({row.size, row.point.control, seed_on[row.line]}, row.line);
+    if (is_new) continue;
+    warnings.push_back(
+        fmt::format("lines {} and {} have the same size, control and seed, so the table seems to hold several series, "
+                    "which are averaged here. Choose one with --where",
+                    first->second, row.line));
+    return;
+  }
+}
+
 }  // namespace
 
 scaling::Analysis analyse_table_file(const std::string& path, const Arguments& arguments,
@@ -114,6 +138,7 @@ scaling::Analysis analyse_table_file(const std::string& path, const Arguments& a
                has_errors ? "error = " + column(error) : "and errors from the rows that repeat a point");
 
     Names warnings;
+    if (!has_errors) warn_of_mixed_series(path, header, rows, warnings);
     const scaling::Curves curves =
         has_errors ? curves_from_rows(std::move(rows), warnings) : curves_from_seeds(rows, warnings);
     scaling::Analysis analysis = analyse_table(curves, name(value, "y"), options);
