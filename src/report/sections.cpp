@@ -89,13 +89,9 @@ Json section(const Group& group, const FinishedTasks& all, const Options& option
   for (const std::string& y : counts) lines[y] = lines_of(group.trials, y, min_bits);
   for (const std::string& y :
        lines.contains("mi_bits") ? Names{"mi_bits", "d_eff"} : Names{"susceptibility", "specific_heat"}) {
-    if (lines.contains(y)) peaks[y] = as_json(find_peaks(analysed(y), nu_value));
+    if (lines.contains(y)) peaks[y] = as_json(find_peaks(analysed(y), nu_value, ceiling_of(group.trials, y)));
   }
-  for (const auto& [y, name] : {std::pair{"mi_bits", "mi_ceiling_bits"}, {"mi_test_bits", "mi_test_ceiling_bits"}}) {
-    double lowest = undefined;
-    for (const FinishedTask* trial : group.trials) lowest = std::fmin(lowest, lookup(trial->results.values, name));
-    ceilings[y] = lowest;
-  }
+  for (const char* y : {"mi_bits", "mi_test_bits"}) ceilings[y] = ceiling_of(group.trials, y);
   return {{"label", group.label},
           {"settings", as_json(group.settings)},
           {"size", group.trials[0]->criticality.size},

@@ -48,6 +48,7 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
   if (exponent_assumed) options.fixed[exponent] = 0;
   const double min_bits = options.min_bits.value_or(default_min_bits);
   Analysis analysis = analyse(curves_of(group.trials, y, min_bits), y, options);
+  analysis.peaks.ceiling = ceiling_of(group.trials, y);
   analysis.settings = group.settings;
   analysis.label = group.label;
 

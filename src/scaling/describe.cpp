@@ -126,6 +126,13 @@ std::vector<std::string> describe_trends(const Peaks& peaks) {
                                     : "The height is better fitted by " + peaks.growth,
         logarithmic.chi2, with_error(logarithmic.slope), linear.chi2, with_error(linear.slope), peaks.peaks.size()));
   }
+  const auto is_high = [&](const Peak& peak) { return peak.height.value > peaks.ceiling - 2; };
+  if (const auto high = std::ranges::count_if(peaks.peaks, is_high); high > 0) {
+    sentences.push_back(fmt::format(
+        "{} of the {} peaks lie within 2 bits of the estimator's ceiling, {:.3g}, which bends their growth. "
+        "More rows and a larger eval_batch raise it.",
+        high, peaks.peaks.size(), peaks.ceiling));
+  }
   if (peaks.position) {
     sentences.push_back(fmt::format("Against L^(-1/nu) with nu = {:.3g}, the position extrapolates to {}.", peaks.nu,
                                     with_error(peaks.position->intercept)));

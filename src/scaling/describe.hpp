@@ -27,7 +27,7 @@ std::string verdict(const Analysis& analysis);
 /// The narrower window to try; empty if there is none.
 std::string advice(const Collapse& collapse);
 
-/// A sentence each on the height and the position, if there are enough peaks.
+/// A sentence each on the height and the position, if there are enough peaks, and one on any near the ceiling.
 std::vector<std::string> describe_trends(const Peaks& peaks);
 
 /// All of it, as lines of text.

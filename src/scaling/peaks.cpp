@@ -122,8 +122,8 @@ std::optional<Peak> find_peak(const Curve& curve) {
               grid.control};
 }
 
-Peaks find_peaks(const Curves& curves, double nu_value) {
-  Peaks result{.nu = nu_value};
+Peaks find_peaks(const Curves& curves, double nu_value, double ceiling) {
+  Peaks result{.nu = nu_value, .ceiling = ceiling};
   for (const Curve& curve : curves) {
     if (const std::optional<Peak> peak = find_peak(curve)) result.peaks.push_back(*peak);
   }

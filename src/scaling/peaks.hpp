@@ -27,11 +27,12 @@ struct Peaks {
   std::optional<Trend> height_in_log_size, height_in_size, position;
   std::string growth;  ///< "log L", "L" or "undecided": which describes the height better. Empty without trends.
   double nu = 1;       ///< The position's trend is against L^(-1/nu), so its intercept estimates Tc.
+  double ceiling = undefined;  ///< What the estimator cannot pass.
 };
 
 /// A polynomial through the points near the top. Empty if the top is at an end.
 std::optional<Peak> find_peak(const Curve& curve);
 
-Peaks find_peaks(const Curves& curves, double nu_value);
+Peaks find_peaks(const Curves& curves, double nu_value, double ceiling = undefined);
 
 }  // namespace infodim::scaling

@@ -106,6 +106,14 @@ bool has_result(const FinishedTasks& trials, std::string_view y) {
                              [&](const FinishedTask* trial) { return !std::isnan(lookup(trial->results.values, y)); });
 }
 
+double ceiling_of(const FinishedTasks& trials, std::string_view y) {
+  if (y != "mi_bits" && y != "mi_test_bits") return undefined;
+  const char* name = y == "mi_bits" ? "mi_ceiling_bits" : "mi_test_ceiling_bits";
+  double lowest = undefined;
+  for (const FinishedTask* trial : trials) lowest = std::fmin(lowest, lookup(trial->results.values, name));
+  return lowest;
+}
+
 bool is_gated(const FinishedTasks& point, std::string_view y, double min_bits) {
   double bits = 0;
   for (const FinishedTask* trial : point) bits += lookup(trial->results.values, "mi_test_bits");

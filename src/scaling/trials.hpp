@@ -53,6 +53,9 @@ double lookup(const Values& values, std::string_view name);
 
 bool has_result(const FinishedTasks& trials, std::string_view y);
 
+/// The lowest of the trials' ceilings on y; undefined unless y is a critic's information.
+double ceiling_of(const FinishedTasks& trials, std::string_view y);
+
 /// Whether y is a dimension that the seeds of one point hold too little information to show, on average. To gate single
 /// seeds would keep the lucky ones.
 bool is_gated(const FinishedTasks& point, std::string_view y, double min_bits);

@@ -97,3 +97,16 @@ def test_a_small_demo_finds_the_critical_temperature(tmp_path):
     demo = Path(__file__).parents[2] / "experiments/demo.yaml"
     infodim("run", demo, "-o", tmp_path / "demo.h5", *(f"--set={setting}" for setting in smaller), ranks=3)
     assert answer("collapse", tmp_path / "demo.h5")["tc"]["value"] == pytest.approx(2 / np.arcsinh(1), rel=0.03)
+
+
+def test_a_peak_near_the_ceiling_draws_a_caution(tmp_path):
+    (tmp_path / "peaks.yaml").write_text(
+        "data: {source: ising, L: [7, 9], T: [1, 1.5, 2, 2.3, 2.6, 3, 4, 6, 9], N: 2000}\n"
+        "estimator: {kz: 8, width: 32, head_width: 16}\n"
+        "training: {epochs: 10, learning_rate: 0.005, eval_batch: [8, 1000]}\nseeds: 2\n"
+    )
+    infodim("run", tmp_path / "peaks.yaml", "-o", tmp_path / "peaks.h5")
+    for group in answer("collapse", tmp_path / "peaks.h5", "--y", "mi_bits")["groups"]:
+        assert len(group["peaks"]["sizes"]) == 2
+        cautions = [sentence for sentence in group["peaks"]["summary"] if "2 of the 2 peaks" in sentence]
+        assert len(cautions) == (group["settings"]["eval_batch"] == 8)
