@@ -187,15 +187,23 @@ std::vector<MasterCurve> add_correction(Collapse& result, const Curves& curves, 
                                         std::optional<double> fixed_omega) {
   if (curves.size() < 3)
     throw BadInput("a correction to scaling needs three sizes or more, and there are two; add a size");
-  if (const size_t count = count_points(result.fit->points); count > most_corrected_points) {
+  const Fit plain = *result.fit;
+  const size_t count = count_points(plain.points);
+  if (count > most_corrected_points) {
     throw BadInput(fmt::format("a correction to scaling takes at most {} points, and the window holds {}; narrow it",
                                most_corrected_points, count));
   }
-  const std::optional<CorrectedFit> found =
-      fit_with_correction(curves, *result.fit, bounds, result.window, fixed_omega);
+  const std::optional<CorrectedFit> found = fit_with_correction(curves, plain, bounds, result.window, fixed_omega);
   result.fit.reset();
   if (!found) return {};
   result.fit = found->fit;
+  // A smaller nu narrows the window, and the fewer points that are left let G excuse a smaller one still.
+  if (const size_t kept = count_points(result.fit->points); 2 * kept < count) {
+    result.fit->objection = fmt::format(
+        "the correction takes nu from {:.2g} to {:.2g}, and only {} of the {} points stay in the window; choose the "
+        "points with --where, and give --window all",
+        plain.master.parameters[nu], result.fit->master.parameters[nu], kept, count);
+  }
   const double value = found->fit.master.correction->omega;
   result.omega = {fixed_omega ? Fitted{value, 0, 0, true} : Fitted{value}, found->omega_is_determined,
                   found->allowed_omegas};

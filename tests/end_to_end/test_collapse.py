@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from conftest import answer, infodim
 
+EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 CLASSICAL = """\
 data: {source: ising, L: [8, 12, 16, 24], T: {from: 2.15, to: 2.4, step: 0.025}, N: [1000, 2000]}
 estimator: {method: none}
@@ -94,7 +95,7 @@ def test_bad_requests_are_explained(store, flags, message):
 
 def test_a_small_demo_finds_the_critical_temperature(tmp_path):
     smaller = ["L=7,11,15", "N=3000", "seeds=2", "kz=16", "width=32", "head_width=32", "learning_rate=2e-3"]
-    demo = Path(__file__).parents[2] / "experiments/demo.yaml"
+    demo = EXPERIMENTS / "demo.yaml"
     infodim("run", demo, "-o", tmp_path / "demo.h5", *(f"--set={setting}" for setting in smaller), ranks=3)
     assert answer("collapse", tmp_path / "demo.h5")["tc"]["value"] == pytest.approx(2 / np.arcsinh(1), rel=0.03)
 
@@ -110,3 +111,12 @@ def test_a_peak_near_the_ceiling_draws_a_caution(tmp_path):
         assert len(group["peaks"]["sizes"]) == 2
         cautions = [sentence for sentence in group["peaks"]["summary"] if "2 of the 2 peaks" in sentence]
         assert len(cautions) == (group["settings"]["eval_batch"] == 8)
+
+
+def test_a_correction_that_empties_the_window_is_no_result():
+    """On these two seeds it would end at nu = 0.4, where the truth is 1, with a fifth of the points."""
+    flags = ["--fix", "exponent=0", "--window=-3,3", "--where", "mi_test_bits>0.5", "--where", "seed<2"]
+    assert answer("collapse", EXPERIMENTS / "results/ising.csv", *flags)["collapses"]
+    fit = answer("collapse", EXPERIMENTS / "results/ising.csv", *flags, "--fix", "omega=1")
+    assert not fit["collapses"]
+    assert "of the 173 points stay in the window" in fit["reason"]
