@@ -26,8 +26,7 @@ class ScoreSums {
 
   Training training_;
   int64_t n_ = 0;
-  std::vector<at::Tensor> diagonals_, row_sums_;  ///< By strip. A sum is a log-sum-exp.
-  at::Tensor column_sums_;
+  at::Tensor diagonal_, row_sums_, column_sums_;  ///< A sum is a log-sum-exp.
 };
 
 }  // namespace infodim
