@@ -1,6 +1,7 @@
 """Runs the `infodim` on PATH as a user would, and reads its stores with plain h5py."""
 
 import contextlib
+import glob
 import io
 import json
 import os
@@ -120,9 +121,10 @@ def wait_for_a_result(store):
 
 def family(pid):
     """A process that a test started, and its descendants."""
-    children = [
-        int(child) for tasks in Path(f"/proc/{pid}/task").glob("*/children") for child in tasks.read_text().split()
-    ]
+    children = []
+    for listing in glob.glob(f"/proc/{pid}/task/*/children"):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # The thread has ended since.
+            children += map(int, Path(listing).read_text().split())
     return [pid, *(member for child in children for member in family(child))]
 
 
