@@ -28,9 +28,13 @@ void check(const Curves& curves, const Curves& all_curves) {
     for (const Point& point : curve.points) {
       if (point.error > 0) continue;
       const std::string place = fmt::format("L = {}, T = {}", curve.size, point.control);
-      throw BadInput(std::isnan(point.error)
-                         ? fmt::format("one seed gives no error bar at {}; run with --set seeds=3 or more", place)
-                         : fmt::format("the error at {} is {}; errors must be positive", place, point.error));
+      if (std::isnan(point.error)) {
+        throw BadInput(fmt::format("one seed gives no error bar at {}; run with --set seeds=3 or more", place));
+      }
+      throw BadInput(
+          fmt::format("the error at {} is {}, since the trials agree exactly; choose a quantity that "
+                      "varies between seeds, or give a table with positive errors",
+                      place, point.error));
     }
   }
   if (longest < 3 || count_points(curves) < fewest_points) {

@@ -97,7 +97,7 @@ TEST_CASE("one size, or an error of zero, is refused") {
   Curves curves = synthetic(step, 0.01, 0);
   CHECK_THROWS_WITH(collapse({curves[0]}, {}), ContainsSubstring("only L = 8"));
   curves[1].points[0].error = 0;
-  CHECK_THROWS_WITH(collapse(curves, {}), ContainsSubstring("L = 16, T = 1.8"));
+  CHECK_THROWS_WITH(collapse(curves, {}), ContainsSubstring("L = 16, T = 1.8") && ContainsSubstring("agree exactly"));
 }
 
 TEST_CASE("points that scatter far less than their errors draw a warning") {
