@@ -1,8 +1,10 @@
 #include "scaling/peaks.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/erf.hpp>
 #include <boost/math/tools/minima.hpp>
 #include <cmath>
+#include <numbers>
 
 #include "scaling/line.hpp"
 #include "scaling/spline.hpp"
@@ -61,9 +63,12 @@ Point interpolation_error(std::span<const Point> points, std::span<const Point> 
 
 bool stands_out(std::span<const Point> points) {
   const auto top = std::ranges::max_element(points, {}, &Point::value);
+  // The more pairs of points there are, the further apart chance puts some two.
+  const auto pairs = static_cast<double>(points.size() * (points.size() - 1)) / 2;
+  const double errors = std::max(3.0, std::numbers::sqrt2 * boost::math::erfc_inv(0.05 / pairs));
   const auto clearly_lower = [&](const Point& point) {
     // Without error bars, any fall counts.
-    return top->value > point.value && !(top->value - point.value < 3 * std::hypot(top->error, point.error));
+    return top->value > point.value && !(top->value - point.value < errors * std::hypot(top->error, point.error));
   };
   return std::any_of(points.begin(), top, clearly_lower) && std::any_of(top, points.end(), clearly_lower);
 }

@@ -67,6 +67,19 @@ Curve on_grid(double size, double step, double shift, Law law, infodim::Random& 
 
 }  // namespace
 
+TEST_CASE("a long plateau seldom has a peak, and a small bump on it is still found") {
+  infodim::Random random = bootstrap_stream();
+  int on_plateau = 0, on_bump = 0;
+  for (int set = 0; set < 200; ++set) {
+    const auto plateau = [](double control) { return std::min(control, 1.0); };
+    const auto bumped = [&](double control) { return plateau(control) + 7e-3 * std::exp(-std::pow(control - 2, 2)); };
+    on_plateau += find_peak(on_grid(8, 0.1, 0, plateau, random)).has_value();
+    on_bump += find_peak(on_grid(8, 0.1, 0, bumped, random)).has_value();
+  }
+  CHECK(on_plateau <= 10);
+  CHECK(on_bump >= 190);
+}
+
 TEST_CASE("on coarse grids, the errors of peaks cover the truth without dwarfing its distance") {
   using Shape = double (*)(double);  // Each has the height 1, at 0.
   const std::array<Shape, 5> shapes = {
