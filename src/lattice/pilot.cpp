@@ -112,7 +112,7 @@ double sampling_seconds(const Settings& settings) {
   const double sweeps = settings.T == 0
                             ? settings.lattices()
                             : time * ((settings.split == Split::slices ? 1.2 : 3.2) * settings.lattices() + 600) + 1000;
-  return sweeps * (settings.sites() + 30) * (local ? 1e-9 : 3e-9 * settings.axes);
+  return sweeps * (settings.sites() + 30) * 1e-9 * (local ? 1 : settings.axes);
 }
 
 }  // namespace infodim::lattice

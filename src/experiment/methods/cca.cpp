@@ -23,7 +23,7 @@ Needs needs(const Values& task) {
                                            cca_most_columns, widest));
   }
   const double columns = shape.x_width + shape.y_width;
-  return {source.seconds(task) + columns * columns * (2e-10 * shape.rows + 2e-9 * columns),
+  return {source.seconds(task) + columns * columns * (1e-10 * shape.rows + 3e-10 * columns),
           shape.bytes() + 24 * columns * columns,
           {{"spectrum", static_cast<int>(number(task, "kz"))}}};
 }

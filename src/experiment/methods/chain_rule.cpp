@@ -32,7 +32,7 @@ Needs needs(const Values& task) {
     throw BadSetting("N",
                      fmt::format("N = {} is too few for folds = {}, which need two rows each; raise N", rows, folds));
   }
-  const double per_fold = shape.y_width * (2e-3 + rows * (6e-7 + 1e-10 * columns)) + 3e-11 * rows * columns * columns;
+  const double per_fold = shape.y_width * (4e-4 + rows * (6e-7 + 1e-10 * columns)) + 3e-11 * rows * columns * columns;
   return {source.seconds(task) + folds * per_fold, 9 * rows * (columns + 150) + 20 * columns * columns};
 }
 
