@@ -17,6 +17,12 @@ CASES = {
     "fresh data": "data: {source: gaussian, N: infinite}\nestimator: {kz: [8, 16, 32, 64]}\ntraining: {steps: 1200}",
     "LibTorch": ISING + "L: 9, T: 2.3}\nestimator: {head_depth: 2}\ntraining: {epochs: 2}",
     "neighbours": "data: {source: swiss_roll, N: 12000}\nestimator: {method: two_nn}",
+    "many neighbours": "data: {source: swiss_roll, N: 50000}\nestimator: {method: two_nn}",
+    "chain rule": ISING + "L: 23, T: [2.0, 2.2, 2.4, 3.0]}\nestimator: {method: chain_rule}",
+    "long chain rule": ISING + "L: 23, T: 2.4, N: 30000}\nestimator: {method: chain_rule}",
+    "CCA": "data: {source: gaussian, N: 40000}\nestimator: {method: cca}\nseeds: 3",
+    "wide CCA": ISING + "L: 43, T: 2.4}\nestimator: {method: cca}",
+    "exact": ISING + "L: 73, T: [2.2, 2.4]}\nestimator: {method: exact}",
     "trivial": ISING + "L: 3, T: 0, N: 4}\nestimator: {method: none}\nseeds: 100000",
 }
 GRIDS = {

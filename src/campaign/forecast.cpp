@@ -70,8 +70,8 @@ Pilot run_pilot(const std::vector<PendingTask>& tasks, double reckoned, int thre
   });
   Pilot pilot;
   auto& [ratios, reckoned_bytes] = pilot;
-  for (size_t pick = 0; pick < std::min(most_picks, tasks.size()); ++pick) {
-    if (interrupt_requested() || (pick >= fewest_picks && spent() > seconds)) break;
+  for (size_t pick = 0; pick < std::clamp(tasks.size(), fewest_picks, most_picks); ++pick) {
+    if (interrupt_requested() || (pick >= std::min(fewest_picks, tasks.size()) && spent() > seconds)) break;
     // Golden steps spread the picks evenly, however many there come to be.
     double before = reckoned * std::fmod(0.5 + pick * std::numbers::phi, 1);
     const Task& task = std::find_if(tasks.begin(), tasks.end() - 1, [&](const PendingTask& pending) {
@@ -111,8 +111,8 @@ Forecast forecast(const Preview& preview, int threads, double pilot_seconds) {
   std::ofstream("/proc/self/clear_refs") << 5;  // Forgets the peak so far.
   const bool tries = pilot_seconds > 0 && found.core_seconds > 0;
   const auto [ratios, reckoned_bytes] = tries ? run_pilot(tasks, found.core_seconds, threads, pilot_seconds) : Pilot();
-  found.tasks_tried = static_cast<int>(ratios.size());
-  if (!ratios.empty()) found.core_seconds *= std::reduce(ratios.begin(), ratios.end()) / found.tasks_tried;
+  found.tasks_tried = static_cast<int>(std::min(ratios.size(), tasks.size()));
+  if (!ratios.empty()) found.core_seconds *= std::reduce(ratios.begin(), ratios.end()) / ratios.size();
   found.core_seconds += seconds_to_deal * count;
 
   malloc_trim(0);

@@ -10,13 +10,13 @@
 namespace infodim {
 namespace {
 
-/// It stops short where the cost hardly falls any more.
+/// Halves the setting until the cost fits the budget, or the setting can go no lower.
 Values lowered(Values task, const Scalable& scalable, double budget) {
   while (scalable.cost(task) > budget && task.contains(scalable.setting) && number(task, scalable.setting) > 1) {
     Values half = task;
     half[scalable.setting] = std::ceil(number(task, scalable.setting) / 2);
     try {
-      if (scalable.cost(half) > 0.9 * scalable.cost(task)) break;
+      scalable.cost(half);
     } catch (const BadSetting&) {
       break;
     }
@@ -43,16 +43,19 @@ double processor_seconds(const std::function<void()>& work) {
 }
 
 double extrapolated_seconds(const Values& task, const Scalable& scalable, double budget) {
-  const Values large = lowered(task, scalable, budget), small = lowered(large, scalable, scalable.cost(large) / 6);
-  const double whole_cost = scalable.cost(task), large_cost = scalable.cost(large), small_cost = scalable.cost(small);
-  if (large_cost > 4 * budget) throw std::range_error("the task is too long for a pilot");
+  // The part of the cost that no lowering removes is timed apart, since its reckoned share may be far off.
+  const double fixed = scalable.cost(lowered(task, scalable, 0));
+  if (fixed > 4 * budget) throw std::range_error("the task is too long for a pilot");
   const auto seconds = [&](const Values& smaller) { return processor_seconds([&] { scalable.work(smaller); }); };
+  const Values large = lowered(task, scalable, fixed + std::clamp(fixed, budget, 2 * budget));
   if (large == task) return seconds(task);
+  const double large_cost = scalable.cost(large);
+  const Values small = lowered(large, scalable, fixed + (large_cost - fixed) / 4);
+  seconds(small);  // It may have to load a library or a file.
   const double large_seconds = seconds(large), mean_rate = large_seconds / large_cost;
-  if (small_cost > large_cost / 3) return mean_rate * whole_cost;
-  // The difference leaves out what is spent once.
-  const double rate = (large_seconds - seconds(small)) / (large_cost - small_cost);
-  return large_seconds + std::max(rate, mean_rate / 10) * (whole_cost - large_cost);
+  const double rate =
+      small == large ? mean_rate : (large_seconds - seconds(small)) / (large_cost - scalable.cost(small));
+  return large_seconds + std::max(rate, mean_rate / 10) * (scalable.cost(task) - large_cost);
 }
 
 double pilot_seconds(std::span<const Values> tasks, double budget) {

@@ -27,6 +27,11 @@ def test_the_pilot_predicts_the_time(tmp_path, pilot):
     assert answer(*run, "--dry-run")["core_seconds"] == 0
 
 
+def test_a_task_with_more_rows_than_its_method_takes_is_tried_on_fewer(tmp_path):
+    (tmp_path / "long.yaml").write_text("data: {source: swiss_roll, N: 50000}\nestimator: {method: two_nn}")
+    assert answer("run", tmp_path / "long.yaml", "--dry-run", "--pilot", 2, cwd=tmp_path)["pilot_tasks"] == 1
+
+
 def test_a_store_of_many_blocks_grows_and_mends_in_place(tmp_path):
     (tmp_path / "many.yaml").write_text("data: {source: ising, L: 3, T: 0, N: 4}\nestimator: {method: none}")
     store = tmp_path / "store.h5"
