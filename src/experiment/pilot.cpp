@@ -12,11 +12,12 @@ namespace {
 
 /// Halves the setting until the cost fits the budget, or the setting can go no lower.
 Values lowered(Values task, const Scalable& scalable, double budget) {
-  while (scalable.cost(task) > budget && task.contains(scalable.setting) && number(task, scalable.setting) > 1) {
+  double cost = scalable.cost(task);
+  while (cost > budget && task.contains(scalable.setting) && number(task, scalable.setting) > 1) {
     Values half = task;
     half[scalable.setting] = std::ceil(number(task, scalable.setting) / 2);
     try {
-      scalable.cost(half);
+      cost = scalable.cost(half);
     } catch (const BadSetting&) {
       break;
     }
