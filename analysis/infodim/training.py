@@ -45,7 +45,7 @@ def draw_curves(ax: Axes, examples: list[Json], curve: str, dashes: str = "-") -
     for example, look in looks_of(examples):
         if example.get(curve):
             ax.plot(epochs_of(example, curve), style.floats(example[curve]), dashes, color=look.colour)
-    ax.set_xlabel(" or ".join(sorted({"epoch" if "best_epoch" in e["results"] else "step" for e in examples})))
+    ax.set_xlabel(" or ".join(sorted({"epoch" if "epochs_run" in e["results"] else "step" for e in examples})))
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
 
 

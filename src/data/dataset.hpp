@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "base/philox.hpp"
@@ -14,13 +15,15 @@ namespace infodim {
 struct Shape {
   int rows = 0;  ///< Held-out ones included; 0 if there is no end to them.
   int x_width = 0, y_width = 0;
-  bool binary = false;      ///< Whether every entry is +1 or -1.
-  int rows_together = 1;    ///< Rows are held out in multiples of this: a trajectory's.
-  double stored_bytes = 0;  ///< Of views whose rows are formed on demand.
+  bool binary = false;       ///< Whether every entry is +1 or -1.
+  int rows_together = 1;     ///< Rows are held out in multiples of this: a trajectory's.
+  double stored_bytes = 0;   ///< Of views whose rows are formed on demand.
+  double lattice_bytes = 0;  ///< Of the whole configurations that the views are cut from.
 
   /// In memory, while they are drawn.
   double bytes() const {
-    return stored_bytes > 0 ? stored_bytes : 1.0 * rows * (x_width + y_width) * (binary ? 0.25 : 4.125);
+    return lattice_bytes +
+           (stored_bytes > 0 ? stored_bytes : 1.0 * rows * (x_width + y_width) * (binary ? 0.25 : 4.125));
   }
 };
 
@@ -30,6 +33,7 @@ struct View {
   std::vector<uint64_t> bits;  ///< [rows][words()]. Column c is bit c % 64 of word c / 64; set means +1, clear -1.
   std::vector<float> reals;    ///< [rows][width].
   std::function<void(size_t row, float* to)> formed;  ///< Forms a row on demand, from what many rows share.
+  bool changes = false;                               ///< Whether its rows are cut anew while a critic trains.
 
   bool binary() const { return !bits.empty(); }
   int words() const { return (width + 63) / 64; }
@@ -55,6 +59,8 @@ struct Geometry {
   bool are_images() const { return !extents.empty() && x_sites.empty(); }
 };
 
+struct Lattices;
+
 struct Dataset {
   View x, y;
   int train_rows = 0;  ///< The first rows train; the rest are held out.
@@ -64,6 +70,7 @@ struct Dataset {
   /// For each row, a number that it shares with the rows that it is like, such as its trial's. Empty if all are
   /// independent.
   std::vector<int> stretches;
+  std::shared_ptr<const Lattices> lattices;  ///< If the rows can be cut anew from these, through other symmetries.
 
   Rows training() const { return {0, train_rows}; }
   Rows held_out() const { return {train_rows, x.rows - train_rows}; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/lattices.hpp"
 #include "kernels/cuda/memory.hpp"
 
 namespace infodim {
@@ -50,10 +51,28 @@ Stream fetched(GpuStream stream) {
           }};
 }
 
+GpuCutter cutter_of(const Lattices& lattices, bool binary, std::shared_ptr<void> cells) {
+  const std::shared_ptr<int> x = cuda::on_device(lattices.columns.x), y = cuda::on_device(lattices.columns.y);
+  return [=, cutting = lattices.cutting, rows = lattices.whole.rows, width = lattices.whole.width,
+          cells = std::move(cells)](const GpuViews& views, Rows part, uint32_t round) {
+    const cuda::DeviceView whole{rows, width, binary, static_cast<uint32_t*>(cells.get())};
+    cuda::cut_view(cutting.of_round(round), whole, x.get(), part.first, part.count, views.x);
+    cuda::cut_view(cutting.of_round(round), whole, y.get(), part.first, part.count, views.y);
+  };
+}
+
 Drawn upload(const Dataset& data, const GpuViews& views) {
   upload(data.x, views.x);
   upload(data.y, views.y);
-  return {data.origin, data.observables, nullptr, data.stretches};
+  Drawn drawn{data.origin, data.observables, nullptr, data.stretches};
+  if (!data.lattices) return drawn;
+  const View& stored = data.lattices->whole;
+  cuda::DeviceView whole{stored.rows, stored.width, stored.binary()};
+  cuda::DeviceArray<uint32_t> cells = cuda::device_array<uint32_t>(whole.rows * stride(whole));
+  whole.cells = cells.get();
+  upload(stored, whole);
+  drawn.cut_anew = cutter_of(*data.lattices, whole.binary, std::move(cells));
+  return drawn;
 }
 
 }  // namespace infodim

@@ -12,12 +12,19 @@ struct GpuViews {
   kernels::cuda::DeviceView x, y;
 };
 
+/// As cut_anew(), from lattices that it holds on the GPU.
+using GpuCutter = std::function<void(const GpuViews& views, Rows rows, uint32_t round)>;
+
+/// `cells` hold the lattices' whole configurations, as a DeviceView does.
+GpuCutter cutter_of(const Lattices& lattices, bool binary, std::shared_ptr<void> cells);
+
 /// The rest of a Dataset, which stays on the host; or else why there is none.
 struct Drawn {
   Key origin;
   Values observables;
   std::exception_ptr failure;
   std::vector<int> stretches;
+  GpuCutter cut_anew;  ///< If it has symmetries.
 };
 
 /// A Stream whose rows are formed on the calling thread's GPU.

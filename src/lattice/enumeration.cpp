@@ -90,11 +90,12 @@ void check_enumerable(const Settings& settings, double most, std::string_view me
   const int largest =
       static_cast<int>(std::pow(std::log2(most) / std::log2(settings.model.states), 1.0 / settings.axes) + 1e-9);
   throw BadSetting(
-      "L", fmt::format("method: {} enumerates the lattice, so {}", method,
-                       largest >= 3 ? fmt::format("L may be at most {}", largest)
-                                    : fmt::format("it takes at most {} configurations, and even L = 3 has more; "
-                                                  "lower q or axes, or choose another method",
-                                                  most)));
+      "L",
+      fmt::format("method: {} enumerates {}, so {}", method, settings.gap > 0 ? "a lattice with a gap" : "the lattice",
+                  largest >= 3 ? fmt::format("L may be at most {}", largest)
+                               : fmt::format("it takes at most {} configurations, and even L = 3 has more; "
+                                             "lower q or axes, or choose another method",
+                                             most)));
 }
 
 std::vector<double> joint_weights(const Settings& settings) {

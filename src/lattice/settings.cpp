@@ -25,8 +25,18 @@ const Declarations<Settings>& Settings::declared() {
           .choice("split", &Settings::split, {"diagonal", "rows", "quadrants", "slices"},
                   "Which sites form the two views. `slices` takes two whole rows or layers of a long lattice.")
           .choice("reduce", &Settings::reduce, {"none", "boundary"},
-                  "`boundary` keeps only the spins that touch the other view, which loses no information.")
+                  "`boundary` keeps only the spins at the edges of each view, which loses no information.")
           .unless("split", {"slices"})
+          .number("gap", &Settings::gap, 0, 0.4,
+                  "The distance between the views, as a fraction of L; gap × L must be whole. With 0 they touch, and "
+                  "what they share does not scale.")
+          .unless("split", {"slices"})
+          .choice("symmetries", &Settings::symmetries, {"false", "true", "translations", "all"},
+                  "Each time that a configuration trains, it is seen through a new random symmetry. `true` translates, "
+                  "reflects and turns it, and relabels a simulated model's states. `all` relabels a file's states "
+                  "too, or changes the sign of its real numbers.")
+          .unless("split", {"slices"})
+          .only_if("method", {"neural"})
           .number("noise", &Settings::noise, 0, 1e3, "The standard deviation of white noise added to every spin.")
           .keeps_shape()
           .number("axes", &Settings::axes, 2, 3, "A square lattice, or a cubic one.")

@@ -10,6 +10,9 @@ namespace infodim::lattice {
 
 enum class Sampler { swendsen_wang, metropolis };
 
+/// `spatial` is spelt `true`, and means `all` for a simulated lattice.
+enum class Symmetries { none, spatial, translations, all };
+
 struct Settings {
   int L = 0;
   double T = 0;
@@ -17,6 +20,8 @@ struct Settings {
   Sampler sampler = Sampler::swendsen_wang;
   Split split = Split::diagonal;
   Reduce reduce = Reduce::none;
+  double gap = 0;
+  Symmetries symmetries = Symmetries::none;
   double noise = 0;
   int axes = 2;
   int aspect = 16, distance = 0;
@@ -30,7 +35,7 @@ struct Settings {
   int sites() const { return length() * slice_sites(); }
   /// How many configurations make N.
   int lattices() const { return split == Split::slices ? std::max(1 + (N - 1) / length(), 2) : N; }
-  Halves halves() const { return split_sites(L, split, reduce, axes); }
+  Halves halves() const { return split_sites(L, split, reduce, axes, gap_distance(gap, L)); }
 };
 
 /// Throws BadSetting if the settings do not go together.

@@ -15,7 +15,15 @@ struct Halves {
   std::vector<int> x, y;
 };
 
-/// Reduce::boundary keeps the sites that have a neighbour in the other view. Not for Split::slices.
-Halves split_sites(int L, Split split, Reduce reduce = Reduce::none, int axes = 2);
+/// A site stays in its view if the square of side `distance` that begins at it lies in the same half. So the views
+/// come no nearer than `distance`, and their shapes depend on distance / L alone. Reduce::boundary keeps the sites that
+/// have a neighbour outside their view. Not for Split::slices.
+Halves split_sites(int L, Split split, Reduce reduce = Reduce::none, int axes = 2, int distance = 1);
+
+/// The distance that a gap, as a fraction of L, means; 1 for no gap. Throws BadSetting if it is no whole number.
+int gap_distance(double gap, int L);
+
+/// The columns of these sites, where each has so many side by side.
+std::vector<int> columns_of(const std::vector<int>& sites, int channels);
 
 }  // namespace infodim::lattice

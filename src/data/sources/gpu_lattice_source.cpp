@@ -11,21 +11,14 @@ namespace {
 
 namespace cuda = kernels::cuda;
 
-Drawn cut_views(const lattice::Run& run, const lattice::GpuSamples& samples, const GpuViews& views) {
+Drawn cut_views(const lattice::Run& run, lattice::GpuSamples& samples, const GpuViews& views) {
   if (samples.failure) return {.failure = samples.failure};
-  const lattice::Settings& settings = run.settings;
-  const Key origin = lattice::origin(settings, run.seed);
-  const auto cut_view = [&](const std::vector<int>& sites, const cuda::DeviceView& view) {
-    const auto listed = cuda::on_device(sites);
-    const cuda::Cut cut{samples.spins.get(), samples.totals.words, listed.get()};
-    const NoisyScales scales = noisy_scales(settings.noise);
-    view.binary ? cuda::cut_spins(cut, view)
-                : cuda::cut_noisy_spins(cut, scales.spin, scales.normal, stream(origin, Purpose::noise), view);
-  };
-  const lattice::Halves halves = view_columns(settings);
-  cut_view(halves.x, views.x);
-  cut_view(halves.y, views.y);
-  return {origin, lattice::observables(samples.totals, settings)};
+  const Lattices lattices = lattices_of(run.settings, run.seed, {});
+  const GpuCutter cut = cutter_of(lattices, true, std::move(samples.spins));
+  cut(views, {0, run.settings.N}, 0);
+  return {.origin = lattices.cutting.origin,
+          .observables = lattice::observables(samples.totals, run.settings),
+          .cut_anew = lattices.cutting.has_symmetries() ? cut : nullptr};
 }
 
 }  // namespace
@@ -50,7 +43,7 @@ std::vector<Drawn> draw_lattices_on_gpu(std::span<const Values> tasks, int held_
     const double room =
         std::min(cuda::free_bytes() / 2.0 / lattice::gpu_sample_bytes(settings), most_rows / settings.N);
     const auto part = std::span(runs).subspan(first, std::clamp<size_t>(room, 1, runs.size() - first));
-    const std::vector<lattice::GpuSamples> samples = lattice::sample_on_gpu(part, held_out, device);
+    std::vector<lattice::GpuSamples> samples = lattice::sample_on_gpu(part, held_out, device);
     for (size_t i = 0; i < part.size(); ++i) drawn.push_back(cut_views(part[i], samples[i], views[first + i]));
   }
   return drawn;

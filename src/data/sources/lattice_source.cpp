@@ -6,7 +6,6 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
-#include <tuple>
 
 #include "base/interrupt.hpp"
 #include "data/slices.hpp"
@@ -21,53 +20,27 @@ using lattice::Samples;
 using lattice::Settings;
 using lattice::Spacing;
 
-/// Each configuration gives `repeats` rows: these bits of it, then the same shifted by their number, and so on.
-struct Cut {
-  std::vector<int> bits;
-  int repeats = 1;
-};
-
-View exact_view(const Samples& samples, const Cut& cut) {
-  View view{static_cast<int>(samples.energies.size()) * cut.repeats, static_cast<int>(cut.bits.size())};
-  view.bits.resize(size_t{1} * view.rows * view.words());
-  for (size_t row = 0; row < view.rows; ++row) {
+/// A row for each slice. `first` numbers the first lattice among the task's.
+View slices_view(const Samples& samples, const SliceShape& shape, double noise, Key origin, uint32_t first) {
+  View spins{static_cast<int>(samples.energies.size()) * shape.length, shape.columns()};
+  spins.bits.resize(size_t{1} * spins.rows * spins.words());
+  for (size_t row = 0; row < spins.rows; ++row) {
     throw_if_interrupted();
-    const uint64_t* spins = &samples.spins[row / cut.repeats * samples.words];
-    if (cut.repeats > 1) {  // Slices, whose bits are adjacent.
-      add_bits(spins, row % cut.repeats * view.width, view.width, &view.bits[row * view.words()], 0);
-      continue;
-    }
-    for (unsigned first = 0; first < view.width; first += 64) {
-      uint64_t word = 0;
-      for (unsigned column = std::min<unsigned>(first + 64, view.width); column-- > first;) {
-        const unsigned bit = cut.bits[column];
-        word = word << 1 | (spins[bit / 64] >> (bit % 64) & 1);
-      }
-      view.bits[row * view.words() + first / 64] = word;
-    }
+    add_bits(&samples.spins[row / shape.length * samples.words], row % shape.length * spins.width, spins.width,
+             &spins.bits[row * spins.words()], 0);
   }
-  return view;
-}
-
-/// `first` numbers the first configuration among the task's.
-View view_of(const Samples& samples, const Cut& cut, double noise, Key origin, uint32_t first = 0) {
-  if (noise == 0) return exact_view(samples, cut);
-  View view{static_cast<int>(samples.energies.size()) * cut.repeats, static_cast<int>(cut.bits.size())};
-  view.reals.reserve(size_t{1} * view.rows * view.width);
-  const auto [scale, noise_scale] = noisy_scales(noise);
-  const Key key = stream(origin, Purpose::noise);
-  for (uint32_t row = 0; row < view.rows; ++row) {
+  if (noise == 0) return spins;
+  View noisy{
+      .rows = spins.rows, .width = spins.width, .reals = std::vector<float>(size_t{1} * spins.rows * spins.width)};
+  const kernels::Cut cut = Cutting{{}, noise, origin}.of_round(0);
+  std::vector<int> columns(spins.width);
+  for (size_t row = 0; row < spins.rows; ++row) {
     throw_if_interrupted();
-    NormalQuad normals{};
-    uint32_t quad = -1;
-    const uint32_t sample = row / cut.repeats, shift = row % cut.repeats * view.width;
-    for (uint32_t bit : cut.bits) {
-      bit += shift;
-      if (bit / 4 != quad) normals = normal_quad(key, quad = bit / 4, first + sample);
-      view.reals.push_back(scale * samples.spin(sample, bit) + noise_scale * normals.value[bit % 4]);
-    }
+    std::iota(columns.begin(), columns.end(), row % shape.length * spins.width);
+    spins.read(row, &noisy.reals[row * noisy.width]);
+    add_noise(cut, first + row / shape.length, columns, &noisy.reals[row * noisy.width]);
   }
-  return view;
+  return noisy;
 }
 
 SliceShape slice_shape(const Settings& settings) {
@@ -98,14 +71,12 @@ Spacing spacing_of(Settings settings, double seed, Spaced spaced, const Device& 
 
 Slices slices_of(const Settings& settings, double seed, Spaced spaced, const Device& device) {
   Slices slices{slice_shape(settings), origin(settings, seed)};
-  Cut cut{std::vector<int>(slices.shape.columns()), settings.length()};
-  std::iota(cut.bits.begin(), cut.bits.end(), 0);
   const auto totals = std::make_shared<Samples>(Samples{.spacing = spacing_of(settings, seed, spaced, device)});
-  slices.read = [=, key = slices.origin](int first, int end) {
+  slices.read = [=, shape = slices.shape, key = slices.origin](int first, int end) {
     const Samples part = sample_part(settings, seed, totals->spacing, first, end, device);
     std::ranges::copy(part.energies, std::back_inserter(totals->energies));
     std::ranges::copy(part.magnetisations, std::back_inserter(totals->magnetisations));
-    return view_of(part, cut, settings.noise, key, first);
+    return slices_view(part, shape, settings.noise, key, first);
   };
   // A GPU gives each chain a block of its own, and so needs many at once.
   const double chain_bytes = 4.0 * lattice::samples_per_chain * settings.length() * (slices.shape.columns() + 2);
@@ -117,15 +88,7 @@ Slices slices_of(const Settings& settings, double seed, Spaced spaced, const Dev
 Shape shape(const Settings& settings) {
   if (settings.split == lattice::Split::slices) return slice_shape(settings).of_pairs();
   check(settings);
-  // A grid asks again and again about one lattice.
-  thread_local std::tuple<int, lattice::Split, lattice::Reduce, int> known;
-  thread_local lattice::Halves halves;
-  if (const std::tuple asked(settings.L, settings.split, settings.reduce, settings.axes); asked != known) {
-    halves = std::apply(lattice::split_sites, known = asked);
-  }
-  const int channels = kernels::bits_per_site(settings.model.states);
-  return {settings.N, channels * static_cast<int>(halves.x.size()), channels * static_cast<int>(halves.y.size()),
-          settings.noise == 0};
+  return shape_of_cuts(settings, settings.N, kernels::bits_per_site(settings.model.states), true);
 }
 
 std::string caution(const Settings& settings) {
@@ -139,43 +102,21 @@ std::string caution(const Settings& settings) {
   return "with noise, reduce: boundary is no longer exact: the boundaries share less information than the halves";
 }
 
-Geometry geometry_of(const Settings& settings, lattice::Halves columns) {
-  for (std::vector<int>* view : {&columns.x, &columns.y}) {
-    for (int& column : *view) column /= kernels::bits_per_site(settings.model.states);
-  }
-  return {std::vector<int>(settings.axes, settings.L), std::move(columns.x), std::move(columns.y)};
-}
-
 Dataset draw(const Settings& settings, double seed, int held_out, const Device& device) {
   if (settings.split == lattice::Split::slices)
     return paired(slices_of(settings, seed, Spaced::independently, device), held_out);
-  const Key key = origin(settings, seed);
-  const Samples samples = sample(settings, seed, held_out, lattice::Keep::spins, device);
-  const lattice::Halves columns = view_columns(settings);
-  return {view_of(samples, {columns.x}, settings.noise, key),
-          view_of(samples, {columns.y}, settings.noise, key),
-          settings.N - held_out,
-          key,
-          observables(samples, settings),
-          geometry_of(settings, columns)};
+  Samples samples = sample(settings, seed, held_out, lattice::Keep::spins, device);
+  Dataset data = cut_views(lattices_of(settings, seed, std::move(samples.spins)), held_out);
+  data.observables = observables(samples, settings);
+  return data;
 }
 
 }  // namespace
 
-lattice::Halves view_columns(const Settings& settings) {
-  const int channels = kernels::bits_per_site(settings.model.states);
-  const auto columns_of = [&](const std::vector<int>& sites) {
-    std::vector<int> columns(channels * sites.size());
-    for (int i = 0; i < columns.size(); ++i) columns[i] = sites[i / channels] * channels + i % channels;
-    return columns;
-  };
-  const lattice::Halves sites = settings.halves();
-  return {columns_of(sites.x), columns_of(sites.y)};
-}
-
-NoisyScales noisy_scales(double noise) {
-  const float scale = 1 / std::hypot(1, noise);
-  return {scale, static_cast<float>(noise * scale)};
+Lattices lattices_of(Settings settings, double seed, std::vector<uint64_t> spins) {
+  if (settings.symmetries == lattice::Symmetries::spatial) settings.symmetries = lattice::Symmetries::all;
+  const int columns = settings.sites() * kernels::bits_per_site(settings.model.states);
+  return {{settings.N, columns, std::move(spins)}, true, settings, origin(settings, seed)};
 }
 
 Source lattice_source(std::string name, std::string help, const std::vector<Setting>& own_settings,
@@ -189,7 +130,7 @@ Source lattice_source(std::string name, std::string help, const std::vector<Sett
                 .help = std::move(help),
                 .revision = 1,
                 .settings = Settings::declared().settings(),
-                .view_settings = {"split", "reduce", "noise", "aspect", "distance"},
+                .view_settings = {"split", "reduce", "gap", "symmetries", "noise", "aspect", "distance"},
                 .observables = lattice::observable_columns()};
   std::ranges::copy(own_settings, std::back_inserter(source.settings));
   source.shape = [=](const Values& task) { return shape(read(task)); };

@@ -54,7 +54,7 @@ struct FreshRound {
       all.observables.push_back(streams.back()->data.observables);
     }
     for (FreshGroup& group : groups) {
-      std::vector<std::shared_ptr<const Dataset>> data(streams.size());
+      std::vector<std::shared_ptr<Dataset>> data(streams.size());
       for (const int slot : group.slots) data[slot] = {streams[slot], &streams[slot]->data};
       auto critics = std::make_unique<HostCritics>(settings_of(group, streams[0]->data, rows_at_once), streams.size(),
                                                    host_team(device));

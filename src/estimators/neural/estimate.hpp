@@ -42,6 +42,7 @@ struct GroupSettings {
   Training training;
 
   bool is_fresh() const { return shape.rows == 0; }
+  bool has_symmetries() const { return shape.lattice_bytes > 0; }
   Rows training_rows() const { return {0, train_rows}; }
   Rows held_out() const { return {train_rows, shape.rows - train_rows}; }
 };

@@ -25,6 +25,9 @@ class FiniteLoop {
   void run() {
     while (started_ < trials_.count || !running_.empty()) {
       if (started_ < trials_.count && critics_.takes_trials(running_.size())) refill();
+      for (const auto& [slot, trial] : running_) {
+        if (settings_.has_symmetries()) critics_.cut_anew(slot, settings_.training_rows(), trial.stopping.epochs() + 1);
+      }
       critics_.train_epoch(running_slots());
       deliver_ended();  // The host does this and the next while a GPU trains.
       for (const auto& [slot, trial] : running_) shuffle(slot, trial.stopping.epochs() + 2);
@@ -45,13 +48,13 @@ class FiniteLoop {
     }
     const std::vector<Drawn> drawn = critics_.load(trials_, started_, free);
     for (size_t i = 0; i < free.size(); ++i) {
-      const auto& [origin, observables, failure, stretches] = drawn[i];
-      running_.emplace(free[i], RunningTrial{{started_++, {.observables = observables}, failure},
-                                             origin,
+      const Drawn& own = drawn[i];
+      running_.emplace(free[i], RunningTrial{{started_++, {.observables = own.observables}, own.failure},
+                                             own.origin,
                                              Stopping(settings_.training),
                                              {},
-                                             stretches});
-      failure ? end(free[i]) : shuffle(free[i], 1);
+                                             own.stretches});
+      own.failure ? end(free[i]) : shuffle(free[i], 1);
     }
   }
 
@@ -94,14 +97,12 @@ class FiniteLoop {
       critics_.restore(slot, place - trial.snapshot_epochs.begin());
       finished.push_back(slot);
     }
-    measure(finished, settings_.training_rows(), Measure::both, [&](int slot, RunningTrial& trial, const auto& found) {
-      Estimate& estimate = trial.estimate;
-      estimate.best_epoch = trial.stopping.chosen_epoch();
-      estimate.test_curve_bits = trial.stopping.curve();
-      estimate.mi_bits = found.bits;
-      estimate.mi_test_bits = estimate.test_curve_bits[estimate.best_epoch - 1];
-      if (trials_.keep_weights) estimate.weights = critics_.weights(slot);
-      trial.covariance = found.covariance;
+    settings_.has_symmetries() ? measure_over_symmetries(finished) : measure_once(finished);
+    for (const int slot : finished) {
+      RunningTrial& trial = running_.at(slot);
+      trial.estimate.best_epoch = trial.stopping.chosen_epoch();
+      trial.estimate.test_curve_bits = trial.stopping.curve();
+      if (trials_.keep_weights) trial.estimate.weights = critics_.weights(slot);
       if (trials_.read_dimension) {
         trial.embedded = embed_for_readout([&](Rows rows) { return critics_.embed(slot, rows); }, settings_.held_out(),
                                            trial.stretches);
@@ -111,7 +112,31 @@ class FiniteLoop {
         if (!trial.data) trial.data = std::make_shared<const Dataset>(trials_.draw(trial.trial));
       }
       end(slot);
+    }
+  }
+
+  void measure_once(const std::vector<int>& slots) {
+    measure(slots, settings_.training_rows(), Measure::both, [](int, RunningTrial& trial, const auto& found) {
+      trial.estimate.mi_bits = found.bits;
+      trial.estimate.mi_test_bits = trial.stopping.curve()[trial.stopping.chosen_epoch() - 1];
+      trial.covariance = found.covariance;
     });
+  }
+
+  /// Each round has every configuration once, so no block of an evaluation holds a row beside its own copy.
+  void measure_over_symmetries(const std::vector<int>& slots) {
+    const int rounds = 1 + (symmetric_rows_measured - 1) / settings_.shape.rows;
+    for (int round = 1; round <= rounds; ++round) {
+      for (const int slot : slots)
+        critics_.cut_anew(slot, {0, settings_.shape.rows}, settings_.training.epochs + round);
+      measure(slots, settings_.held_out(), Measure::bits,
+              [&](int, RunningTrial& trial, const auto& found) { trial.estimate.mi_test_bits += found.bits / rounds; });
+      measure(slots, settings_.training_rows(), Measure::both, [&](int, RunningTrial& trial, const auto& found) {
+        trial.estimate.mi_bits += found.bits / rounds;
+        trial.covariance.resize(found.covariance.size());
+        for (size_t i = 0; i < found.covariance.size(); ++i) trial.covariance[i] += found.covariance[i] / rounds;
+      });
+    }
   }
 
   void end(int slot) { ended_.push_back(std::move(running_.extract(slot).mapped())); }

@@ -5,6 +5,9 @@
 
 namespace infodim {
 
+/// Samples with symmetries are measured, in the end, through as many of those as give so many rows.
+inline constexpr int symmetric_rows_measured = 16'000;
+
 /// The order of the training rows in an epoch, counted from 1. A short last batch is dropped.
 std::vector<int> epoch_order(int train_rows, Key origin, int epoch);
 

@@ -27,6 +27,9 @@ class CriticGroup {
   /// Of the training rows, for the slot's next epoch. It may be called while a GPU trains.
   virtual void set_order(int slot, const std::vector<int>& order) = 0;
 
+  /// As infodim::cut_anew(), if the samples have symmetries.
+  virtual void cut_anew(int slot, Rows rows, uint32_t round) = 0;
+
   /// Takes the first batches of each one's order, and may return before they end. A slot left out has finished.
   virtual void train_steps(const std::vector<int>& chosen, int steps) = 0;
 

@@ -1,4 +1,5 @@
 #include "estimators/neural/host_critics.hpp"
+#include "data/lattices.hpp"
 
 #include "base/interrupt.hpp"
 #include "estimators/neural/evaluation.hpp"
@@ -8,7 +9,7 @@ namespace infodim {
 HostCritics::HostCritics(const GroupSettings& settings, int slots, MakeTeam make_team)
     : CriticGroup(settings, slots), make_team_(std::move(make_team)), slots_(slots) {}
 
-void HostCritics::start(const std::vector<std::shared_ptr<const Dataset>>& data) {
+void HostCritics::start(const std::vector<std::shared_ptr<Dataset>>& data) {
   std::vector<TeamMember> members;
   for (const auto& own : data) {
     if (own) members.push_back({own.get(), initial_weights(settings.architecture, *own)});
@@ -22,11 +23,11 @@ void HostCritics::start(const std::vector<std::shared_ptr<const Dataset>>& data)
 
 std::vector<Drawn> HostCritics::load(const FiniteTrials& trials, size_t first, const std::vector<int>& free) {
   slots_ = std::vector<Slot>(slots);
-  std::vector<std::shared_ptr<const Dataset>> data(slots);
+  std::vector<std::shared_ptr<Dataset>> data(slots);
   std::vector<Drawn> drawn;
   for (const int slot : free) {
     try {
-      data[slot] = std::make_shared<const Dataset>(trials.draw(first + drawn.size()));
+      data[slot] = std::make_shared<Dataset>(trials.draw(first + drawn.size()));
       drawn.push_back({data[slot]->origin, data[slot]->observables, nullptr, data[slot]->stretches});
     } catch (const std::runtime_error&) {
       drawn.push_back({.failure = std::current_exception()});
@@ -35,6 +36,8 @@ std::vector<Drawn> HostCritics::load(const FiniteTrials& trials, size_t first, c
   start(data);
   return drawn;
 }
+
+void HostCritics::cut_anew(int slot, Rows rows, uint32_t round) { infodim::cut_anew(*slots_[slot].data, rows, round); }
 
 void HostCritics::train_steps(const std::vector<int>& chosen, int steps) {
   for (int slot = 0; slot < slots; ++slot) {

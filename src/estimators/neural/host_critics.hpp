@@ -12,12 +12,13 @@ class HostCritics final : public CriticGroup {
   HostCritics(const GroupSettings& settings, int slots, MakeTeam make_team);
 
   /// Makes a new team, with a member in each slot that has data.
-  void start(const std::vector<std::shared_ptr<const Dataset>>& data);
+  void start(const std::vector<std::shared_ptr<Dataset>>& data);
 
   /// A team starts together.
   bool takes_trials(size_t running) const override { return running == 0; }
   std::vector<Drawn> load(const FiniteTrials& trials, size_t first, const std::vector<int>& free) override;
   void set_order(int slot, const std::vector<int>& order) override { slots_[slot].order = order; }
+  void cut_anew(int slot, Rows rows, uint32_t round) override;
   void train_steps(const std::vector<int>& chosen, int steps) override;
   std::vector<double> step_nats(int slot) const override { return slots_[slot].step_nats; }
   std::vector<Measurement> measure(const std::vector<int>& chosen, Rows rows, Measure what) override;
@@ -29,7 +30,7 @@ class HostCritics final : public CriticGroup {
 
  private:
   struct Slot {
-    std::shared_ptr<const Dataset> data;
+    std::shared_ptr<Dataset> data;
     std::unique_ptr<Critic> critic;
     std::vector<int> order;
     std::vector<double> step_nats;

@@ -63,13 +63,20 @@ const Declarations<Training>& Training::declared() {
           .only_if("N", infinite)
           .number("epochs", &T::epochs, 1, 1e6, "The most passes over the training rows.")
           .unless("N", infinite)
+          .choice("keep_epoch", &T::keeps_last, {"best", "last"},
+                  "Which epoch's critic is measured. With `last` every trial takes the same steps, which makes d_eff "
+                  "steadier, but only samples with `symmetries` bear it without being learnt by heart.")
+          .unless("N", infinite)
           .number("patience", &T::patience, 0, 1e6,
                   "Stop after so many epochs without a new best; 0 never stops early.")
+          .unless("keep_epoch", {"last"})
           .unless("N", infinite)
           .number("smooth", &T::smooth, 1, 101, "Epochs in the running median of the held-out curve.")
+          .unless("keep_epoch", {"last"})
           .unless("N", infinite)
           .number("stop_fraction", &T::stop_fraction, 0.01, 1,
                   "Measure at the first epoch whose smoothed held-out estimate reaches this share of the maximum.")
+          .unless("keep_epoch", {"last"})
           .unless("N", infinite)
           .number("eval_batch", &T::eval_batch, 4, 65536, "The most rows in a block of an evaluation.")
           .also_in("estimator")

@@ -39,10 +39,13 @@ struct Training {
   double stop_fraction = 1;
   int eval_batch = 1000;
   bool trace = false;
+  bool keeps_last = false;
 
   static const Declarations<Training>& declared();
 
   bool operator==(const Training&) const = default;
+
+  bool stops_early() const { return patience > 0 && !keeps_last; }
 
   /// A batch is never larger than the training rows, unless these are yet to come from a stream.
   int batch_rows(int train_rows) const { return train_rows == 0 || batch < train_rows ? batch : train_rows; }

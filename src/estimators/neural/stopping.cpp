@@ -25,12 +25,14 @@ bool Stopping::reaches_fraction(int epoch, int of_epoch) const {
 }
 
 int Stopping::chosen_epoch() const {
+  if (training_.keeps_last) return epochs();
   int epoch = 1;
   while (!reaches_fraction(epoch, best_)) ++epoch;
   return epoch;
 }
 
 bool Stopping::may_be_chosen(int epoch) const {
+  if (training_.keeps_last) return epoch == training_.epochs;
   if (epoch == settled_best_ || epoch > epochs() - reach()) return true;
   if (epoch > settled_best_ || !reaches_fraction(epoch, settled_best_)) return false;
   for (int earlier = 1; earlier < epoch; ++earlier) {
@@ -40,7 +42,7 @@ bool Stopping::may_be_chosen(int epoch) const {
 }
 
 bool Stopping::finished() const {
-  return epochs() >= training_.epochs || (training_.patience > 0 && epochs() - best_ >= training_.patience);
+  return epochs() >= training_.epochs || (training_.stops_early() && epochs() - best_ >= training_.patience);
 }
 
 double Stopping::smoothed(int epoch) const {

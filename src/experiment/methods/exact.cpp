@@ -8,8 +8,10 @@
 namespace infodim {
 namespace {
 
-/// The square Ising lattice has methods of its own, which reach any size.
-bool is_square_ising(const lattice::Settings& settings) { return settings.model.name == "ising" && settings.axes == 2; }
+/// Views of the square Ising lattice that touch have methods of their own, which reach any size.
+bool is_square_ising(const lattice::Settings& settings) {
+  return settings.model.name == "ising" && settings.axes == 2 && settings.gap == 0;
+}
 
 Needs needs(const Values& task) {
   const Source& source = source_of(task);
@@ -47,7 +49,8 @@ Record run(const Values& task, const Device& /*device*/) {
 Method exact_method() {
   return {.name = "exact",
           .help =
-              "The true information of the square Ising lattice, or of any other that is small enough to enumerate. "
+              "The true information of the square Ising lattice with no gap, or of any other that is small enough to "
+              "enumerate. "
               "With noise, only its upper bound mi_noiseless_bits.",
           .revision = 1,
           .ignores = {"reduce", "sampler"},

@@ -51,6 +51,7 @@ double finite_pilot(const Values& task, double budget) {
   GroupSettings settings = real;
   settings.train_rows = steps * batch;
   settings.shape.rows = settings.train_rows + held_out;
+  settings.shape.lattice_bytes = 0;  // Repeated rows have no lattices to be cut from.
   settings.training.patience = 0;
   Dataset data{repeated(few.x, settings.shape.rows), repeated(few.y, settings.shape.rows), settings.train_rows};
   const auto train = [&](int count) {

@@ -7,6 +7,7 @@
 #include "data/holdout.hpp"
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/backends.hpp"
+#include "estimators/neural/finite_loop.hpp"
 #include "estimators/neural/fresh_loop.hpp"
 
 namespace infodim {
@@ -64,7 +65,7 @@ GroupSettings neural_settings(const Values& task) {
 
 // Early stopping usually ends a trial soon after its patience could first run out.
 int expected_epochs(const Training& training) {
-  return training.patience > 0 ? std::min(training.epochs, training.patience + 12) : training.epochs;
+  return training.stops_early() ? std::min(training.epochs, training.patience + 12) : training.epochs;
 }
 
 Needs neural_needs(const Values& task) {
@@ -104,8 +105,11 @@ Needs neural_needs(const Values& task) {
   const auto to_measure = [&](double rows) {
     return rows * (2 * per_row + 2 * std::min<double>(training.eval_batch, rows) * per_pair);
   };
-  needs.seconds =
-      source.seconds(task) + (epochs * (train_rows * to_learn + to_measure(held_out)) + to_measure(train_rows)) / 1e11;
+  const bool has_symmetries = shape.lattice_bytes > 0;
+  const double to_cut = has_symmetries ? (shape.binary ? 100 : 1000) * inputs : 0;
+  const double last_rows = std::max(train_rows, has_symmetries ? symmetric_rows_measured : 0);
+  needs.seconds = source.seconds(task) +
+                  (epochs * (train_rows * (to_learn + to_cut) + to_measure(held_out)) + to_measure(last_rows)) / 1e11;
   needs.bytes += shape.bytes() + readout_bytes;
   return needs;
 }
@@ -123,7 +127,8 @@ Record neural_row(const Values& task, const Estimate& estimate) {
     row.values.insert(
         {{"mi_ceiling_bits", estimate.ceiling_bits}, {"mi_test_ceiling_bits", estimate.test_ceiling_bits}});
   }
-  if (!is_fresh) row.values.insert({{"best_epoch", 1.0 * estimate.best_epoch}, {"epochs_run", 1.0 * points}});
+  if (!is_fresh) row.values["epochs_run"] = 1.0 * points;
+  if (!is_fresh && !Training::declared().read(task).keeps_last) row.values["best_epoch"] = 1.0 * estimate.best_epoch;
   row.series["test_curve"] = (is_fresh ? averaged : thinned)(estimate.test_curve_bits, stride);
   if (!estimate.train_curve_bits.empty()) {
     row.series["train_curve"] = thinned(estimate.train_curve_bits, stride);

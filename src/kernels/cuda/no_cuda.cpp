@@ -35,8 +35,7 @@ void clear_bytes(void*, size_t) { absent(); }
 void copy_bytes(void*, const void*, size_t, Direction) { absent(); }
 void swendsen_wang(std::span<const Chain>) { absent(); }
 void metropolis(std::span<const Chain>) { absent(); }
-void cut_spins(const Cut&, const DeviceView&) { absent(); }
-void cut_noisy_spins(const Cut&, float, float, Key, const DeviceView&) { absent(); }
+void cut_view(const Cut&, const DeviceView&, const int*, int, int, const DeviceView&) { absent(); }
 void project(const DeviceMatrix&, const float*, Projection, const DeviceMatrix&) { absent(); }
 void add_product(const DeviceMatrix&, const float*, const DeviceMatrix&) { absent(); }
 void finish_view(const Finish&, const DeviceMatrix&) { absent(); }

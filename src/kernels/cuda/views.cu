@@ -6,41 +6,40 @@ namespace {
 
 constexpr unsigned threads = 256;
 
-__device__ uint32_t is_up(const Cut& cut, size_t row, unsigned site) {
-  return cut.spins[row * cut.words + site / 64] >> (site % 64) & 1;
-}
-
-__global__ void gather_bits(Cut cut, DeviceView view) {
-  const size_t cell = thread_in_grid(), row = cell / stride(view);
-  if (row >= view.rows) return;
-  const int first = 32 * static_cast<int>(cell % stride(view));
-  uint32_t bits = 0;
-  for (int bit = 0; bit < 32 && first + bit < view.width; ++bit) bits |= is_up(cut, row, cut.sites[first + bit]) << bit;
-  view.cells[cell] = bits;
-}
-
-__global__ void gather_noisy(Cut cut, float scale, float noise_scale, Key key, DeviceView view) {
-  const size_t cell = thread_in_grid(), row = cell / stride(view), column = cell % stride(view);
-  if (row >= view.rows) return;
-  float value = 0;
-  if (column < view.width) {
-    const unsigned site = cut.sites[column];
-    value =
-        (is_up(cut, row, site) != 0 ? scale : -scale) + noise_scale * normal_quad(key, site / 4, row).value[site % 4];
+/// A thread for each cell: one float, or 32 bits.
+__global__ void gather(Cut cut, DeviceView whole, const int* columns, int first, int count, DeviceView view) {
+  const size_t row = first + thread_in_grid() / stride(view);
+  if (row >= first + count) return;
+  const int cell = static_cast<int>(thread_in_grid() % stride(view));
+  const Symmetry symmetry = draw_symmetry(cut.group, cut.symmetry_key, row);
+  const uint32_t* stored = whole.cells + row * stride(whole);
+  const auto seen = [&](int column) {
+    const int moved = moved_column(cut.group, symmetry, columns[column]);
+    const float value = !whole.binary                                   ? reinterpret_cast<const float*>(stored)[moved]
+                        : (stored[moved / 32] >> (moved % 32) & 1) != 0 ? 1.0F
+                                                                        : -1.0F;
+    return symmetry.negated ? -value : value;
+  };
+  uint32_t* to = view.cells + row * stride(view) + cell;
+  if (view.binary) {
+    uint32_t bits = 0;
+    for (int bit = 0; bit < 32 && 32 * cell + bit < view.width; ++bit)
+      bits |= uint32_t{seen(32 * cell + bit) > 0} << bit;
+    *to = bits;
+    return;
   }
-  reinterpret_cast<float*>(view.cells)[cell] = value;
-}
-
-Launch over_cells(const DeviceView& view) {
-  return {"cutting a view", parts(view.rows * stride(view), threads), threads};
+  float value = cell < view.width ? cut.scale * seen(cell) : 0;
+  if (cell < view.width && cut.noise_scale > 0)
+    value += cut.noise_scale * normal_quad(cut.noise_key, columns[cell] / 4, row).value[columns[cell] % 4];
+  *reinterpret_cast<float*>(to) = value;
 }
 
 }  // namespace
 
-void cut_spins(const Cut& cut, const DeviceView& view) { launch(gather_bits, over_cells(view), cut, view); }
-
-void cut_noisy_spins(const Cut& cut, float scale, float noise_scale, Key key, const DeviceView& view) {
-  launch(gather_noisy, over_cells(view), cut, scale, noise_scale, key, view);
+void cut_view(const Cut& cut, const DeviceView& whole, const int* columns, int first, int count,
+              const DeviceView& view) {
+  launch(gather, {"cutting a view", parts(count * stride(view), threads), threads}, cut, whole, columns, first, count,
+         view);
 }
 
 }  // namespace infodim::kernels::cuda

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/philox.hpp"
+#include "kernels/symmetry.hpp"
 
 namespace infodim::kernels::cuda {
 
@@ -22,16 +22,8 @@ INFODIM_ANY_DEVICE size_t stride(const DeviceView& view) {
   return view.binary ? (view.width + 63) / 64 * 2 : padded(view.width);
 }
 
-/// Column c of a view shows the site sites[c] of each lattice.
-struct Cut {
-  const uint64_t* spins;  ///< [rows][words]
-  int words;
-  const int* sites;
-};
-
-void cut_spins(const Cut& cut, const DeviceView& view);
-
-/// Each entry is scale * spin + noise_scale * the normal that normal_quad() gives its site and row.
-void cut_noisy_spins(const Cut& cut, float scale, float noise_scale, Key key, const DeviceView& view);
+/// Fills `count` rows of the view, from `first` on, as Cut describes. `whole` has a row for each configuration.
+void cut_view(const Cut& cut, const DeviceView& whole, const int* columns, int first, int count,
+              const DeviceView& view);
 
 }  // namespace infodim::kernels::cuda

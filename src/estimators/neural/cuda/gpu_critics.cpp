@@ -27,7 +27,9 @@ int slots_for(const GroupSettings& settings, size_t trials) {
   constexpr double most_host_orders = 1 << 28;
   const GpuLayout layout(settings);
   const double view_bytes = sizeof(uint32_t) * (layout.group.x_cells.count + layout.group.y_cells.count);
-  const double fit = memory_share * cuda::free_bytes() / (layout.bytes_per_slot() + spare_share * view_bytes);
+  const double fit =
+      memory_share * cuda::free_bytes() /
+      (layout.bytes_per_slot() + spare_share * view_bytes + (1 + spare_share) * settings.shape.lattice_bytes);
   const double slots =
       std::min({1.0 * trials, 2.0 * cuda::multiprocessors(), fit, most_host_orders / settings.train_rows});
   return std::max(static_cast<int>(slots), 1);
@@ -39,7 +41,8 @@ GpuCritics::GpuCritics(const GroupSettings& settings, int slots, const GpuCritic
       layout_(settings),
       memory_(layout_.allocate(slots, views_of ? &views_of->layout_ : nullptr)),
       chosen_(cuda::device_array<int>(slots)),
-      orders_(size_t{1} * slots * settings.train_rows) {
+      orders_(size_t{1} * slots * settings.train_rows),
+      cutters_(slots) {
   layout_.group.slots = chosen_.get();
 }
 
@@ -68,9 +71,13 @@ void GpuCritics::start(int slot, Key origin) {
 std::vector<Drawn> GpuCritics::load(const FiniteTrials& trials, size_t first, const std::vector<int>& free) {
   std::vector<GpuViews> places(free.size());
   std::ranges::transform(free, places.begin(), [&](int slot) { return views(slot); });
+  for (const int slot : free) cutters_[slot] = nullptr;  // Their lattices make room for the next.
   if (!ahead_) ahead_.emplace(views(0), std::min<size_t>(trials.count - free.size(), spare_share * slots));
   std::vector<Drawn> drawn = ahead_->fill(trials, first, places);
-  for (size_t i = 0; i < free.size(); ++i) start(free[i], drawn[i].origin);
+  for (size_t i = 0; i < free.size(); ++i) {
+    start(free[i], drawn[i].origin);
+    cutters_[free[i]] = std::move(drawn[i].cut_anew);
+  }
   return drawn;
 }
 

@@ -29,6 +29,7 @@ class GpuCritics final : public CriticGroup {
   bool takes_trials(size_t running) const override { return 4 * running <= 3 * slots; }
   std::vector<Drawn> load(const FiniteTrials& trials, size_t first, const std::vector<int>& free) override;
   void set_order(int slot, const std::vector<int>& order) override;
+  void cut_anew(int slot, Rows rows, uint32_t round) override { cutters_[slot](views(slot), rows, round); }
   void train_steps(const std::vector<int>& chosen, int steps) override;
   std::vector<double> step_nats(int slot) const override;
   std::vector<Measurement> measure(const std::vector<int>& chosen, Rows rows, Measure what) override;
@@ -53,6 +54,7 @@ class GpuCritics final : public CriticGroup {
   std::vector<kernels::cuda::DeviceArray<void>> memory_;
   kernels::cuda::DeviceArray<int> chosen_;
   std::vector<int> chosen_slots_, orders_;
+  std::vector<GpuCutter> cutters_;  ///< By slot.
   bool orders_changed_ = false;
   std::function<void()> step_;  ///< queue_step() as a graph, which holds for any `step_slots_` slots.
   int step_slots_ = 0;

@@ -47,7 +47,7 @@ auto reporting_lack_of_memory(const auto& work) {
 class HeldView {
  public:
   HeldView(const View& view, const at::TensorOptions& options) : view_(view), options_(options) {
-    if (view.rows == 0 || view.formed) return;  // A stream's, or too large to hold.
+    if (view.rows == 0 || view.changes || view.formed) return;  // A stream's, cut anew, or too large to hold.
     held_ = view.binary()
                 ? at::from_blob(const_cast<uint64_t*>(view.bits.data()), {view.rows, 8L * view.words()}, at::kByte)
                 : at::from_blob(const_cast<float*>(view.reals.data()), {view.rows, view.width}, at::kFloat);
