@@ -28,6 +28,10 @@ Analysis analyse(const Curves& curves, const std::string& y, const Options& opti
   return analysis;
 }
 
+bool views_touch(const Group& group) {
+  return lookup(group.settings, "gap") == 0 && !group.settings.contains("y_path");
+}
+
 }  // namespace
 
 double nu_for_peaks(const Collapse& collapse) {
@@ -66,9 +70,18 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
     collapse.reason += fmt::format(" ({} of the {} tasks are at points below {} bit and are left out; see --min-bits)",
                                    analysis.gated, group.trials.size(), min_bits);
   }
-  if (exponent_assumed && !analysis.refused && about.kind == Quantity::Kind::amount) {
+  if (exponent_assumed && !analysis.refused && about.kind == Quantity::Kind::amount &&
+      !(about.unit == "bits" && lookup(group.settings, "gap") > 0)) {
     collapse.warnings.push_back(
         fmt::format("the exponent was held at 0; if {} changes with L at Tc, add --free exponent", y));
+  }
+  if (about.kind == Quantity::Kind::dimension || about.unit == "bits") {
+    if (!analysis.refused && views_touch(group)) {
+      collapse.warnings.emplace_back(
+          "the views touch, so what they share grows with their boundary, and Tc and nu drift with the sizes. For a "
+          "true "
+          "collapse, set split: rows, gap: 0.125, reduce: boundary and symmetries: true, with sizes that 8 divides");
+    }
   }
   for (const std::string& warning : {training_warning(group.trials), revision_warning(group.trials)}) {
     if (!warning.empty()) collapse.warnings.push_back(warning);

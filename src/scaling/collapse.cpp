@@ -8,10 +8,14 @@
 
 #include "base/error.hpp"
 #include "scaling/correction.hpp"
+#include "scaling/drift.hpp"
 #include "scaling/omega.hpp"
+#include "scaling/refine/locate.hpp"
 
 namespace infodim::scaling {
 namespace {
+
+constexpr std::array narrower_shares = {0.75, 0.55, 0.4, 0.28, 0.2};  // Of the points, in the fits that are suggested.
 
 void check(const Curves& curves, const Curves& all_curves) {
   if (curves.size() < 2 && all_curves.size() >= 2) {
@@ -124,13 +128,19 @@ void add_systematic_errors(Collapse& result, const Curves& curves, const Bounds&
       count_as_systematic(result, other->master);
     }
   }
+  if (result.omega) return;  // The correction is fitted, and its rivals count.
+  const Parameters drift = drift_of(fit.points, fit.master, bounds);
+  for (const Parameter p : all_parameters) {
+    Fitted& fitted = result.parameters[p];
+    fitted.systematic = std::hypot(std::fmax(fitted.systematic, 0), drift[p]);
+  }
 }
 
 /// The widest narrower window that gives a good collapse; failing that, the best that halves the quality.
 std::optional<Variation> better_window(const Collapse& result, const Curves& curves, const Bounds& bounds) {
   std::optional<Variation> best;
   double to_beat = result.collapses() ? result.fit->quality.value / 2 : approximate_quality;
-  for (const double fraction : {0.75, 0.55, 0.4, 0.28, 0.2}) {
+  for (const double fraction : narrower_shares) {
     const Window window = central_window(*result.fit, result.window, fraction);
     const std::optional<Fit> fit = fit_globally(curves, bounds, window);
     if (!fit || !fit->objection.empty() || count_points(fit->points) < 2 * fewest_points) continue;
@@ -138,6 +148,38 @@ std::optional<Variation> better_window(const Collapse& result, const Curves& cur
     best = variation_of(*fit, curves.front().size);
     to_beat = fit->quality.value;
     if (to_beat <= approximate_quality) break;
+  }
+  return best;
+}
+
+/// A first sweep reaches far into the phases, where nothing scales, and its fit says nothing of which window to try.
+/// So this keeps ever fewer of the controls around the largest size's change.
+std::optional<Variation> better_range(const Collapse& result, const Curves& curves, const Options& options) {
+  const Location change = locate(curves, false);
+  const double middle = (change.low + change.high) / 2;
+  std::vector<double> distances;
+  for (const Curve& curve : curves) {
+    for (const Point& point : curve.points) distances.push_back(std::abs(point.control - middle));
+  }
+  std::ranges::sort(distances);
+  std::optional<Variation> best;
+  for (const double fraction : narrower_shares) {
+    const double reach = quantile(distances, fraction) * (1 + 1e-9);
+    Curves kept = curves;
+    Window controls{middle, middle};
+    for (Curve& curve : kept) {
+      curve.trials.clear();
+      std::erase_if(curve.points, [&](const Point& point) { return std::abs(point.control - middle) > reach; });
+      for (const Point& point : curve.points)
+        controls = {std::min(controls.low, point.control), std::max(controls.high, point.control)};
+    }
+    std::erase_if(kept, [](const Curve& curve) { return curve.points.empty(); });
+    if (count_points(kept) < 3 * fewest_points / 2) break;
+    const std::optional<Fit> fit = fit_globally(kept, bounds_for(kept, options.fixed), result.window);
+    if (!fit || !fit->objection.empty() || (best && fit->quality.value > best->quality / 2)) continue;
+    best = variation_of(*fit, curves.front().size);
+    best->controls = controls;
+    if (best->quality <= approximate_quality) break;
   }
   return best;
 }
@@ -172,11 +214,6 @@ void add_warnings(Collapse& result, const Curves& curves) {
                     own == result.window ? "the result depends on which points it holds" : strays));
   }
   if (!result.collapses()) return;
-  if (std::isnan(result.parameters[tc].systematic)) {
-    result.warnings.emplace_back(
-        "no other window or smallest size gave a usable fit, so systematic errors are unknown");
-  }
-
   const auto below = [&](const Curve& curve) { return curve.points.front().control <= critical; };
   const auto above = [&](const Curve& curve) { return curve.points.back().control >= critical; };
   if (std::ranges::none_of(used, below) || std::ranges::none_of(used, above)) {
@@ -241,6 +278,8 @@ Collapse collapse(const Curves& all_curves, const Options& options) {
     for (const MasterCurve& rival : rivals) count_as_systematic(result, rival);
     if (!result.omega && (!result.collapses() || result.is_approximate()))
       result.suggestion = better_window(result, curves, bounds);
+    if (!result.omega && !result.collapses() && !result.suggestion)
+      result.suggestion = better_range(result, curves, options);
     add_warnings(result, curves);
   } else {
     result.reason = fmt::format("no fit keeps {} points of sizes that overlap; {}add temperatures near the transition",

@@ -11,7 +11,7 @@ inline constexpr double approximate_quality = 3;
 struct Fitted {
   double value = undefined;
   double error = undefined;       ///< Statistical; 0 if fixed.
-  double systematic = undefined;  ///< The largest shift among the variations that count; undefined if none does.
+  double systematic = undefined;  ///< The drift, and the largest shift among the variations that count.
   bool fixed = false;
 };
 
@@ -30,6 +30,7 @@ struct Variation {
   size_t points;
   bool collapses;
   bool counted = false;  ///< Towards the systematic error.
+  Window controls;       ///< The range that it keeps, if not all.
 };
 
 /// The exponent of a correction to scaling. If it is undetermined, its value is only where the fit held it.
@@ -47,7 +48,7 @@ struct Collapse {
   std::optional<Omega> omega;               ///< If a correction was fitted.
   std::vector<Variation> variations;
   std::string reason;                   ///< Why the data do not collapse; empty if they do.
-  std::optional<Variation> suggestion;  ///< A narrower window that does clearly better.
+  std::optional<Variation> suggestion;  ///< A narrower window, or range of the control, that does clearly better.
   std::vector<std::string> warnings;
 
   Window fitted_window() const { return fit ? fit->window : window; }

@@ -68,26 +68,43 @@ std::optional<Point> crossing(const Curve& a, const Curve& b, double significanc
   return interpolate(b, low);
 }
 
-/// How far the true crossing may lie from `control`, because only the grid of `own` was measured. Where the gap between
-/// the curves is straight across the neighbouring intervals, hardly at all; where it bends sharply, the crossing may be
-/// anywhere in its interval.
+/// Where the gap vanishes between two controls if it is a straight line times an exponential, through a third point
+/// beyond one of them (Ridders, 1979). Each gap must have the sign of its side.
+double ridders_root(std::array<Point, 3> gaps, double low, double high) {
+  std::ranges::sort(gaps, {}, &Point::control);
+  const auto bend = [&](double root) {
+    const auto rate = [&](const Point& left, const Point& right) {
+      return std::log(right.value / (right.control - root) * (left.control - root) / left.value) /
+             (right.control - left.control);
+    };
+    return rate(gaps[1], gaps[2]) - rate(gaps[0], gaps[1]);
+  };
+  const bool starts_above = gaps[0].control == low;  // The logarithm diverges at either end.
+  for (int halving = 0; halving < 30; ++halving)
+    ((bend((low + high) / 2) > 0) == starts_above ? low : high) = (low + high) / 2;
+  return low;
+}
+
+/// How far the true crossing may lie from `control`, because only the grid of `own` was measured. The gap between two
+/// curves dies away on either side, which a polynomial follows badly, so this is the distance to Ridders's two roots.
 double interpolation_error(const Curve& own, const Curve& other, double control) {
   const std::vector<double> controls = shared_controls(other, own);
   if (controls.size() < 2) return 0;
   const size_t right =
       std::clamp<size_t>(std::ranges::lower_bound(controls, control) - controls.begin(), 1, controls.size() - 1);
   const auto gap = [&](size_t i) {
-    return interpolate(own, controls[i]).value - interpolate(other, controls[i]).value;
+    const Point first = interpolate(own, controls[i]), second = interpolate(other, controls[i]);
+    const double size = std::abs(first.value - second.value), noise = std::hypot(first.error, second.error);
+    const bool is_outer = i + 1 < right || i > right;  // Noise there must not pass for a steep fall.
+    return Point{controls[i], (i < right ? -1 : 1) * std::max(size, is_outer ? noise : 1e-9 * noise)};
   };
-  const auto slope = [&](size_t i) { return (gap(i) - gap(i - 1)) / (controls[i] - controls[i - 1]); };
-  double bend = controls.size() == 2 ? 1 : 0;
-  for (const size_t next : {right - 1, right + 1}) {
-    if (next == 0 || next == controls.size()) continue;
-    const double steeper = std::max(std::abs(slope(next)), std::abs(slope(right)));
-    bend = std::fmax(bend, std::abs(slope(next) - slope(right)) / steeper);
+  std::vector<double> squares;
+  for (const size_t outer : {right - 2, right + 1}) {
+    if (outer >= controls.size()) continue;
+    const double root = ridders_root({gap(outer), gap(right - 1), gap(right)}, controls[right - 1], controls[right]);
+    squares.push_back(std::pow(root - control, 2));
   }
-  const double width = controls[right] - controls[right - 1], middle = controls[right] - width / 2;
-  return std::min(bend * bend * bend, 1.0) * (width / 3 + 0.75 * std::abs(control - middle));
+  return squares.empty() ? (controls[1] - controls[0]) / 3 : std::sqrt(mean(squares));
 }
 
 }  // namespace

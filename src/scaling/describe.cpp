@@ -109,11 +109,15 @@ std::string verdict(const Analysis& analysis) {
       collapse.fit->quality.value, std::sqrt(collapse.fit->quality.value));
 }
 
-std::string advice(const Collapse& collapse) {
-  if (!collapse.suggestion) return "";
-  const Variation& better = *collapse.suggestion;
-  return fmt::format("Try --window={},{}, which keeps {} points and gives a quality of {:.3g}.", better.window.low,
-                     better.window.high, better.points, better.quality);
+std::string advice(const Analysis& analysis) {
+  if (!analysis.collapse.suggestion) return "";
+  const Variation& better = *analysis.collapse.suggestion;
+  const std::string what =
+      better.controls == Window()
+          ? fmt::format("Try --window={},{}", better.window.low, better.window.high)
+          : fmt::format("The sweep reaches too far from Tc. Try --where '{0}>={1}' --where '{0}<={2}'",
+                        analysis.control, better.controls.low, better.controls.high);
+  return fmt::format("{}, which keeps {} points and gives a quality of {:.3g}.", what, better.points, better.quality);
 }
 
 std::vector<std::string> describe_trends(const Peaks& peaks) {
@@ -154,7 +158,7 @@ std::string describe(const Analysis& analysis) {
         text, "gate",
         fmt::format("{} tasks are left out, at points that average below {} bit", analysis.gated, analysis.min_bits));
   }
-  if (collapse.suggestion) text += "  " + advice(collapse) + "\n";
+  if (collapse.suggestion) text += "  " + advice(analysis) + "\n";
   for (const std::string& warning : collapse.warnings) text += "  Warning: " + warning + ".\n";
   add_peaks(text, analysis);
   if (!analysis.next.empty()) text += analysis.next + "\n";

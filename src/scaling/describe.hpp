@@ -24,8 +24,8 @@ const char* formula_of(const Collapse& collapse);
 /// Whether the data collapse, and if not why, in a sentence or two.
 std::string verdict(const Analysis& analysis);
 
-/// The narrower window to try; empty if there is none.
-std::string advice(const Collapse& collapse);
+/// The narrower window or range to try; empty if there is none.
+std::string advice(const Analysis& analysis);
 
 /// A sentence each on the height and the position, if there are enough peaks, and one on any near the ceiling.
 std::vector<std::string> describe_trends(const Peaks& peaks);

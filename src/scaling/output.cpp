@@ -156,6 +156,7 @@ Json as_json(const Analysis& analysis) {
       {"window", window_json(collapse.fitted_window())},
       {"requested_window", window_json(collapse.window)},
       {"suggested_window", collapse.suggestion ? window_json(collapse.suggestion->window) : Json()},
+      {"suggested_range", collapse.suggestion ? window_json(collapse.suggestion->controls) : Json()},
       {"min_bits", analysis.min_bits},
       {"gated_tasks", analysis.gated},
       {"correlation",
@@ -185,7 +186,7 @@ Json for_drawing(const Analysis& analysis) {
                       {"scaled", Json::array({placed.control, placed.value, placed.error})}});
   }
   json.update({{"verdict", verdict(analysis)},
-               {"advice", advice(analysis.collapse)},
+               {"advice", advice(analysis)},
                {"window_text", describe(analysis.collapse.fitted_window())},
                {"all_points", points},
                {"master", master_curve(analysis)}});

@@ -110,11 +110,11 @@ TEST_CASE("on coarse grids, the errors of peaks cover the truth without dwarfing
   }
 }
 
-TEST_CASE("a crossing's error covers a coarse grid, and shrinks with its step") {
+TEST_CASE("a crossing's error matches its miss, on coarse grids and fine ones") {
   infodim::Random random = bootstrap_stream();
-  for (const auto& [step, largest_error] : {std::pair{0.5, 0.5}, {0.2, 0.15}, {0.05, 0.01}}) {
-    int found = 0, covered = 0;
-    double mean_error = 0;
+  for (const double step : {0.5, 0.2, 0.1, 0.05, 0.02}) {
+    int found = 0;
+    double misses = 0, errors = 0;
     for (int set = 0; set < 20; ++set) {
       const double shift = random.uniform();
       Curves curves;
@@ -123,14 +123,13 @@ TEST_CASE("a crossing's error covers a coarse grid, and shrinks with its step") 
             on_grid(size, step, shift, [&](double T) { return std::tanh((T - 2.3) * size / 2 - 0.7); }, random));
       for (const Crossing& crossing : find_crossings(curves)) {
         ++found;
-        covered += std::abs(crossing.position.value - 2.3) < crossing.position.error;
-        mean_error += crossing.position.error / 20;
+        misses += std::pow(crossing.position.value - 2.3, 2);
+        errors += std::pow(crossing.position.error, 2);
       }
     }
-    CAPTURE(step, found, covered, mean_error);
-
+    CAPTURE(step, found, misses, errors);
     CHECK(found >= 10);
-    CHECK(covered >= 0.6 * found);
-    CHECK(mean_error < largest_error);
+    CHECK(std::sqrt(errors / misses) > 0.6);
+    CHECK(std::sqrt(errors / misses) < 2);
   }
 }
