@@ -14,7 +14,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
-from matplotlib.text import Annotation
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
@@ -80,7 +79,7 @@ NAMES = {
 MARKERS = "osD^v<>ph"
 GREY = "0.45"
 
-COUNTS = "A whole number is the commonest over seeds, with the share of them that gave it if that is not all."
+COUNTS = "A whole number is the commonest over seeds, and is hollow unless most of them gave it."
 
 
 @dataclass(frozen=True)
@@ -275,24 +274,19 @@ def draw_line(ax: Axes, points: Sequence[Json], look: Look) -> None:
     draw_points(ax, x[~hollow], y[~hollow], error[~hollow], look)
     draw_points(ax, x[hollow], y[hollow], error[hollow], look, hollow=True)
     if any("share" in point for point in points):
-        mark_shares(ax, points, look)
+        frame_counts(ax, points, look)
 
 
-def mark_shares(ax: Axes, points: Sequence[Json], look: Look) -> None:
-    """Of whole numbers: the least share of the seeds at each place, and a cross at the foot where none gave one."""
-    ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    ax.margins(y=0.25)
-    for point in points:
-        if point["y"] is None:
-            ax.plot(point["x"], 0.04, "x", color=look.colour, transform=ax.get_xaxis_transform(), scaley=False)
-            ax.update_datalim([(point["x"], 0)])
-        elif point["share"] < 1:
-            place = (point["x"], point["y"])
-            shown = next((text for text in ax.texts if isinstance(text, Annotation) and text.xy == place), None)
-            if shown is None:
-                shown = ax.annotate("100%", place, (0, 4), textcoords="offset points", fontsize="x-small", ha="center")
-            if 100 * point["share"] < float(shown.get_text().rstrip("%")):
-                shown.set(text=f"{point['share']:.0%}", color=look.colour)
+def frame_counts(ax: Axes, points: Sequence[Json], look: Look) -> None:
+    """An axis of whole numbers from zero, with a cross at its head where no seed gave one."""
+    missing = [point["x"] for point in points if point["y"] is None]
+    ax.plot(missing, [0.96] * len(missing), "x", color=look.colour, transform=ax.get_xaxis_transform(), scaley=False)
+    ax.update_datalim([(point["x"], 1) for point in points])
+    ax.autoscale(axis="x")
+    ax.set_ylim(0, 1.2 * ax.dataLim.y1)
+    ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    for line in ax.lines:
+        line.set_clip_on(False)  # Marks at zero stay whole.
 
 
 def share_keys(lines: Iterable[Json]) -> list[Line2D]:

@@ -92,7 +92,10 @@ def dimension(section: Json, bundle: Json) -> Drawing | None:
 
 
 def counts(section: Json, bundle: Json) -> Drawing | None:
-    quantities = section.get("counts")
+    def is_counted(name: str) -> bool:
+        return any(point["y"] is not None for line in section["lines"][name] for point in line["points"])
+
+    quantities = list(filter(is_counted, section.get("counts", [])))
     if not quantities:
         return None
     figure, axes = style.panels(len(quantities))

@@ -32,11 +32,14 @@ Criticality common_criticality(const FinishedTasks& trials) {
   return trials.empty() || differ != trials.end() ? Criticality() : trials[0]->criticality;
 }
 
-/// The chosen y; and beside a cumulant the susceptibility, which together are the classical control.
+/// The chosen y. Beside a dimension comes the information, which scales too if the views lie apart; and beside a
+/// cumulant the susceptibility, which together are the classical control.
 std::vector<Analysis> fits_of(Group group, const std::string& y, Options options) {
   std::erase_if(group.trials, [&](const FinishedTask* trial) { return !trial->passes(options.where); });
   std::vector<Analysis> fits;
   if (has_result(group.trials, y)) fits.push_back(analyse_group(group, y, options));
+  if (y == "d_eff" && !fits.empty() && !fits[0].refused && lookup(group.settings, "gap") > 0)
+    fits.push_back(analyse_group(group, "mi_test_bits", options));
   if (y == "binder" && !fits.empty() && !fits[0].refused && has_result(group.trials, "susceptibility")) {
     options.fixed[exponent].reset();
     options.freed[exponent] = true;

@@ -35,11 +35,11 @@ Json lines_of(const FinishedTasks& trials, const std::string& y, double min_bits
   return lines;
 }
 
-/// The exact trials of the same lattices and split. Noise lowers the truth; `reduce` leaves it as it is.
+/// The exact trials of the same lattices and views. Noise lowers the truth; `reduce` leaves it as it is.
 FinishedTasks exact_trials(const Group& group, const FinishedTasks& all) {
   if (lookup(group.settings, "noise") > 0 || group.trials[0]->cell("method") == Value("exact")) return {};
   Values wanted = {{"method", "exact"}};
-  for (const char* name : {"source", "q", "axes", "split"}) {
+  for (const char* name : {"source", "q", "axes", "split", "gap"}) {
     if (const auto found = group.settings.find(name); found != group.settings.end()) wanted.insert(*found);
   }
   std::set<double> sizes;
