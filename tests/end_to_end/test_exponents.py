@@ -90,13 +90,26 @@ def test_another_samplers_files_give_the_exact_gaps_and_the_exponents(tmp_path):
 
 
 def test_the_labels_of_states_change_no_bit(tmp_path):
-    states, exact = transfer_sampler(3, 5, 1.0, np.random.default_rng(0), samples=1000)
+    states, _ = transfer_sampler(3, 5, 1.0, np.random.default_rng(0))
     for name, labels in {"plain": [0, 1, 2], "odd": [0.5, -40, 12]}.items():
         np.save(tmp_path / f"{name}.npy", np.array(labels)[states])
-    rows = exported(run(tmp_path, "{source: file, path: [plain.npy, odd.npy]}"))
-    assert rows.delta_1[0] == rows.delta_1[1]
-    for name in ("delta_1", "delta_2"):  # Three equivalent states give a pair.
-        assert abs(rows[name][0] - exact) < 3 * rows[f"{name}_error"][0] < 0.05 * exact
+    gaps = exported(run(tmp_path, "{source: file, path: [plain.npy, odd.npy]}"))[["delta_1", "delta_2"]]
+    assert list(gaps.iloc[0]) == list(gaps.iloc[1])
+
+
+def test_equal_modes_do_not_repel_and_scatter_by_their_errors(tmp_path):
+    """Three equivalent states give a pair. Rounding decides which two mixtures are measured, so it takes many runs."""
+    runs = 20
+    for seed in range(runs):
+        states, exact = transfer_sampler(3, 5, 1.0, np.random.default_rng(seed), samples=500)
+        np.save(tmp_path / f"{seed}.npy", states.astype("i1"))
+    rows = exported(run(tmp_path, f'{{source: file, path: "{{seed}}.npy"}}\nseeds: {runs}'))
+    gaps, errors = rows[["delta_1", "delta_2"]].to_numpy(), rows[["delta_1_error", "delta_2_error"]].to_numpy()
+    misses = (gaps - exact) / errors
+    # Each bound is about four standard errors. Modes that repel would nearly always come in order.
+    assert 2 <= (gaps[:, 0] < gaps[:, 1]).sum() <= runs - 2
+    assert 0.55 < misses.std() < 1.45
+    assert gaps.mean() == pytest.approx(exact, rel=0.015)
 
 
 def test_a_correction_removes_a_tables_bias(tmp_path):
