@@ -1,6 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "data/lattices.hpp"
 #include "data/source.hpp"
 #include "gpu/fixture.hpp"
 #include "kernels/cuda/device.hpp"
@@ -128,6 +129,8 @@ TEST_CASE("tasks drawn together have the views and observables that the CPU draw
         {{"source", "ising"}, {"L", 12.0}, {"T", T}, {"N", 130.0}, {"seed", T}, {"noise", noisy ? 1 + T : 0}});
   }
   const Values other = GENERATE(Values(), Values{{"source", "potts"}, {"L", 3.0}, {"axes", 3.0}},
+                                Values{{"symmetries", "true"}, {"gap", 0.25}},
+                                Values{{"source", "potts"}, {"L", 4.0}, {"axes", 3.0}, {"symmetries", "true"}},
                                 Values{{"source", "potts"}, {"L", 3.0}, {"split", "slices"}, {"aspect", 2.0}});
   if (other.empty()) tasks[2]["sampler"] = "metropolis";
   for (Values& task : tasks) {
@@ -144,9 +147,14 @@ TEST_CASE("tasks drawn together have the views and observables that the CPU draw
     }
     const std::vector<Drawn> drawn = source.draw_on_gpu(tasks, 13 * shape.rows_together, views, first_gpu);
     for (size_t i = 0; i < tasks.size(); ++i) {
-      const Dataset truth = source.draw(tasks[i], 13 * shape.rows_together, {});
+      Dataset truth = source.draw(tasks[i], 13 * shape.rows_together, {});
       CHECK(drawn.at(i).observables == truth.observables);
       CHECK(drawn[i].origin.low == truth.origin.low);
+      REQUIRE(static_cast<bool>(drawn[i].cut_anew) == other.contains("symmetries"));
+      if (drawn[i].cut_anew) {
+        drawn[i].cut_anew(views[i], {5, 100}, 7);
+        cut_anew(truth, {5, 100}, 7);
+      }
       check_view(views[i].x, truth.x);
       check_view(views[i].y, truth.y);
     }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/random.hpp"
+#include "data/lattices.hpp"
 #include "gpu/fixture.hpp"
 #include "support/one_trial.hpp"
 #include "verdict/run_trials.hpp"
@@ -25,6 +26,29 @@ TEST_CASE("a source without a sampler on the card gives the CPU's estimate") {
   on_gpu([&](Products products) {
     CHECK(std::abs(number(testing::run_task(task, first_gpu).values, "mi_bits") - truth) <
           (products == Products::tf32 ? 3e-3 : 1e-4));
+  });
+}
+
+TEST_CASE("uploaded lattices are cut through the CPU's symmetries, and give its estimate") {
+  Random random({3, 3});
+  View whole{.rows = 8100, .width = 2 * 9, .reals = std::vector<float>(8100L * 2 * 9)};
+  for (size_t i = 0; i < whole.reals.size(); ++i) whole.reals[i] = random.normal() + (i / whole.width % 3 - 1.0);
+  const lattice::Settings square{.L = 3, .symmetries = lattice::Symmetries::all};
+  const Dataset data = cut_views({whole, false, square, {4, 4}}, whole.rows - 64);
+  const GroupSettings settings{shape_of_cuts(square, whole.rows, 2, false),
+                               data.train_rows,
+                               {.kz = 2, .depth = 1, .width = 4, .head_width = 4},
+                               {.learning_rate = 0.03, .batch = 32, .epochs = 2, .eval_batch = 64, .keeps_last = true}};
+  const auto run_on = [&](const Device& device) {
+    Estimate estimate;
+    estimate_each(settings, {.draw = [&](size_t) { return data; }, .read_dimension = false}, device, keep_in(estimate));
+    return estimate;
+  };
+  const Estimate truth = run_on({});
+  on_gpu([&](Products products) {
+    const Estimate found = run_on(first_gpu);
+    CHECK(std::abs(found.mi_bits - truth.mi_bits) < (products == Products::tf32 ? 3e-3 : 1e-4));
+    CHECK(std::abs(found.mi_test_bits - truth.mi_test_bits) < (products == Products::tf32 ? 3e-3 : 1e-4));
   });
 }
 
