@@ -34,8 +34,15 @@ std::string describe_conditions(const Setting& setting) {
 std::string allowed_values(const Setting& setting) {
   if (setting.type == Setting::Type::choice) return fmt::format("{}", fmt::join(setting.choices, ", "));
   if (setting.type == Setting::Type::text) return fmt::format("a text of 1 to {} bytes", longest_text);
+  const std::string word = setting.may_be_auto() ? "auto" : setting.zero_word;
   return fmt::format("a {}number from {} to {}{}", setting.type == Setting::Type::integer ? "whole " : "", setting.low,
-                     setting.high, setting.zero_word.empty() ? "" : ", or " + setting.zero_word);
+                     setting.high, word.empty() ? "" : ", or " + word);
+}
+
+std::string spelling(const Setting& setting, const Value& value) {
+  if (value == Value(0.0) && !setting.zero_word.empty()) return setting.zero_word;
+  const bool is_auto = setting.type == Setting::Type::integer && value == Value(auto_value) && setting.low > auto_value;
+  return is_auto ? "auto" : to_text(value);
 }
 
 Value parse_value(const Setting& setting, std::string_view typed) {
@@ -54,6 +61,7 @@ Value parse_value(const Setting& setting, std::string_view typed) {
     return std::string(typed);
   }
   if (!typed.empty() && typed == setting.zero_word) return 0.0;
+  if (typed == "auto" && setting.may_be_auto()) return auto_value;
   const std::optional<double> value = parse_number(typed);
   if (!value && typed.find_first_of(", ") != std::string_view::npos) {
     throw refuse("write a list as [1, 2], and a number with a decimal point and no separators");

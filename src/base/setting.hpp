@@ -23,23 +23,30 @@ struct Condition {
   }
 };
 
+/// How `auto` is stored: the default of a whole number that is chosen anew for each task's samples.
+inline constexpr double auto_value = -1;
+
 struct Setting {
   enum class Type { integer, real, choice, text };
 
   std::string name;
   std::string section;  ///< Of the experiment file.
   Type type = Type::real;
-  std::optional<Value> fallback;  ///< The default; a setting without one is required. Released defaults are frozen.
+  std::optional<Value> fallback;  ///< The default; a setting without one is required.
   double low = 0, high = 0;       ///< A number's range, both ends included.
   std::vector<std::string> choices;
   std::string help;
   std::string unit;
-  std::string other_section;          ///< A second section in which users may fairly look for it.
-  bool keeps_shape = false;           ///< Whether tasks that differ in it can train as one batched model.
-  bool optional = false;              ///< Whether, having no default, it may still be left out.
-  std::string zero_word;              ///< A word that is allowed beside the numbers, and is stored as 0.
-  std::vector<Condition> conditions;  ///< It applies only where all hold.
+  std::string other_section;            ///< A second section in which users may fairly look for it.
+  bool keeps_shape = false;             ///< Whether tasks that differ in it can train as one batched model.
+  bool optional = false;                ///< Whether, having no default, it may still be left out.
+  std::string zero_word;                ///< A word that is allowed beside the numbers, and is stored as 0.
+  std::vector<Condition> conditions;    ///< It applies only where all hold.
+  std::optional<Value> first_fallback;  ///< The default that it was released with, if that has changed since.
 
+  /// What a task's id leaves out, and what a stored row means if it lacks the setting. It never changes.
+  const std::optional<Value>& frozen() const { return first_fallback ? first_fallback : fallback; }
+  bool may_be_auto() const { return fallback == Value(auto_value) && low > auto_value; }
   bool is_text() const { return type == Type::choice || type == Type::text; }
 };
 
@@ -51,6 +58,9 @@ std::string describe_conditions(const Setting& setting);
 
 /// The value that `typed` spells. Throws BadSetting, with the remedy, if it is not a valid one.
 Value parse_value(const Setting& setting, std::string_view typed);
+
+/// What parse_value() reads as this value.
+std::string spelling(const Setting& setting, const Value& value);
 
 /// "a whole number from 3 to 512".
 std::string allowed_values(const Setting& setting);
@@ -100,6 +110,11 @@ class Declarations {
   }
   Declarations& unless(const std::string& setting, const std::vector<Value>& values) {
     settings_.back().conditions.push_back({setting, values, false});
+    return *this;
+  }
+  /// Keeps the frozen value when the default changes. For a new setting, it is the value that old rows mean.
+  Declarations& was(const Value& first_default) {
+    settings_.back().first_fallback = first_default;
     return *this;
   }
   Declarations& zero_is(const std::string& word) {

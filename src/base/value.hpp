@@ -29,6 +29,7 @@ struct Quantity {
     invariant,  ///< It does not, so the sizes' curves cross there.
     dimension,  ///< Nor does this, and it means nothing where there is no information.
     count,      ///< A dimension that is a whole number, of which seeds give the commonest rather than the mean.
+    word,       ///< A text, of which seeds give the commonest.
     caution,    ///< A text that, where there is one, says why a result of the row is in doubt.
   };
 

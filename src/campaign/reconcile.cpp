@@ -22,7 +22,9 @@ void add_columns(Table& table, const Plan& plan) {
     for (const Quantity& result : kind->method->results) table.add_column(result, Role::result);
     for (const Quantity& series : kind->method->series) table.add_pool(series);
   }
-  for (const Setting* label : plan.labels) add_setting(table, *label);
+  std::vector labels(plan.labels.begin(), plan.labels.end());
+  std::ranges::sort(labels, {}, &Setting::name);
+  for (const Setting* label : labels) add_setting(table, *label);
   add_setting(table, seed_setting());
   for (const TaskKind* kind : plan.kinds) {
     for (const Quantity& observable : kind->source->observables) table.add_column(observable, Role::result);
@@ -43,7 +45,7 @@ void widen_texts(Table& table, const Plan& plan) {
   for (const TaskKind* kind : plan.kinds) {
     texts.emplace(find_setting("source"), kind->source->name);
     texts.emplace(find_setting("method"), kind->method->name);
-    for (const Setting& setting : kind->settings) texts.emplace(&setting, setting.fallback.value_or(""));
+    for (const Setting& setting : kind->settings) texts.emplace(&setting, setting.frozen().value_or(""));
   }
   for (const Task& task : plan.tasks) {
     for (const auto& changed : task.point->changed) {

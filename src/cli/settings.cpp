@@ -18,7 +18,7 @@ void print_settings(const std::vector<Setting>& settings) {
   for (const Setting& setting : settings) {
     const std::string conditions = describe_conditions(setting);
     fmt::print("| `{}` | {} | {} | {} | {}{} |\n", setting.name, setting.section,
-               setting.fallback   ? to_text(*setting.fallback)
+               setting.fallback   ? spelling(setting, *setting.fallback)
                : setting.optional ? "none"
                                   : "required",
                allowed_values(setting), setting.help, conditions.empty() ? "" : " Only " + conditions + ".");
@@ -27,6 +27,16 @@ void print_settings(const std::vector<Setting>& settings) {
 
 void print_defaults(const Values& defaults) {
   if (!defaults.empty()) fmt::print("\nIt has its own defaults: `{}`.\n", to_text(defaults));
+}
+
+void print_revised_defaults(const Source& source) {
+  for (const auto& [method, defaults] : source.revised_defaults) {
+    std::vector<std::string> pairs;
+    for (const Setting& setting : find_kind({{"source", source.name}, {"method", method}})->settings) {
+      if (defaults.contains(setting.name)) pairs.push_back(setting.name + "=" + spelling(setting, *setting.fallback));
+    }
+    fmt::print("\nUnder method {} it has its own defaults: `{}`.\n", method, fmt::join(pairs, " "));
+  }
 }
 
 void print_quantities(const char* kind, const std::vector<Quantity>& quantities) {
@@ -49,6 +59,7 @@ void print_page() {
   for (const Source& source : sources()) {
     fmt::print("\n## source: {}\n\n{}\n", source.name, source.help);
     print_defaults(source.defaults);
+    print_revised_defaults(source);
     print_settings(source.settings);
     print_quantities("Column", source.observables);
   }
@@ -83,7 +94,8 @@ std::string types_as_json() {
                      Json(booleans).dump(), Json(units).dump());
 }
 
-/// By setting: each default that it has, with its conditions, and the sources and methods under which it has that.
+/// By setting: each frozen value that it has, with its conditions, and the sources and methods under which it has that.
+/// `current` is today's default, where that differs.
 void print_defaults_as_json() {
   using Json = nlohmann::json;
   using Names = std::vector<std::string>;
@@ -91,8 +103,9 @@ void print_defaults_as_json() {
   std::map<std::string, std::map<Json, std::map<std::string, Names>>> methods_of;
   for (const TaskKind& kind : task_kinds()) {
     for (const Setting& setting : kind.settings) {
-      if (!setting.fallback) continue;
-      Json rule = {{"default", json(*setting.fallback)}};
+      if (!setting.frozen()) continue;
+      Json rule = {{"default", json(*setting.frozen())}};
+      if (setting.fallback != setting.frozen()) rule["current"] = json(*setting.fallback);
       for (const auto& [subject, values, among] : setting.conditions) {
         for (const Value& value : values) rule[among ? "if" : "unless"][subject].push_back(json(value));
       }
@@ -121,7 +134,7 @@ int run(const Arguments& arguments) {
 }
 
 void add_options(po::options_description& options) {
-  options.add_options()("json", "print the defaults instead, as one JSON object");
+  options.add_options()("json", "print the frozen values and the defaults instead, as one JSON object");
 }
 
 }  // namespace

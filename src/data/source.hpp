@@ -11,6 +11,7 @@
 
 namespace infodim {
 
+struct TaskFiles;
 struct SliceShape;
 struct Slices;
 namespace lattice {
@@ -22,6 +23,7 @@ struct Outside {
   std::string name;         ///< Of the files.
   std::string fingerprint;  ///< It becomes the task's setting `content`.
   std::string description;  ///< Of the shape and the views, for the user to check.
+  Values defaults;          ///< For settings that depend on what the files hold, where the experiment leaves them open.
 };
 
 /// Each function takes a task's resolved settings, `seed` among them.
@@ -31,7 +33,9 @@ struct Source {
   int revision;  ///< Raise it when the same settings come to give other samples.
   std::vector<Setting> settings;
   std::vector<std::string> view_settings;  ///< Those that shape the views, and leave the observables alone.
-  Values defaults;                         ///< Its own, for settings of the methods.
+  Values defaults;                         ///< Its own, for settings of the methods. They are frozen values too.
+  /// By method: defaults that it has come to give that method's settings, and which leave the frozen values alone.
+  std::map<std::string, Values> revised_defaults;
   std::vector<Quantity> observables;
 
   /// Throws BadSetting if the settings do not go together.
@@ -57,6 +61,8 @@ struct Source {
                                    const Device& device)>
       draw_on_gpu;
   std::function<Outside(const Values& task)> outside;
+  /// For a method that reads and splits the recordings itself.
+  std::function<TaskFiles(const Values& task)> files;
   /// Of a simulated lattice, for the methods that enumerate it.
   std::function<lattice::Settings(const Values& task)> lattice;
   /// Under `split: slices`.

@@ -18,6 +18,20 @@ const Setting* find_in(const std::vector<Setting>& settings, std::string_view na
   return found == settings.end() ? nullptr : &*found;
 }
 
+Setting with_own_default(Setting setting, const Source& source, const Method& method) {
+  for (const Values* defaults : {&source.defaults, &method.defaults}) {
+    for (const std::string& name : {setting.name, source.name + "." + setting.name}) {
+      if (defaults->contains(name)) setting.first_fallback = setting.fallback = defaults->at(name);
+    }
+  }
+  const auto revised = source.revised_defaults.find(method.name);
+  if (revised != source.revised_defaults.end() && revised->second.contains(setting.name)) {
+    setting.first_fallback = setting.frozen();
+    setting.fallback = revised->second.at(setting.name);
+  }
+  return setting;
+}
+
 std::vector<Setting> list_applicable(const Source& source, const Method& method) {
   std::vector<Setting> settings;
   for (const Setting& general : all_settings()) {
@@ -29,12 +43,7 @@ std::vector<Setting> list_applicable(const Source& source, const Method& method)
     if (!own && !ignored) own = find_in(source.settings, general.name);
     if (general.name == "source" || general.name == "method") own = &general;
     if (!own) continue;
-    settings.push_back(*own);
-    for (const Values* defaults : {&source.defaults, &method.defaults}) {
-      for (const std::string& name : {own->name, source.name + "." + own->name}) {
-        if (const auto found = defaults->find(name); found != defaults->end()) settings.back().fallback = found->second;
-      }
-    }
+    settings.push_back(with_own_default(*own, source, method));
   }
   // Whether a setting applies is decided from those before it.
   for (size_t place = settings.size(); place-- > 0;) {
@@ -82,15 +91,13 @@ Value parse_for_any_task(const Setting& setting, std::string_view typed) try {
   return parse_value(setting, typed);
 } catch (const BadSetting&) {
   Setting widest = setting;
-  const auto widen = [&](const auto& table) {
-    for (const auto& entry : table) {
-      const Setting* own = find_in(entry.settings, setting.name);
-      widest.low = std::min(widest.low, own ? own->low : widest.low);
-      widest.high = std::max(widest.high, own ? own->high : widest.high);
-    }
-  };
-  widen(sources());
-  widen(methods());
+  for (const TaskKind& kind : task_kinds()) {
+    const Setting* own = find_in(kind.settings, setting.name);
+    if (!own) continue;
+    if (typed == "auto" && own->may_be_auto()) return auto_value;
+    widest.low = std::min(widest.low, own->low);
+    widest.high = std::max(widest.high, own->high);
+  }
   const std::optional<double> number = parse_number(typed);
   const auto holds = [&](const Setting& range) { return number && *number >= range.low && *number <= range.high; };
   if (holds(setting) || !holds(widest)) throw;

@@ -7,9 +7,26 @@
 #include "experiment/labels.hpp"
 
 namespace infodim {
+namespace {
+
+/// Without the settings that have the value which `usual` gives for them.
+Values without(const Values& task, const auto& usual) {
+  const TaskKind* kind = find_kind(task);
+  if (!kind) return task;
+  Values distinct;
+  for (const Setting& setting : kind->settings) {
+    const auto found = task.find(setting.name);
+    if (found != task.end() && found->second != std::invoke(usual, setting)) distinct.insert(*found);
+  }
+  for (const Setting* label : labels_of(task)) distinct.emplace(label->name, task.at(label->name));
+  if (const auto seed = task.find("seed"); seed != task.end()) distinct.insert(*seed);
+  return distinct;
+}
+
+}  // namespace
 
 Values GridPoint::distinct() const {
-  Values values = without_defaults({{"source", kind->source->name}, {"method", kind->method->name}});
+  Values values = without({{"source", kind->source->name}, {"method", kind->method->name}}, &Setting::frozen);
   for (const auto& [setting, value] : changed) values.emplace(setting->name, value);
   return values;
 }
@@ -17,28 +34,15 @@ Values GridPoint::distinct() const {
 Values Task::values() const {
   Values values = point->distinct();
   for (const Setting& setting : point->kind->settings) {
-    if (setting.fallback && applies(setting, values)) values.try_emplace(setting.name, *setting.fallback);
+    if (setting.frozen() && applies(setting, values)) values.try_emplace(setting.name, *setting.frozen());
   }
   values["seed"] = seed;
   return values;
 }
 
-Values without_defaults(const Values& task) {
-  const TaskKind* kind = find_kind(task);
-  if (!kind) return task;
-  Values distinct;
-  for (const Setting& setting : kind->settings) {
-    const auto found = task.find(setting.name);
-    if (found != task.end() && found->second != setting.fallback) distinct.insert(*found);
-  }
-  for (const Setting* label : labels_of(task)) {
-    if (const auto found = task.find(label->name); found != task.end()) distinct.insert(*found);
-  }
-  if (const auto seed = task.find("seed"); seed != task.end()) distinct.insert(*seed);
-  return distinct;
-}
+Values without_defaults(const Values& task) { return without(task, &Setting::fallback); }
 
-std::string identity(const Values& task) { return fingerprint(without_defaults(task)); }
+std::string identity(const Values& task) { return fingerprint(without(task, &Setting::frozen)); }
 
 GridPoint make_point(const Values& settings) {
   const TaskKind& kind = *find_kind(settings);
@@ -56,7 +60,7 @@ GridPoint make_point(const Values& settings) {
     const auto found = settings.find(setting.name);
     if (found == settings.end()) continue;
     if (!setting.keeps_shape) boost::hash_combine(point.shape, std::hash<Value>()(found->second));
-    if (found->second != setting.fallback && setting.name != "source" && setting.name != "method") {
+    if (found->second != setting.frozen() && setting.name != "source" && setting.name != "method") {
       point.changed.emplace_back(&setting, found->second);
     }
   }

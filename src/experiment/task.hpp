@@ -12,13 +12,13 @@ namespace infodim {
 /// What the seeds of one point share. It is small, since a grid may have a million.
 struct GridPoint {
   const TaskKind* kind = nullptr;
-  std::vector<std::pair<const Setting*, Value>> changed;  ///< From their defaults; the source and the method aside.
+  std::vector<std::pair<const Setting*, Value>> changed;  ///< From their frozen values, but for source and method.
   double seconds = 0, bytes = 0;                          ///< These four are its Needs.
   const std::map<std::string, int>* series_lengths = nullptr;
   bool shares_samples = false;
   size_t shape = 0;  ///< A hash, equal for tasks that can run as one group.
 
-  /// The settings, without_defaults().
+  /// The settings that differ from their frozen values.
   Values distinct() const;
 };
 
@@ -33,11 +33,11 @@ struct Task {
   Values values() const;
 };
 
-/// The settings that differ from their defaults. They name a task, so that a setting added in a later release leaves
-/// older tasks' identities as they were.
+/// What an experiment must say to get this task today.
 Values without_defaults(const Values& task);
 
-/// Of the settings and the seed.
+/// Of the seed, and the settings that differ from their frozen values. So neither a new setting nor a new default
+/// changes it.
 std::string identity(const Values& task);
 
 /// Throws BadSetting if the settings do not go together.

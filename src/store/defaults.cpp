@@ -26,7 +26,7 @@ std::map<const TaskKind*, std::vector<size_t>> rows_by_kind(const Table& table) 
   return rows;
 }
 
-/// A default that an earlier release stored where it does not apply is taken out, for the same reason.
+/// A frozen value that an earlier release stored where it does not apply is taken out, for the same reason.
 void complete(Table& table, const Setting& setting, const std::vector<size_t>& rows) {
   std::vector<const Column*> subjects;
   subjects.reserve(setting.conditions.size());
@@ -37,16 +37,16 @@ void complete(Table& table, const Setting& setting, const std::vector<size_t>& r
     bool applies = true;
     for (size_t i = 0; i < subjects.size(); ++i)
       applies = applies && setting.conditions[i].holds(cell(subjects[i], row));
-    if (applies ? !found || !found->has(row) : cell(found, row) == setting.fallback) wrong.push_back(row);
+    if (applies ? !found || !found->has(row) : cell(found, row) == setting.frozen()) wrong.push_back(row);
   }
   if (wrong.empty()) return;
-  const int bytes = setting.is_text() ? static_cast<int>(to_text(*setting.fallback).size()) : 0;
+  const int bytes = setting.is_text() ? static_cast<int>(to_text(*setting.frozen()).size()) : 0;
   Column& column = table.add_column({setting.name, setting.unit, setting.help, bytes}, Role::setting);
   for (const size_t row : wrong) {
     if (column.is_text()) {
-      column.texts.at(row) = column.has(row) ? "" : std::get<std::string>(*setting.fallback);
+      column.texts.at(row) = column.has(row) ? "" : std::get<std::string>(*setting.frozen());
     } else {
-      column.numbers.at(row) = column.has(row) ? NAN : std::get<double>(*setting.fallback);
+      column.numbers.at(row) = column.has(row) ? NAN : std::get<double>(*setting.frozen());
     }
   }
   table.amended = true;
@@ -57,7 +57,7 @@ void complete(Table& table, const Setting& setting, const std::vector<size_t>& r
 void complete_from_declarations(Table& table) {
   for (const auto& [kind, rows] : rows_by_kind(table)) {
     for (const Setting& setting : kind->settings) {
-      if (setting.fallback) complete(table, setting, rows);
+      if (setting.frozen()) complete(table, setting, rows);
     }
     for (Column& column : table.columns) {
       const auto declared = std::ranges::find(kind->results, column.about.name, &Quantity::name);

@@ -5,7 +5,7 @@
 
 namespace infodim {
 
-/// Gives each intact row the default of every setting that applies to it and that it lacks, with a checksum to match.
+/// Gives each intact row the frozen value of every setting that applies and that it lacks, with a checksum to match.
 /// Gives each result column the kind that its source or method declares.
 void complete_from_declarations(Table& table);
 

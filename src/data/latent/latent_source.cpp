@@ -33,7 +33,7 @@ Source latent_source(const std::string& name, const std::string& help, const std
     Values own = {{"source", name}, {"seed", number(task, "seed")}};
     for (const Setting& setting : settings) {
       const auto found = task.find(setting.name);
-      if (found != task.end() && found->second != setting.fallback) own.insert(*found);
+      if (found != task.end() && found->second != setting.frozen()) own.insert(*found);
     }
     return LatentSampler(pair_of(task), Observation::declared().read(task), origin_of(own));
   };
