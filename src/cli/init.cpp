@@ -20,8 +20,8 @@ const std::map<std::string, std::map<std::string, std::string>> starting_values 
     {"file", {{"path", "\"configs/L{L}_T{T}.npy\""}, {"L", "[16, 32, 64]"}, {"T", "[2.1, 2.2, 2.3, 2.4, 2.5]"}}}};
 
 /// PyYAML reads 1e-4 as a text.
-std::string yaml_text(const Value& value) {
-  std::string text = to_text(value);
+std::string yaml_text(const Setting& setting, const Value& value) {
+  std::string text = spelling(setting, value);
   if (const size_t at = text.find('e');
       value.index() == 0 && at != std::string::npos && text.find('.') == std::string::npos)
     text.insert(at, ".0");
@@ -49,7 +49,7 @@ std::string experiment_text(const std::string& name, const Source& source) {
       const bool is_given = given.contains(setting.name);
       if (setting.section != section || (!is_given && !setting.fallback)) continue;
       const std::string line = is_given ? setting.name + ": " + given.at(setting.name)
-                                        : "# " + setting.name + ": " + yaml_text(*setting.fallback);
+                                        : "# " + setting.name + ": " + yaml_text(setting, *setting.fallback);
       const bool applies = std::ranges::all_of(setting.conditions, holds_at_first);
       text += fmt::format("  {:<32}  # {}{}\n", line, setting.help,
                           applies ? "" : " Only " + describe_conditions(setting) + ".");
