@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/holdout.hpp"
+#include "data/recordings/defaults.hpp"
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/backends.hpp"
 #include "estimators/neural/fresh_loop.hpp"
@@ -56,8 +57,9 @@ void add_readout(const dimension::Readout& readout, Values& row) {
 
 GroupSettings neural_settings(const Values& task) {
   const Shape shape = source_of(task).shape(task);
-  const GroupSettings settings{shape, shape.rows - Holdout::declared().read(task).rows_of(shape),
-                               Architecture::declared().read(task), Training::declared().read(task)};
+  const int train_rows = shape.rows - Holdout::declared().read(task).rows_of(shape);
+  const GroupSettings settings{shape, train_rows, Architecture::declared().read(task),
+                               Training::declared().read(with_schedule(task, train_rows))};
   settings.architecture.check(shape.x_width, shape.y_width);
   return settings;
 }
