@@ -41,10 +41,9 @@ Key Choices::row_order() const { return stream(origin(*this, {}), Purpose::row_o
 
 Study::Study(Prepared prepared, const Choices& choices) : Prepared(std::move(prepared)), choices(choices) {
   if (choices.chain_rule) check_discrete();
-  const bool is_film = pairs.are_frames() && pairs.x.recording == pairs.y.recording;
   Values settings = choices.settings;
-  if (is_film) settings.insert({{"siamese", "true"}, {"layer_norm", "true"}});
-  if (!pairs.are_frames()) settings.insert({"linear", "true"});
+  settings.merge(frame_defaults(pairs));
+  settings.merge(recording_defaults());
   if (pairs.z) settings["siamese"] = "false";
   architecture = Architecture::declared().read(settings);
   architecture.check(pairs.x.width(), pairs.y.width());
@@ -132,14 +131,10 @@ std::array<Side, 2> Study::sides(const Trial& trial) const {
   return pairs.sides(stream(origin(choices, trial), Purpose::map));
 }
 
-// What matters to learning is the number of steps, so small data get small batches and many epochs.
 Training Study::training(Kind kind) const {
-  const int rows = train_rows(kind), batch = std::clamp(rows / 8, 16, 128), steps = std::max(rows / batch, 1);
   Values settings = choices.settings;
-  settings.insert({{"batch", 1.0 * batch},
-                   {"epochs", std::clamp(4000.0 / steps, 100.0, 500.0)},
-                   {"patience", std::clamp(300.0 / steps, 5.0, 40.0)}});
-  return Training::declared().read(settings);
+  settings.merge(recording_defaults());
+  return Training::declared().read(with_schedule(settings, train_rows(kind)));
 }
 
 std::vector<int> Study::draw_samples(const Trial& trial, Random& random) const {

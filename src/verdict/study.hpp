@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/random.hpp"
+#include "data/recordings/defaults.hpp"
 #include "data/recordings/levels.hpp"
 #include "data/recordings/prepare.hpp"
 #include "data/standardise.hpp"
@@ -9,7 +10,7 @@
 
 namespace infodim::verdict {
 
-inline constexpr int folds = 5, fewest_samples = 100;
+inline constexpr int folds = held_out_parts, fewest_samples = 100;
 
 struct Choices {
   bool chain_rule = false;

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "cli/parts/header_flag.hpp"
+#include "verdict/open_settings.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -14,11 +15,7 @@ namespace {
 constexpr int most_lags = 201, longest_lag = 10'000'000;
 
 Values read_settings(const Arguments& arguments, bool chain_rule) {
-  std::vector<Setting> settings = settings_of<Architecture, Training>();
-  // The verdict's thresholds are those of InfoNCE at its best epoch.
-  std::erase_if(settings, [](const Setting& setting) {
-    return std::ranges::count(std::array{"objective", "clip", "steps", "stop_fraction", "trace"}, setting.name) > 0;
-  });
+  const std::vector<Setting> settings = verdict::open_settings();
   std::vector<std::string> names(settings.size());
   std::ranges::transform(settings, names.begin(), &Setting::name);
   Values values;
@@ -115,11 +112,11 @@ verdict::Question question_of(const Arguments& arguments) {
                choice_flag(arguments, "transpose", setting_of<RecordingSettings>("transpose").choices)),
            .images = arguments.has("images"),
            .drop_incomplete = arguments.has("drop-incomplete"),
-           .drop_constant = true,
            .independent_rows = arguments.has("independent-rows"),
            .header = header_flag(arguments),
            .components = whole_flag(arguments, "components", 1, 64, 0),
-           .tame_extremes = choice_flag(arguments, "extremes", {"tame", "keep"}) == 0,
+           .tame_extremes = arguments.has("extremes") ? choice_flag(arguments, "extremes", {"tame", "keep"}) == 0
+                                                      : RecordingSettings().tame_extremes,
            .detrend = arguments.has("detrend"),
            .remove_mean_response = arguments.has("remove-mean-response"),
            .bin = number_flag(arguments, "bin", Setting::Type::real, 1e-6, 1e6, 0),

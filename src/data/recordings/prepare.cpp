@@ -133,8 +133,8 @@ const Declarations<RecordingSettings>& RecordingSettings::declared() {
   static const auto declared =
       Declarations<R>("data")
           .text("path", &R::path,
-                "A file, or a folder of frames, from the current folder. It may hold `{L}`, `{T}`, `{T:.2f}` and "
-                "`{seed}`.")
+                "A file, or a folder of frames, from the current folder. It may hold `{seed}`, and any other "
+                "name under `data`, as in `{animal}`, `{L}` or `{T:.2f}`.")
           .required()
           .keeps_shape()
           .text("y_path", &R::y_path, "A second one, if that holds Y.")
@@ -146,7 +146,9 @@ const Declarations<RecordingSettings>& RecordingSettings::declared() {
           .flag("images", &R::images,
                 "Three axes are samples, height and width, not trials, time and channels. A lattice always is.")
           .flag("drop_incomplete", &R::drop_incomplete, "Leave samples with a missing value out of both views.")
-          .flag("drop_constant", &R::drop_constant, "Leave out columns that never change, as `estimate` does.")
+          .flag("drop_constant", &R::drop_constant,
+                "Leave out columns that never change. Lattices of a given `L` keep all their sites.")
+          .was("false")
           .flag("independent_rows", &R::independent_rows,
                 "Their order means nothing, so shuffle them and leave no gaps.")
           .choice("header", &R::header, {"auto", "yes", "no"},
@@ -155,7 +157,8 @@ const Declarations<RecordingSettings>& RecordingSettings::declared() {
                   "Of each site, along the last of four axes: 2 for XY spins. 0 is 1, but refuses a shape that "
                   "suggests more.")
           .choice("extremes", &R::tame_extremes, {"keep", "tame"},
-                  "`tame` draws values far from the rest of their column in, as `estimate` does.")
+                  "`tame` draws values far from the rest of their column in.")
+          .was("keep")
           .flag("detrend", &R::detrend, "Remove each column's slow drift.")
           .flag("remove_mean_response", &R::remove_mean_response, "Subtract the mean over trials from each trial.")
           .number("bin", &R::bin, 0, 1e6,

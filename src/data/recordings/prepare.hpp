@@ -14,10 +14,10 @@ struct RecordingSettings {
   std::string path, y_path;
   int N = 0;
   Transpose transpose = Transpose::none;
-  bool images = false, drop_incomplete = false, drop_constant = false, independent_rows = false;
+  bool images = false, drop_incomplete = false, drop_constant = true, independent_rows = false;
   Header header = Header::automatic;
   int components = 0;
-  bool tame_extremes = false, detrend = false, remove_mean_response = false;
+  bool tame_extremes = true, detrend = false, remove_mean_response = false;
   double bin = 0;
   bool ignore_trials = false, labels = false;
   std::string given_path;  ///< Not a setting.
