@@ -10,6 +10,7 @@
 #include "base/device.hpp"
 #include "base/error.hpp"
 #include "files/array.hpp"
+#include "files/lattice_axes.hpp"
 
 namespace infodim {
 namespace {
@@ -35,7 +36,8 @@ std::vector<size_t> shape_of_sites(std::vector<size_t> shape, const Reading& rea
 void lay_out(const Array& array, const Reading& reading, Recording& recording) {
   recording.shape = array.shape;
   recording.components = std::max(reading.components, 1);
-  const std::vector<size_t> shape = shape_of_sites(array.shape, reading, recording.name);
+  const std::vector<size_t> shape =
+      lattice_axes(shape_of_sites(array.shape, reading, recording.name), reading, recording);
   const bool has_trials = shape.size() == 4 || (shape.size() == 3 && !reading.images && array.shape.size() == 3);
   // MATLAB has no vectors, only matrices of one row.
   const size_t rows = has_trials                                                  ? shape[0] * shape[1]

@@ -18,6 +18,7 @@ struct Recording {
   int rows = 0, width = 0;
   int image_height = 0;           ///< If each row is an image,
   int components = 1;             ///< whose sites each have so many columns, side by side.
+  bool is_cube = false;           ///< Then the image is L x L^2, with a layer in each of its rows.
   std::vector<int> trial_starts;  ///< The first row of each trial; empty if there are none.
 
   /// [rows][width]. Each column is shifted and scaled first, so that single precision loses nothing to its offset or
@@ -61,6 +62,8 @@ struct Reading {
 
   /// `if_few` takes words, and one column of a few whole numbers, as categories.
   enum class Categories { no, yes, if_few } categories = Categories::no;
+
+  int side = 0;  ///< Of the lattices that the samples are, if it is known.
 
   auto operator<=>(const Reading&) const = default;
 };

@@ -63,8 +63,8 @@ lattice::Halves split_image(const Recording& image, const Pairing& pairing) {
   const Split split = pairing.views == Views::automatic ? pairing.split
                       : pairing.views == Views::rows    ? Split::rows
                                                         : Split::diagonal;
-  if (height == width && (pairing.reduce == lattice::Reduce::none || split != Split::quadrants))
-    return lattice::split_sites(height, split, pairing.reduce);
+  if ((height == width || image.is_cube) && (pairing.reduce == lattice::Reduce::none || split != Split::quadrants))
+    return lattice::split_sites(height, split, pairing.reduce, image.is_cube ? 3 : 2);
   if (split == Split::quadrants || pairing.reduce != lattice::Reduce::none) {
     throw BadInput(image.name +
                    ": split: quadrants and reduce: boundary each need a square lattice, and do not go together");
@@ -191,7 +191,8 @@ std::array<Side, 2> Pairs::sides(Key key) const {
 Geometry geometry_of(const Side& x, const Side& y) {
   const Recording& image = *x.recording;
   if (image.image_height == 0 || (image.components > 1 && x.columns.size() < image.width)) return {};
-  const std::vector extents = {image.image_height, image.width / image.image_height};
+  const std::vector extents = image.is_cube ? std::vector(3, image.image_height)
+                                            : std::vector{image.image_height, image.width / image.image_height};
   return x.columns.size() == image.width ? Geometry{extents} : Geometry{extents, x.columns, y.columns};
 }
 
