@@ -1,6 +1,7 @@
 #include "data/recordings/timeline.hpp"
 
 #include <cmath>
+#include <ranges>
 
 #include "base/interrupt.hpp"
 #include "base/random.hpp"
@@ -86,6 +87,10 @@ Timeline::Timeline(const Pairs& pairs, bool independent) : firsts_(first_samples
   if (!has_trials()) memory_ += pairs.span() - 1;
   blocks_ = std::clamp(units() / (50 * memory_), 2, 8);
   gap_ = std::min(memory_ - 1, units() / (8 * blocks_));
+  leaks_ = common_memory_ > gap_ + 1 && !looks_sorted_ && std::ranges::all_of(both, [&](const Series& series) {
+             const auto stays = [&](int column) { return correlation(series, column, gap_ + 1) > std::sqrt(0.5); };
+             return std::ranges::any_of(std::views::iota(0, static_cast<int>(series.cols())), stays);
+           });
 }
 
 Partition Timeline::blocks(double share, double phase) const {

@@ -24,6 +24,8 @@ class Timeline {
   int common_memory() const { return common_memory_; }
   /// Units left out on each side of a held-out block: the memory, as far as the data can spare that.
   int gap() const { return gap_; }
+  /// Whether each view has a column that keeps most of its variance across a gap, so that no rows are truly held out.
+  bool leaks() const { return leaks_; }
   /// Whether the order looks like that of independent rows that were sorted.
   bool looks_sorted() const { return looks_sorted_; }
   bool looks_like_series() const { return looks_like_series_; }
@@ -47,7 +49,7 @@ class Timeline {
  private:
   std::vector<int> firsts_;  ///< Each unit's first sample, and then the count of all.
   int memory_ = 1, common_memory_ = 1, gap_ = 0, blocks_ = 2;
-  bool looks_sorted_ = false, looks_like_series_ = false, has_counter_ = false;
+  bool looks_sorted_ = false, looks_like_series_ = false, has_counter_ = false, leaks_ = false;
 };
 
 /// Whole trials, if Timeline takes those as units.
