@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import warnings
 import zlib
 from importlib.resources import files
@@ -26,7 +27,7 @@ def checksums(name: str, cells: list[bytes]) -> NDArray[np.uint32]:
 
 
 def fill_defaults(table: pd.DataFrame) -> list[str]:
-    """Gives each row the default of every setting that applies to it, and that it lacks. Returns the new columns."""
+    """Gives each row the frozen value of every setting that applies and that it lacks. Returns the new columns."""
     rules = DECLARED["defaults"]
     before, filled = set(table), set()
 
@@ -48,15 +49,24 @@ def fill_defaults(table: pd.DataFrame) -> list[str]:
     return [name for name in table if name not in before]
 
 
+def names_in(path: str) -> set[str]:
+    """Of the settings that it holds, as in src/data/sources/path_pattern.cpp."""
+    return set(re.findall(r"\{\{|\{([A-Za-z]\w*)[:}]", path)) - {""}
+
+
 def restore_types(table: pd.DataFrame) -> None:
     """A store holds only doubles and texts. A column with gaps takes pandas' nullable type."""
-    own_sizes = set(table["size"].dropna()) if "size" in table else set()
-    own_controls = set(table["control"].dropna()) if "control" in table else set()
+
+    def distinct(name: str) -> set[str]:
+        return set(table[name].dropna()) if name in table else set()
+
+    labels = distinct("size").union(*map(names_in, distinct("path") | distinct("y_path")))
+    integers = {*DECLARED["integers"], *labels} - {"T", *distinct("control")}
     for name in table:
         cells = table[name]
         if name in DECLARED["booleans"]:
             table[name] = cells.map({"true": True, "false": False}).astype("boolean" if cells.hasnans else bool)
-        elif name in {*DECLARED["integers"], *own_sizes} - own_controls and (cells.dropna() % 1 == 0).all():
+        elif name in integers and cells.dtype.kind == "f" and (cells.dropna() % 1 == 0).all():
             table[name] = cells.astype("Int64" if cells.hasnans else "int64")
 
 
@@ -77,9 +87,9 @@ def is_outdated(store: h5py.File, intact: NDArray[np.bool_]) -> NDArray[np.bool_
     latest: dict[frozenset[Any], str] = {}
     for row in np.flatnonzero(intact & settings["content"].notna())[::-1]:
         own = settings.iloc[row].dropna()
-        paths = own["path"] + own.get("y_path", "")
-        reading = READING | {"N"} if own.get("split") == "slices" else READING
-        file = frozenset((name, value) for name, value in own.items() if name in reading or f"{{{name}" in paths)
+        reading = READING | names_in(own["path"]) | names_in(own.get("y_path", ""))
+        reading |= {"N"} if own.get("split") == "slices" else set()
+        file = frozenset((name, value) for name, value in own.items() if name in reading)
         outdated[row] = latest.setdefault(file, own["content"]) != own["content"]
     return outdated
 

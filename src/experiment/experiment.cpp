@@ -6,7 +6,7 @@
 #include <set>
 
 #include "experiment/catalogue.hpp"
-#include "experiment/labels.hpp"
+#include "experiment/file_axes.hpp"
 #include "experiment/yaml_file.hpp"
 #include "scaling/options.hpp"
 
@@ -17,9 +17,10 @@ using nlohmann::json;
 
 const std::vector<std::string> top_keys = {"name", "data", "estimator", "training", "seeds", "analysis"};
 
-std::string suggest_setting(const std::string& typed) {
+std::string suggest_setting(const std::string& typed, const Grid& grid) {
   if (typed == "seed" || typed == "seeds") return "give 'seeds', outside any section: how many, or a list such as [3]";
   std::vector<std::string> names;
+  for (const auto& [label, place] : label_places(grid)) names.push_back(label);
   for (const Setting& setting : all_settings()) names.push_back(setting.name);
   return suggest(typed, names);
 }
@@ -42,36 +43,25 @@ void expect_pairs(const YAML::Node& node, const YAML::Node& at, const std::strin
   throw file.error(at, what + " must hold lines of the form 'key: value', with a space after the colon");
 }
 
-/// What a grid's `size` or `control` names, or else the catalogue's setting. Null if there is none.
-const Setting* setting_in(const Grid& grid, const std::string& name) {
-  for (const char* role : label_roles) {
-    const auto axis = grid.axes.find(role);
-    if (axis == grid.axes.end() || axis->second.values()[0] != Value(name)) continue;
-    if (const Setting* label = label_setting(role, name)) return label;
-  }
-  return find_setting(name);
+/// The grid's label, or else the catalogue's setting. Null if there is none.
+const Setting* setting_in(const Grid& grid, const std::string& name, const YAML::Node& values) {
+  const Setting* label = label_in(grid, name, values);
+  return label ? label : find_setting(name);
 }
 
 void read_section(const std::string& section, const YAML::Node& node, const YamlFile& file, Grid& grid) {
   std::vector<std::pair<YAML::Node, YAML::Node>> pairs;
   for (const bool names_a_label : {true, false}) {
     for (const auto& pair : node) {
-      if ((std::ranges::count(label_roles, pair.first.Scalar()) > 0) == names_a_label)
-        pairs.emplace_back(pair.first, pair.second);
+      if (names_labels(pair.first.Scalar()) == names_a_label) pairs.emplace_back(pair.first, pair.second);
     }
   }
   for (const auto& pair : pairs) {
     const std::string& name = pair.first.Scalar();
-    const Setting* setting = section == "data" ? setting_in(grid, name) : find_setting(name);
-    if (!setting && node["path"] && node["path"].Scalar().find("{" + name) != std::string::npos) {
-      throw file.error(pair.first,
-                       fmt::format("unknown setting '{0:.80}'; to use it in the path, add 'control: {0:.80}' "
-                                   "or 'size: {0:.80}'",
-                                   name));
-    }
+    const Setting* setting = section == "data" ? setting_in(grid, name, pair.second) : find_setting(name);
     if (!setting) {
       throw file.error(pair.first,
-                       fmt::format("unknown setting '{:.80}' in '{}'; {}", name, section, suggest_setting(name)));
+                       fmt::format("unknown setting '{:.80}' in '{}'; {}", name, section, suggest_setting(name, grid)));
     }
     if (section != setting->section && section != setting->other_section) {
       throw file.error(pair.first,
@@ -117,20 +107,29 @@ Grid read_document(const YAML::Node& document, const YamlFile& file, std::string
   return grid;
 }
 
-std::pair<std::string, Axis> read_override(const std::string& argument, const Grid& grid) {
-  const std::string place = "--set " + argument;
+std::string overridden_name(const std::string& argument) {
   const size_t equals = argument.find('=');
-  if (equals == std::string::npos) throw BadInput(place + ": write NAME=VALUES, as in --set L=13,23");
-  std::string name = argument.substr(0, equals);
-  name.erase(0, name.find('.') + 1);  // A section before the name does no harm.
-  const Setting* setting = setting_in(grid, name);
-  if (!setting && name != "seeds") {
-    throw BadInput(fmt::format("{}: unknown setting '{}'; {}", place, name, suggest_setting(name)));
-  }
-  const YamlFile value = parse_yaml_argument(place, "[" + argument.substr(equals + 1) + "]");
+  if (equals == std::string::npos) throw BadInput("--set " + argument + ": write NAME=VALUES, as in --set L=13,23");
+  const std::string name = argument.substr(0, equals);
+  return name.substr(name.find('.') + 1);  // A section before the name does no harm.
+}
+
+/// A label goes only to the grids that name it.
+void apply_override(const std::string& argument, std::vector<Grid>& grids) {
+  const std::string place = "--set " + argument, name = overridden_name(argument);
+  const YamlFile value = parse_yaml_argument(place, "[" + argument.substr(argument.find('=') + 1) + "]");
   const YAML::Node& list = value.documents.at(0);
-  if (setting) return {name, read_axis(*setting, list, list, value)};
-  return {"seed", read_seeds(list, list.size() == 1 ? list[0] : list, value)};
+  bool is_known = name == "seeds";
+  for (Grid& grid : grids) {
+    if (name == "seeds") {
+      grid.axes["seed"] = read_seeds(list, list.size() == 1 ? list[0] : list, value);
+    } else if (const Setting* setting = setting_in(grid, name, list)) {
+      grid.axes[name] = read_axis(*setting, list, list, value);
+      is_known = true;
+    }
+  }
+  if (!is_known)
+    throw BadInput(fmt::format("{}: unknown setting '{}'; {}", place, name, suggest_setting(name, grids[0])));
 }
 
 }  // namespace
@@ -152,13 +151,14 @@ Experiment read_experiment(const std::filesystem::path& path, const std::vector<
 
   std::set<std::string> overridden;
   for (const std::string& argument : overrides) {
-    const auto [name, axis] = read_override(argument, experiment.grids[0]);
-    if (!overridden.insert(name).second) {
+    if (!overridden.insert(overridden_name(argument)).second) {
       throw BadInput(fmt::format("--set {}: it is set twice; list several values as in --set L=13,23", argument));
     }
-    for (Grid& grid : experiment.grids) grid.axes[name] = axis;
     experiment.overrides += argument + "\n";
   }
+  std::vector<std::string> in_order = overrides;
+  std::ranges::stable_partition(in_order, names_labels, overridden_name);
+  for (const std::string& argument : in_order) apply_override(argument, experiment.grids);
   return experiment;
 }
 

@@ -1,4 +1,4 @@
-// Settings that the user names: a file source's `size: W` and `control: h` make W and h settings of its tasks.
+// Settings that the user names: every name in a file source's paths, and those that its `size` and `control` give.
 #pragma once
 
 #include <array>
@@ -9,13 +9,16 @@ namespace infodim {
 
 inline constexpr std::array label_roles = {"size", "control"};
 
-/// Null if the name is the role's usual one, L or T, which is always a setting. The result lasts for ever.
-const Setting* label_setting(const std::string& role, const std::string& name);
+/// L, T and the seed are no labels, since they are always settings.
+bool is_label(const std::string& name);
 
-/// Those that a task's `size` and `control` name.
+/// The result lasts for ever. A size is 1 or more.
+const Setting* label_setting(const std::string& name, Setting::Type type, bool is_size = false);
+
+/// Those that a task has, each once.
 std::vector<const Setting*> labels_of(const Values& task);
 
-/// Throws BadSetting if the name could not be a column of its own, beside those of this kind of task.
-void check_label(const std::string& role, const std::string& name, const TaskKind& kind);
+/// Throws BadInput if it could not be a column of its own, beside those of this kind of task.
+void check_label(const std::string& name, bool is_text, const TaskKind& kind);
 
 }  // namespace infodim

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "experiment/catalogue.hpp"
+#include "experiment/file_axes.hpp"
 #include "experiment/labels.hpp"
 
 namespace infodim {
@@ -26,10 +27,10 @@ std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
     for (const Value& value : values) {
       const double* number = std::get_if<double>(&value);
       if (!number || (*number >= setting.low && *number <= setting.high)) continue;
-      const std::string word = *number == 0 ? find_setting(setting.name)->zero_word : "";
-      if (!word.empty() && word == setting.zero_word) continue;
+      if ((*number == 0 && !setting.zero_word.empty()) || (*number == auto_value && setting.may_be_auto())) continue;
+      const std::string word = spelling(*axis->second.setting, value);
       throw BadInput(fmt::format("{}: {} cannot be {} for this source; give {}", axis->second.place, setting.name,
-                                 word.empty() ? "'" + to_text(value) + "'" : word, allowed_values(setting)));
+                                 parse_number(word) ? "'" + word + "'" : word, allowed_values(setting)));
     }
     return values;
   }
@@ -44,20 +45,7 @@ std::vector<const Setting*> settings_in(const Grid& grid, const TaskKind& kind) 
   std::vector<const Setting*> settings;
   settings.reserve(kind.settings.size());
   for (const Setting& setting : kind.settings) settings.push_back(&setting);
-  for (const char* role : label_roles) {
-    const auto axis = grid.axes.find(role);
-    if (axis == grid.axes.end() || std::ranges::count(kind.settings, role, &Setting::name) == 0) continue;
-    const std::string name = to_text(axis->second.values()[0]);
-    const Setting* label = label_setting(role, name);
-    try {
-      if (axis->second.count > 1 || (label && settings.back()->name == name))
-        throw BadSetting(role, "size and control each take one name of their own");
-      if (label) check_label(role, name, kind);
-    } catch (const BadSetting& problem) {
-      throw BadInput(axis->second.place + ": " + problem.what());
-    }
-    if (label) settings.push_back(label);
-  }
+  std::ranges::copy(checked_labels(grid, kind), std::back_inserter(settings));
   return settings;
 }
 
@@ -141,7 +129,7 @@ void for_each_point(const Block& block, size_t first, Values& settings, std::set
   }
 }
 
-/// One file holds samples of one size and one temperature.
+/// One file holds samples of one size, one temperature and one value of each label.
 void check_labels(const std::string& file, const Values& task, const Values& earlier) {
   std::vector<std::string> labels = {"L", "T"};
   for (const Setting* label : labels_of(task)) labels.push_back(label->name);
@@ -194,10 +182,14 @@ Plan plan_tasks(const Experiment& experiment) {
       for (const Value& seed : block.seeds) {  // Each may have a file of its own.
         Values own = settings;
         own["seed"] = seed;
+        own.erase("content");
         const Outside files = block.kind->source->outside(own);
         check_labels(files.name, own, first_users.try_emplace(files.name, own).first->second);
         plan.files[files.description].insert(files.name);
         own["content"] = files.fingerprint;
+        for (const auto& [name, value] : files.defaults) {
+          if (own.contains(name) && !block.grid->axes.contains(name)) own[name] = value;
+        }
         add_point(own, {&seed, 1});
       }
     };

@@ -109,6 +109,7 @@ struct RowWriter::OpenFile {
   DataSet status = file.getDataSet("status"), checksum = file.getDataSet("checksum");
   std::vector<OpenColumn> columns;
   std::vector<OpenPool> pools;
+  std::vector<std::string> text_settings;  ///< Among which may be a label that this run gives as numbers.
 };
 
 RowWriter::RowWriter(const std::filesystem::path& path, MPI_Comm ranks)
@@ -119,8 +120,9 @@ RowWriter::RowWriter(const std::filesystem::path& path, MPI_Comm ranks)
     if (file.getObjectType(name) != HighFive::ObjectType::Dataset) continue;
     const DataSet dataset = file.getDataSet(name);
     const std::string role = dataset.hasAttribute("role") ? dataset.getAttribute("role").read<std::string>() : "";
-    if (role != "result" && role != "provenance") continue;
     const bool is_text = dataset.getDataType().getClass() == HighFive::DataTypeClass::String;
+    if (role == "setting" && is_text) file_->text_settings.push_back(name);
+    if (role != "result" && role != "provenance") continue;
     file_->columns.push_back({name, dataset, is_text ? dataset.getDataType().getSize() : 0});
   }
   for (const std::string& name : file.getGroup("series").listObjectNames()) {
@@ -148,6 +150,12 @@ void RowWriter::write(std::vector<EndedRow> rows) try {
   if (rows.empty()) return;
   is_in_place();  // A file that was only moved is still written to, so that its rows can be rescued.
   const auto lock = lock_hdf5();
+  for (EndedRow& ended : rows) {
+    Values& cells = ended.record.values;
+    for (const std::string& name : file_->text_settings) {
+      if (cells.contains(name)) cells[name] = to_text(cells[name]);
+    }
+  }
   const std::vector<Run> runs = runs_of(rows);
   for (const Run run : runs) {
     for (const OpenColumn& column : file_->columns) {

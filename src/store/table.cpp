@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "store/checksum.hpp"
+
 namespace infodim {
 namespace {
+
+/// The longest that to_text() spells a number.
+constexpr int number_bytes = 24;
 
 template <class Items>
 auto* named(Items& items, std::string_view name) {
@@ -14,7 +19,7 @@ auto* named(Items& items, std::string_view name) {
 
 void push_cell(Column& column, const Value* value) {
   if (!column.is_text()) return column.numbers.push_back(value ? std::get<double>(*value) : NAN);
-  column.texts.push_back(value ? std::get<std::string>(*value) : "");
+  column.texts.push_back(value ? to_text(*value) : "");
   column.about.text_bytes = std::max(column.about.text_bytes, static_cast<int>(column.texts.back().size()));
 }
 
@@ -67,7 +72,8 @@ Record Table::record(size_t row) const {
 
 Column& Table::add_column(const Quantity& about, Role role) {
   if (Column* existing = named(columns, about.name)) {
-    existing->about.text_bytes = std::max(existing->about.text_bytes, about.text_bytes);
+    const bool is_mixed = existing->is_text() != (about.text_bytes > 0);
+    existing->about.text_bytes = std::max({existing->about.text_bytes, about.text_bytes, is_mixed ? number_bytes : 0});
     return *existing;
   }
   Column column{about, role};
@@ -98,10 +104,15 @@ void Table::append(const Values& cells, const std::map<std::string, int>& capaci
 }
 
 void Table::append(const Table& other, size_t row) {
+  uint32_t sum = other.checksums[row];
   for (Column& column : columns) {
     const Column* source = other.find(column.about.name);
-    const Value value = source ? source->at(row) : Value();
-    push_cell(column, source ? &value : nullptr);
+    const bool has = source && source->has(row);
+    const Value value = has ? source->at(row) : Value();
+    push_cell(column, has ? &value : nullptr);
+    if (!has || source->is_text() == column.is_text()) continue;
+    const auto sum_of = [&](const Value& cell) { return checksum({{{column.about.name, cell}}}, Status::pending); };
+    sum += sum_of(to_text(value)) - sum_of(value);
   }
   for (Pool& pool : pools) {
     const Pool* source = named(other.pools, pool.about.name);
@@ -113,7 +124,7 @@ void Table::append(const Table& other, size_t row) {
     }
   }
   status.push_back(other.status[row]);
-  checksums.push_back(other.checksums[row]);
+  checksums.push_back(sum);
 }
 
 }  // namespace infodim

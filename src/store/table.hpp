@@ -70,7 +70,8 @@ struct Table {
   /// All of a row's cells and series.
   Record record(size_t row) const;
 
-  /// Adds an empty column or pool unless it exists. A text column widens as needed.
+  /// Adds an empty column or pool unless it exists. A text column widens as needed. A label that is
+  /// added both as numbers and as words, which must be before there are rows, holds them all as texts.
   Column& add_column(const Quantity& about, Role role);
   void add_pool(const Quantity& about);
 

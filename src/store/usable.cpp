@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "data/sources/path_pattern.hpp"
+
 namespace infodim {
 namespace {
 
@@ -13,10 +15,8 @@ Values file_of(Values settings) {
   std::set<std::string> reading = {"path",       "y_path", "views",  "transpose",     "images", "header",
                                    "components", "bin",    "labels", "ignore_trials", "split"};
   if (settings.contains("split") && text(settings, "split") == "slices") reading.insert("N");
-  const std::string paths = text(settings, "path") + (settings.contains("y_path") ? text(settings, "y_path") : "");
-  std::erase_if(settings, [&](const auto& setting) {
-    return !reading.contains(setting.first) && paths.find("{" + setting.first) == std::string::npos;
-  });
+  for (const Placeholder& placeholder : placeholders(settings)) reading.insert(placeholder.name);
+  std::erase_if(settings, [&](const auto& setting) { return !reading.contains(setting.first); });
   return settings;
 }
 

@@ -1,20 +1,20 @@
 // `source: file`: samples from anyone's simulation or recording.
-#include <fmt/args.h>
+#include "data/sources/file.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
-#include <filesystem>
 #include <mutex>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "data/recordings/defaults.hpp"
 #include "data/recordings/levels.hpp"
-#include "data/recordings/prepare.hpp"
 #include "data/recordings/read_once.hpp"
 #include "data/source.hpp"
+#include "data/sources/path_pattern.hpp"
 #include "data/sources/sliced_file.hpp"
 #include "data/standardise.hpp"
 #include "files/array.hpp"
@@ -31,31 +31,12 @@ Criticality axes_of(const Values& task) {
 
 bool is_categorical(const Values& task) { return task.contains("categorical") && text(task, "categorical") == "true"; }
 
-/// A whole control may be spelt 2 or, as Python does, 2.0.
-std::string fill_in(const std::string& setting, const Values& task) {
-  const Criticality axes = axes_of(task);
-  const std::set<std::string> names = {"L", "T", "seed", axes.size, axes.control};
-  std::string path;
-  for (const bool with_point : {true, false}) {
-    fmt::dynamic_format_arg_store<fmt::format_context> values;
-    for (const std::string& name : names) {
-      if (task.contains(name)) values.push_back(fmt::arg(name.c_str(), number(task, name)));
-    }
-    std::string pattern = text(task, setting);
-    for (const std::string& name : std::set<std::string>{"T", axes.control}) {
-      if (with_point && task.contains(name) && std::fmod(number(task, name), 1) == 0)
-        boost::replace_all(pattern, "{" + name + "}", "{" + name + "}.0");
-    }
-    try {
-      path = fmt::vformat(pattern, values);
-    } catch (const fmt::format_error& error) {
-      throw BadSetting(setting, fmt::format("cannot fill in '{0}' ({1}); it may hold {{seed}}, and {{{2}}}, {{{3}}} or "
-                                            "{{{3}:.2f}} if those are given",
-                                            text(task, setting), error.what(), axes.size, axes.control));
-    }
-    if (std::filesystem::exists(path) || std::filesystem::exists(path.substr(0, path.rfind(':')))) break;
-  }
-  return path;
+/// Of the lattices that the task splits; 0 if it gives no size, or has other views, or says itself what the axes are.
+int side_of(const Values& task) {
+  const std::string size = axes_of(task).size;
+  const Views views = Pairing::declared().read(task).views;
+  const bool splits = !task.contains("y_path") && views != Views::past_future && views != Views::halves;
+  return splits && task.contains(size) && text(task, "images") == "false" ? static_cast<int>(number(task, size)) : 0;
 }
 
 /// The pipeline's messages name the flags of `estimate`.
@@ -106,19 +87,33 @@ std::vector<int> sites_of_bits(const std::vector<int>& sites, const Levels& leve
   return repeated;
 }
 
-Loaded load(const Values& task) try {
+/// Once a task is planned, its `content` holds the hash of each of its files.
+TaskFiles files_of(const Values& task, const std::function<void(const HashedRecording&)>& seen) {
+  const int side = side_of(task);
   RecordingSettings settings = RecordingSettings::declared().read(task);
   settings.path = fill_in("path", task);
   if (!settings.y_path.empty()) settings.y_path = fill_in("y_path", task);
-  std::vector<std::string> hashes;
-  double bytes = 0;
-  const auto read = [&](const std::string& name, const Reading& reading) {
+  if (side > 0) settings.drop_constant = false;  // A sweep may reach temperatures at which no spin ever flips.
+  const std::string content = task.contains("content") ? text(task, "content") : "";
+  const auto read = [=](const std::string& name, Reading reading) {
+    reading.side = side;
     const HashedRecording found = read_once(name, reading);
-    hashes.push_back(found.hash);
-    bytes += 4.25 * found.recording->values.size() + found.recording->greys.size();
+    if (!content.empty() && content.find(found.hash) == std::string::npos)
+      throw BadInput(name + " changed during the run; run the experiment again");
+    if (seen) seen(found);
     return found.recording;
   };
-  Loaded loaded{prepare_recordings(settings, Pairing::declared().read(task), {}, read)};
+  return {settings, Pairing::declared().read(task), read};
+}
+
+Loaded load(const Values& task) try {
+  std::vector<std::string> hashes;
+  double bytes = 0;
+  const TaskFiles files = files_of(task, [&](const HashedRecording& found) {
+    hashes.push_back(found.hash);
+    bytes += 4.25 * found.recording->values.size() + found.recording->greys.size();
+  });
+  Loaded loaded{prepare_recordings(files.settings, files.pairing, {}, files.read)};
   loaded.content = fmt::to_string(fmt::join(hashes, "-"));
 
   // Coding other discrete values as bits would take their order away from a critic.
@@ -144,8 +139,8 @@ std::string caution_of(const Loaded& loaded) {
   std::vector<std::string> notes = loaded.notes;
   if (loaded.timeline.memory() > loaded.timeline.gap() + 1) {
     notes.emplace_back(
-        "Its rows stay correlated for longer than the gaps around the held-out ones, which may then show information "
-        "that is not there; check it with infodim estimate.");
+        "Its rows stay correlated for so long that few of them are independent, and the sampling error is large; "
+        "method: verdict measures it against a null.");
   }
   if (notes.empty()) return "";
   notes.back().pop_back();  // A caution has no full stop.
@@ -161,7 +156,10 @@ struct Summary {
 
 Outside outside_of(const Loaded& loaded, const Values& task) {
   const Recording &x = *loaded.pairs.x.recording, &y = *loaded.pairs.y.recording;
-  const auto described = [](const Recording& one) { return describe_shape(one.shape) + ", as " + one.describe(); };
+  const auto described = [](const Recording& one) {
+    return describe_shape(one.shape) + ", as " + one.describe() +
+           (one.is_cube ? " (cubes, with a layer in each row)" : "");
+  };
   const auto split = task.find("split");
   const std::string cut = loaded.pairs.y.offset > 0 && Pairing::declared().read(task).y_lag == 0
                               ? "the past and the future"
@@ -170,14 +168,16 @@ Outside outside_of(const Loaded& loaded, const Values& task) {
                                                 : "views: " + text(task, "views");
   return {&x == &y ? x.name : x.name + " and " + y.name, loaded.content,
           fmt::format("{}{}; X has {} features and Y {}, from {}", described(x),
-                      &x == &y ? "" : ", and " + described(y), loaded.pairs.x.width(), loaded.pairs.y.width(), cut)};
+                      &x == &y ? "" : ", and " + described(y), loaded.pairs.x.width(), loaded.pairs.y.width(), cut),
+          frame_defaults(loaded.pairs)};
 }
 
 Summary summary_of(const Values& task) {
   static std::mutex mutex;
   static std::map<Values, Summary> known;
   Values key = {{"codes_levels", text(task, "method") == "chain_rule" ? 1.0 : 0.0},
-                {"categorical", is_categorical(task) ? 1.0 : 0.0}};
+                {"categorical", is_categorical(task) ? 1.0 : 0.0},
+                {"side", 1.0 * side_of(task)}};
   for (const Setting& setting : settings_of<RecordingSettings, Pairing>()) {
     if (const auto found = task.find(setting.name); found != task.end()) {
       key[setting.name] = setting.type == Setting::Type::text ? fill_in(setting.name, task) : found->second;
@@ -192,16 +192,25 @@ Summary summary_of(const Values& task) {
 }
 
 std::string caution(const Values& task) {
+  if (text(task, "method") == "verdict") return "";  // Each row has its own notes, and its own error.
   std::string own = summary_of(task).caution;
-  if (!own.empty() || number(task, "seed") == 0 || text(task, "path").find("{seed") != std::string::npos) return own;
+  if (!own.empty() || number(task, "seed") == 0 || is_in_paths("seed", task)) return own;
   return "all seeds read the same samples, so their spread leaves out the sampling error; to include it, put {seed} in "
          "the path";
 }
 
+/// Two slow series seem to share their place in time, even if they are independent. Only a null tells that apart.
+void check_gaps(const Loaded& loaded) {
+  const Pairs& pairs = loaded.pairs;
+  if (!loaded.timeline.leaks() || (pairs.x.recording == pairs.y.recording && !pairs.are_halves)) return;
+  throw BadInput(
+      "both views change so slowly that held-out rows resemble training rows, which shows information that "
+      "is not there; use method: verdict, or detrend: true");
+}
+
 Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
   const Loaded loaded = load(task);
-  if (loaded.content != text(task, "content"))
-    throw BadInput(fill_in("path", task) + " changed during the run; run the experiment again");
+  if (held_out > 0 || text(task, "method") == "chain_rule") check_gaps(loaded);
   const Key origin = origin_of({{"source", "file"}, {"content", loaded.content}, {"seed", number(task, "seed")}});
   Random random(stream(origin, Purpose::row_order));
   const Pairs& pairs = loaded.pairs;
@@ -243,7 +252,10 @@ Source file_source() {
     label.optional = true;
     label.low = label.type == Setting::Type::integer ? 1 : -1e9;
     label.high = 1e9;
-    label.help = "A label, for the path and the collapse.";
+    label.help =
+        label.name == "L"
+            ? "The side of the lattices, which settles what an array's axes are; also for the path and the collapse."
+            : "A label, for the path and the collapse.";
   }
   for (const auto& [role, usual] : {std::pair("size", "L"), {"control", "T"}}) {
     settings.push_back(
@@ -267,12 +279,14 @@ Source file_source() {
           "around them.",
       .revision = 1,
       .settings = settings,
+      .revised_defaults = {{"neural", recording_defaults()}, {"verdict", recording_defaults()}},
       .shape = [](const Values& task) { return summary_of(task).shape; },
       .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
       .draw = draw,
       .criticality = axes_of,
       .caution = caution,
-      .outside = [](const Values& task) { return summary_of(task).outside; }};
+      .outside = [](const Values& task) { return summary_of(task).outside; },
+      .files = [](const Values& task) { return files_of(task, {}); }};
   return with_slices(file, [](const Values& task) { return fill_in("path", task); });
 }
 

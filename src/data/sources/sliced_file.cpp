@@ -63,6 +63,15 @@ Summary summary_of(const std::string& path, const Values& task) {
   }
 }
 
+/// The gaps are scaled by the slices' width, and fitted against the size.
+void check_size_label(const Summary& file, const Values& task, const std::string& size) {
+  if (!task.contains(size) || number(task, size) == file.shape.side) return;
+  throw BadSetting(size,
+                   fmt::format("{0} is {1}, so its side is {2}, but {3} is {4}; save samples × length × {4}, or "
+                               "samples × length × {4} × {4} for layers, or give the true side as {3}",
+                               file.outside.name, file.outside.description, file.shape.side, size, number(task, size)));
+}
+
 Slices read_slices(const std::string& path, const Values& task) {
   const auto file = std::make_shared<const SlicedFile>(read_sliced(path, slicing_of(task)));
   const std::string content = hash_of(*file);
@@ -73,7 +82,15 @@ Slices read_slices(const std::string& path, const Values& task) {
 }  // namespace
 
 Source with_slices(Source file, std::string (*path_of)(const Values& task)) {
-  const auto summary = [=](const Values& task) { return summary_of(path_of(task), task); };
+  const auto summary = [=, axes_of = file.criticality](const Values& task) {
+    Summary found = summary_of(path_of(task), task);
+    check_size_label(found, task, axes_of(task).size);
+    return found;
+  };
+  for (Setting& setting : file.settings) {
+    if (setting.name == "extremes" || setting.name == "drop_constant")
+      setting.conditions.push_back({"split", {"slices"}, false});
+  }
   file.settings.push_back(setting_of<lattice::Settings>("distance"));
   file.slice_shape = [=](const Values& task) { return summary(task).shape; };
   file.slices = [=](const Values& task, const Device& /*device*/) { return read_slices(path_of(task), task); };
@@ -93,11 +110,7 @@ Source with_slices(Source file, std::string (*path_of)(const Values& task)) {
     return is_sliced(task) ? summary(task).outside : otherwise(task);
   };
   file.caution = [=, otherwise = file.caution](const Values& task) -> std::string {
-    if (!is_sliced(task)) return otherwise(task);
-    const int side = summary(task).shape.side;
-    if (!task.contains("L") || number(task, "L") == side) return "";
-    return fmt::format("the files of L = {} are {} sites wide. The deltas take that width, and the fits take L",
-                       number(task, "L"), side);
+    return is_sliced(task) ? "" : otherwise(task);
   };
   return file;
 }
