@@ -77,7 +77,7 @@ bool Clause::holds(const std::optional<Value>& cell) const {
   if (relation == "=" || relation == "!=") {
     const auto is_it = [&](const std::string& typed) {
       if (name == "id") return to_text(*cell).starts_with(typed);
-      return own ? own == number_in(typed, name) : *cell == Value(typed);
+      return std::holds_alternative<double>(*cell) ? own == number_in(typed, name) : *cell == Value(typed);
     };
     return std::ranges::any_of(values, is_it) == (relation == "=");
   }
