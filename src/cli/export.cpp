@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "cli/parts/analysis_input.hpp"
 #include "cli/parts/row_filter.hpp"
+#include "data/sources/path_pattern.hpp"
 #include "report/seeds.hpp"
 #include "scaling/plateau.hpp"
 #include "store/reader.hpp"
@@ -43,11 +44,26 @@ std::vector<Value> cells_of(const Columns& columns, size_t row) {
 void print_rows(const Table& table, const scaling::Filter& where) {
   const std::vector<size_t> rows = passing(table, rows_with(table, Status::done), where);
   const Columns columns = columns_where(table, [](const Column& column) { return column.about.name != "reason"; });
-  fmt::print("{}", csv_line(header_of(columns)));
-  for (const size_t row : rows) fmt::print("{}", csv_line(cells_of(columns, row)));
+  const std::vector<size_t> usable = usable_rows(table).rows;
+  const auto print = [&](std::vector<Value> line, const char* outdated) {
+    if (usable.size() < table.count(Status::done)) line.emplace_back(outdated);
+    fmt::print("{}", csv_line(line));
+  };
+  print(header_of(columns), "outdated");
+  for (const size_t row : rows)
+    print(cells_of(columns, row), std::ranges::binary_search(usable, row) ? "false" : "true");
 }
 
 bool is_count(const Column& column) { return column.about.kind == Quantity::Kind::count; }
+
+bool is_word(const Column& column) { return column.about.kind == Quantity::Kind::word; }
+
+std::vector<Value> commonest_word(const Column& column, const std::vector<size_t>& rows) {
+  std::map<std::string, double> seeds;
+  for (const size_t row : rows) ++seeds[column.texts[row]];
+  const auto [word, count] = *std::ranges::max_element(seeds, {}, [](const auto& entry) { return entry.second; });
+  return {word, word.empty() ? NAN : count / rows.size()};
+}
 
 /// The commonest value and its share. A row of an earlier release has none of the `counts`, and was not asked.
 std::vector<Value> commonest(const Column& column, const Columns& counts, const std::vector<size_t>& rows) {
@@ -78,13 +94,13 @@ void print_summary(const Table& table, const scaling::Filter& where) {
   const Columns settings = columns_where(
       table, [](const Column& column) { return column.role == Role::setting && column.about.name != "seed"; });
   const Columns results = columns_where(table, [](const Column& column) {
-    return !column.is_text() && (column.role == Role::result || column.about.name == "seconds");
+    return is_word(column) || (!column.is_text() && (column.role == Role::result || column.about.name == "seconds"));
   });
   std::vector<Value> header = header_of(settings);
   header.emplace_back("count");
   for (const Column* result : results) {
-    for (const char* suffix :
-         is_count(*result) ? std::vector{"_commonest", "_share"} : std::vector{"_mean", "_std", "_sem"})
+    for (const char* suffix : is_count(*result) || is_word(*result) ? std::vector{"_commonest", "_share"}
+                                                                    : std::vector{"_mean", "_std", "_sem"})
       header.emplace_back(result->about.name + suffix);
   }
   fmt::print("{}", csv_line(header));
@@ -92,10 +108,8 @@ void print_summary(const Table& table, const scaling::Filter& where) {
   std::map<std::vector<Value>, std::vector<size_t>> rows_of_point;
   for (const size_t row : chosen) {
     std::vector<Value> point = cells_of(settings, row);
-    for (const Column* path : {table.find("path"), table.find("y_path")}) {
-      if (!path || path->texts[row].find("{seed") == std::string::npos) continue;
+    if (table.find("path") && is_in_paths("seed", table.values(row, Role::setting)))
       point[std::ranges::find(settings, table.find("content")) - settings.begin()] = "";  // Each seed has its own.
-    }
     rows_of_point[point].push_back(row);
   }
   const std::vector<std::string>& revisions = table.find("revision")->texts;
@@ -104,8 +118,10 @@ void print_summary(const Table& table, const scaling::Filter& where) {
     std::vector<Value> line = point;
     line.emplace_back(static_cast<double>(rows.size()));
     for (const Column* result : results) {
-      for (const Value& statistic : is_count(*result) ? commonest(*result, counts, rows) : statistics(*result, rows))
-        line.push_back(statistic);
+      const std::vector<Value> cells = is_word(*result)    ? commonest_word(*result, rows)
+                                       : is_count(*result) ? commonest(*result, counts, rows)
+                                                           : statistics(*result, rows);
+      line.insert(line.end(), cells.begin(), cells.end());
     }
     fmt::print("{}", csv_line(line));
     for (const size_t row : rows) mixed = mixed || revisions[row] != revisions[rows.front()];
@@ -149,7 +165,7 @@ int run(const Arguments& arguments) {
 void add_options(po::options_description& options) {
   options.add_options()("summary",
                         "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds; for a whole "
-                        "number, NAME_commonest and NAME_share")(
+                        "number or a verdict, NAME_commonest and NAME_share")(
       "k-star", "a row per sweep over kz instead: k*, the smallest kz that reaches the information's plateau");
   add_filter_flag(options, "where", "print only");
 }

@@ -1,1 +1,1 @@
-infodim_folder(experiment clerical infodim_estimators infodim_bottleneck infodim_scaling yaml-cpp::yaml-cpp)
+infodim_folder(experiment clerical infodim_verdict infodim_bottleneck infodim_scaling yaml-cpp::yaml-cpp)

@@ -13,7 +13,7 @@ const std::vector<Method>& methods() {
       INFODIM_DEFINED_IN_ITS_FILE(Method, levina_bickel_method), INFODIM_DEFINED_IN_ITS_FILE(Method, two_nn_method),
       INFODIM_DEFINED_IN_ITS_FILE(Method, circle_bound_method),  INFODIM_DEFINED_IN_ITS_FILE(Method, bottleneck_method),
       INFODIM_DEFINED_IN_ITS_FILE(Method, variational_method),   INFODIM_DEFINED_IN_ITS_FILE(Method, modes_method),
-      INFODIM_DEFINED_IN_ITS_FILE(Method, none_method),
+      INFODIM_DEFINED_IN_ITS_FILE(Method, none_method),          INFODIM_DEFINED_IN_ITS_FILE(Method, verdict_method),
   };
   return table;
 }
