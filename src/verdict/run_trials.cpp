@@ -1,5 +1,6 @@
 #include "verdict/run_trials.hpp"
 
+#include "base/interrupt.hpp"
 #include "base/thread_pool.hpp"
 #include "estimators/chain_rule/chain_rule.hpp"
 
@@ -100,6 +101,7 @@ std::vector<std::vector<Estimate>> Trainer::run(std::span<const Study> studies) 
   }
   while (!pool.wait(std::chrono::seconds(1)).idle) {
   }
+  throw_if_interrupted();  // The pool then drops its trials.
   for (const auto& [i, baseline] : baselines) {
     for (size_t trial = 0; trial < estimates[i].size(); ++trial)
       subtract(baseline, alone[i], studies[i].trials[trial], estimates[i][trial]);
