@@ -240,7 +240,7 @@ Json sweeps(const FinishedTasks& trials, const Options& options, double focus) {
 Json points_table(const FinishedTasks& trials, double min_bits) {
   Names columns = quantities_of(trials);
   std::erase(columns, "dimension");
-  for (const char* y : {"mi_true_bits", "true_dimension"}) {
+  for (const char* y : {"mi_error_bits", "mi_true_bits", "true_dimension"}) {
     if (has_result(trials, y)) columns.emplace_back(y);
   }
   const Names counts = count_columns(trials);
@@ -250,7 +250,11 @@ Json points_table(const FinishedTasks& trials, double min_bits) {
   for (const Group& group : std::span(groups).first(std::min(groups.size(), most_table_rows))) {
     Json cells = Json::array();
     for (const std::string& y : columns) cells.push_back(summarise(group.trials, y, min_bits));
-    rows.push_back({{"label", group.label}, {"seeds", group.trials.size()}, {"cells", cells}});
+    std::set<std::string> verdicts;
+    for (const FinishedTask* trial : group.trials) {
+      if (const auto verdict = trial->cell("verdict")) verdicts.insert(to_text(*verdict));
+    }
+    rows.push_back({{"label", group.label}, {"seeds", group.trials.size()}, {"cells", cells}, {"verdicts", verdicts}});
   }
   return {{"columns", columns}, {"counts", counts}, {"rows", rows}, {"omitted", groups.size() - rows.size()}};
 }
