@@ -57,7 +57,7 @@ def test_own_names_are_columns_and_states_have_no_order():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("  control: h\n", "", "add 'control: h'"),
+        ("  control: h\n", "  control: W\n", "one name of their own"),
         ("  h: [-0.5, 1]\n", "", "'h' is missing"),
         ("  h: [-0.5, 1]\n  size: W\n  control: h", "  size: W\n  control: energy", "already names"),
     ],

@@ -30,6 +30,9 @@ ISING = "source: ising, L: 5, T: 2.4, N: 240"
 NORMAL = "source: gaussian, N: 240, observed: 7, map: linear"
 NETWORK = "kz: 3, width: 10, head_width: 6"
 EPOCHS = "epochs: 7, batch: 32, learning_rate: 0.01"
+# Files are pinned at their frozen values, so that old stores' rows are held to their ids and bits.
+FILE = "source: file, extremes: keep, drop_constant: false"
+ON_FILES = (f"{NETWORK}, linear: false, siamese: false, layer_norm: false", f"{EPOCHS}, patience: 20, test: 0.1")
 
 # The data, estimator and training sections.
 EXPERIMENTS = {
@@ -42,10 +45,10 @@ EXPERIMENTS = {
     ),
     "pendulum": ("source: pendulum, pendulum: [single, double], pixels: 6, trajectories: 10", NETWORK, "epochs: 2"),
     "beyond_normal": ("source: beyond_normal, family: [dense, spiral, student], N: 240", NETWORK, EPOCHS),
-    "series": ("source: file, path: x.npy, y_path: y.npy, independent_rows: [false, true]", NETWORK, EPOCHS),
-    "one_series": ("source: file, path: x.npy, views: [past-future, halves], N: 300", NETWORK, EPOCHS),
-    "lattices": ("source: file, path: spins.npy, L: 4, T: 2, views: [auto, rows]", NETWORK, EPOCHS),
-    "images": ("source: file, path: films.npy, views: past-future", NETWORK, EPOCHS),
+    "series": (f"{FILE}, path: x.npy, y_path: y.npy, independent_rows: [false, true]", *ON_FILES),
+    "one_series": (f"{FILE}, path: x.npy, views: [past-future, halves], N: 300", *ON_FILES),
+    "lattices": (f"{FILE}, path: spins.npy, L: 4, T: 2, views: [auto, rows]", *ON_FILES),
+    "images": (f"{FILE}, path: films.npy, views: past-future", *ON_FILES),
     "critics": (NORMAL, f"{NETWORK}, critic: [separable, augmented, concatenated, hybrid], head_depth: 2", EPOCHS),
     "shared_encoder": (NORMAL, f"{NETWORK}, siamese: true, layer_norm: true, alpha: 1.5, threshold: 0.2", EPOCHS),
     "objectives": (NORMAL, NETWORK, f"{EPOCHS}, objective: [infonce, mine, smile]"),
@@ -56,7 +59,7 @@ EXPERIMENTS = {
         "steps: 70, batch: 32",
     ),
     "on_lattices": (f"{ISING}, split: rows", "method: [chain_rule, exact, none]", ""),
-    "levels": ("source: file, path: counts_x.npy, y_path: counts_y.npy", "method: chain_rule", ""),
+    "levels": (f"{FILE}, path: counts_x.npy, y_path: counts_y.npy", "method: chain_rule", ""),
     "classical": (NORMAL, "method: [cca, levina_bickel, two_nn, circle_bound]", ""),
     "bottleneck": ("source: ising, L: 3, T: 2.4", "method: bottleneck, beta: 5", ""),
     "worked_example": ("source: worked_example, N: 600", "method: [bottleneck, variational], beta: 20", "epochs: 2"),
