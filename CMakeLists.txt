@@ -51,7 +51,7 @@ endforeach()
 install(TARGETS infodim infodim_libtorch RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY analysis/infodim DESTINATION ${site_dir} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs experiments slurm DESTINATION share/infodim)
-install(FILES CITATION.cff LICENSE README.md DESTINATION share/infodim)
+install(FILES CHANGELOG.md CITATION.cff LICENSE README.md DESTINATION share/infodim)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
