@@ -14,10 +14,15 @@ namespace {
 
 /// What a first run should sweep, or cannot do without.
 const std::map<std::string, std::map<std::string, std::string>> starting_values = {
-    {"ising", {{"L", "[9, 13, 17]"}, {"T", "{from: 1.8, to: 3.0, step: 0.15}"}}},
-    {"potts", {{"L", "[9, 13, 17]"}, {"T", "{from: 0.85, to: 1.25, step: 0.05}"}}},
+    {"ising", {{"L", "[16, 24, 32]"}, {"T", "{from: 2.15, to: 2.6, step: 0.05}"}}},
+    {"potts", {{"L", "[16, 24, 32]"}, {"T", "{from: 0.97, to: 1.06, step: 0.01}"}}},
     {"pendulum", {{"pixels", "16"}, {"trajectories", "200"}}},
     {"file", {{"path", "\"configs/L{L}_T{T}.npy\""}, {"L", "[16, 32, 64]"}, {"T", "[2.1, 2.2, 2.3, 2.4, 2.5]"}}}};
+
+/// With these a lattice's collapse is true; see docs/ising.md.
+const std::map<std::string, std::string> lattice_design = {
+    {"N", "1500"},          {"split", "rows"}, {"gap", "0.125"},      {"reduce", "boundary"},
+    {"symmetries", "true"}, {"test", "0.2"},   {"keep_epoch", "last"}};
 
 /// PyYAML reads 1e-4 as a text.
 std::string yaml_text(const Setting& setting, const Value& value) {
@@ -32,6 +37,7 @@ std::string experiment_text(const std::string& name, const Source& source) {
   std::map<std::string, std::string> given = {{"source", source.name}};
   if (starting_values.contains(source.name))
     given.insert(starting_values.at(source.name).begin(), starting_values.at(source.name).end());
+  if (source.lattice) given.insert(lattice_design.begin(), lattice_design.end());
   std::string text = fmt::format(
       "# {}\n# A setting may be a value, a list [1, 2] or a range {{from: 1, to: 2, step: 0.5}}; every combination is "
       "a task.\n"
@@ -39,7 +45,7 @@ std::string experiment_text(const std::string& name, const Source& source) {
       source.help, nlohmann::json(valid_utf8(name)).dump());
   const std::vector<Setting>& settings = find_kind({{"source", source.name}})->settings;
   const auto holds_at_first = [&](const Condition& condition) {
-    if (condition.setting == "source") return condition.holds(source.name);
+    if (const auto own = given.find(condition.setting); own != given.end()) return condition.holds(own->second);
     const auto subject = std::ranges::find(settings, condition.setting, &Setting::name);
     return condition.holds(subject == settings.end() ? std::nullopt : subject->fallback);
   };
@@ -57,7 +63,7 @@ std::string experiment_text(const std::string& name, const Source& source) {
   }
   return text + "\nseeds: 3  # Error bars come from the spread over seeds.\n" +
          (source.criticality
-              ? "\nanalysis:\n  window: [-3, 3]  # The range of L^(1/nu) (T/Tc - 1) that a collapse fits.\n"
+              ? "\nanalysis:\n  window: [-1, 3]  # The range of L^(1/nu) (T/Tc - 1) that a collapse fits.\n"
               : "");
 }
 

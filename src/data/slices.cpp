@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "base/error.hpp"
 
 namespace infodim {
@@ -26,6 +28,32 @@ Shape SliceShape::of_pairs() const {
                                              distance, length));
   }
   return {lattices * (length - distance), columns(), columns(), binary, length - distance};
+}
+
+bool has_open_edges(const View& slices, const SliceShape& shape) {
+  const int rows = std::min(slices.rows, 20'000), L = shape.side;
+  std::vector<float> slice(slices.width);
+  for (int stride = 1; stride < shape.sites; stride *= L) {
+    double inner = 0, excess = 0, excess_squares = 0;
+    for (int64_t i = 0; i < rows; ++i) {
+      slices.read(i * slices.rows / rows, slice.data());
+      double own_inner = 0, own_seam = 0;
+      for (int site = 0; site < shape.sites; ++site) {
+        const bool is_last = site / stride % L == L - 1;
+        const int next = is_last ? site - (L - 1) * stride : site + stride;
+        for (int c = 0; c < shape.channels; ++c) {
+          const double step = slice[site * shape.channels + c] - slice[next * shape.channels + c];
+          (is_last ? own_seam : own_inner) += step * step;
+        }
+      }
+      const double own_excess = own_seam - own_inner / (L - 1);
+      inner += own_inner / (L - 1);
+      excess += own_excess;
+      excess_squares += own_excess * own_excess;
+    }
+    if (std::abs(excess) > std::max(0.1 * inner, 8 * std::sqrt(excess_squares))) return true;
+  }
+  return false;
 }
 
 Dataset paired(const Slices& slices, int held_out) {

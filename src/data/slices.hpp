@@ -43,6 +43,9 @@ inline void add_bits(const uint64_t* from, unsigned first, unsigned count, uint6
   }
 }
 
+/// Whether the two ends of a row differ otherwise than neighbours do, along any axis of these slices.
+bool has_open_edges(const View& slices, const SliceShape& shape);
+
 /// Every slice that has a partner as X, and that partner as Y. The last `held_out` rows are whole lattices.
 Dataset paired(const Slices& slices, int held_out);
 

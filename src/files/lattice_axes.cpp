@@ -9,6 +9,9 @@ namespace infodim {
 
 std::vector<size_t> lattice_axes(std::vector<size_t> shape, const Reading& reading, Recording& recording) {
   const size_t L = reading.side, axes = shape.size();
+  recording.is_cube =
+      reading.cubes && axes == 4 && std::ranges::count(std::span(shape).subspan(1), L > 0 ? L : shape[1]) == 3;
+  if (recording.is_cube) return {shape[0], shape[1], shape[2] * shape[3]};
   if (L < 2 || axes < 2) return shape;
   const size_t last = shape.back(), inner = shape[axes - 2];
   const auto refuse = [&](const std::string& why) {
@@ -24,9 +27,7 @@ std::vector<size_t> lattice_axes(std::vector<size_t> shape, const Reading& readi
   }
   if (axes == 4 && shape[1] == L && inner == L && last == L && reading.components == 0) {
     throw refuse(
-        fmt::format("could be cubes, or chains of {} steps; save cubes as samples × {}, or for chains set "
-                    "components: 1",
-                    L, L * L * L));
+        fmt::format("could be cubes, or chains of {} steps; for cubes set axes: 3, and for chains components: 1", L));
   }
   if (are_sites) {
     recording.is_cube = last != L * L;

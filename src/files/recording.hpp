@@ -63,7 +63,8 @@ struct Reading {
   /// `if_few` takes words, and one column of a few whole numbers, as categories.
   enum class Categories { no, yes, if_few } categories = Categories::no;
 
-  int side = 0;  ///< Of the lattices that the samples are, if it is known.
+  int side = 0;        ///< Of the lattices that the samples are, if it is known.
+  bool cubes = false;  ///< Whether three equal axes after the first are those of a cube.
 
   auto operator<=>(const Reading&) const = default;
 };

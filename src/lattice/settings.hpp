@@ -10,9 +10,6 @@ namespace infodim::lattice {
 
 enum class Sampler { swendsen_wang, metropolis };
 
-/// `spatial` is spelt `true`, and means `all` for a simulated lattice.
-enum class Symmetries { none, spatial, translations, all };
-
 struct Settings {
   int L = 0;
   double T = 0;

@@ -9,6 +9,8 @@ namespace infodim::lattice {
 /// `slices` takes a long lattice, and whole rows or layers of it; the others divide a square or a cube.
 enum class Split { diagonal, rows, quadrants, slices };
 enum class Reduce { none, boundary };
+/// `spatial` is spelt `true`, and means `all` for a simulated lattice.
+enum class Symmetries { none, spatial, translations, all };
 
 /// The sites of each view, ascending.
 struct Halves {

@@ -24,8 +24,11 @@ std::string listed(const std::set<Value>& values) {
 }  // namespace
 
 bool reads_one_file(const FinishedTask& trial) {
-  const auto path = trial.settings.find("path");
-  return path != trial.settings.end() && to_text(path->second).find("{seed") == std::string::npos;
+  const auto has_seed = [&](const char* name) {
+    const std::string path = to_text(trial.cell(name).value_or(""));
+    return path.find("{seed}") != std::string::npos || path.find("{seed:") != std::string::npos;
+  };
+  return trial.settings.contains("path") && !has_seed("path") && !has_seed("y_path");
 }
 
 double FinishedTask::size() const { return lookup(settings, criticality.size); }

@@ -13,7 +13,7 @@ namespace {
 /// The settings that name a task's files, or change how they are read. analysis/infodim/store.py has the same rule.
 Values file_of(Values settings) {
   std::set<std::string> reading = {"path",       "y_path", "views",  "transpose",     "images", "header",
-                                   "components", "bin",    "labels", "ignore_trials", "split"};
+                                   "components", "bin",    "labels", "ignore_trials", "split",  "axes"};
   if (settings.contains("split") && text(settings, "split") == "slices") reading.insert("N");
   for (const Placeholder& placeholder : placeholders(settings)) reading.insert(placeholder.name);
   std::erase_if(settings, [&](const auto& setting) { return !reading.contains(setting.first); });

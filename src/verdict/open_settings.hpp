@@ -11,7 +11,8 @@ inline std::vector<Setting> open_settings() {
   std::vector<Setting> settings = settings_of<Architecture, Training>();
   // The verdict's thresholds are those of InfoNCE at its best epoch.
   std::erase_if(settings, [](const Setting& setting) {
-    return std::ranges::count(std::array{"objective", "clip", "steps", "stop_fraction", "trace"}, setting.name) > 0;
+    return std::ranges::count(std::array{"objective", "clip", "steps", "keep_epoch", "stop_fraction", "trace"},
+                              setting.name) > 0;
   });
   return settings;
 }

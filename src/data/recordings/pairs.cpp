@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "data/recordings/levels.hpp"
+#include "data/recordings/symmetric.hpp"
 #include "files/array.hpp"
 
 namespace infodim {
@@ -60,9 +61,12 @@ lattice::Halves split_image(const Recording& image, const Pairing& pairing) {
   using lattice::Split;
   if (pairing.split == Split::slices)
     throw BadInput("split: slices is for a campaign with source: file; see infodim run");
-  const Split split = pairing.views == Views::automatic ? pairing.split
-                      : pairing.views == Views::rows    ? Split::rows
-                                                        : Split::diagonal;
+  const Split split = pairing.lattice_split();
+  if (pairing.needs_lattices()) {
+    const lattice::Settings settings = lattice_of(image, pairing);
+    shape_of_cuts(settings, 0, 1, true);  // It refuses an empty view.
+    return settings.halves();
+  }
   if ((height == width || image.is_cube) && (pairing.reduce == lattice::Reduce::none || split != Split::quadrants))
     return lattice::split_sites(height, split, pairing.reduce, image.is_cube ? 3 : 2);
   if (split == Split::quadrants || pairing.reduce != lattice::Reduce::none) {
@@ -76,12 +80,6 @@ lattice::Halves split_image(const Recording& image, const Pairing& pairing) {
         .push_back(site);
   }
   return halves;
-}
-
-std::vector<int> columns_of(const std::vector<int>& sites, int components) {
-  std::vector<int> columns(sites.size() * components);
-  for (size_t i = 0; i < columns.size(); ++i) columns[i] = sites[i / components] * components + i % components;
-  return columns;
 }
 
 std::vector<int> trial_starts_of(const Recording& x, const Recording& y, int length) {
@@ -103,6 +101,8 @@ Side whole(const std::shared_ptr<const Recording>& recording) {
 
 const Declarations<Pairing>& Pairing::declared() {
   using P = Pairing;
+  static const Setting gap = setting_of<lattice::Settings>("gap"),
+                       symmetries = setting_of<lattice::Settings>("symmetries");
   static const auto declared =
       Declarations<P>("data")
           .choice("views", &P::views, {"auto", "past-future", "halves", "diagonal", "rows"},
@@ -121,6 +121,13 @@ const Declarations<Pairing>& Pairing::declared() {
           .choice("reduce", &P::reduce, {"none", "boundary"},
                   "`boundary` keeps the sites next to the other view. That loses nothing if the lattice is periodic, "
                   "and only neighbours interact.")
+          .unless("views", {"past-future", "halves"})
+          .number("gap", &P::gap, gap.low, gap.high, gap.help)
+          .unless("split", {"slices"})
+          .unless("views", {"past-future", "halves"})
+          .choice("symmetries", &P::symmetries, symmetries.choices, symmetries.help)
+          .unless("split", {"slices"})
+          .only_if("method", {"neural"})
           .unless("views", {"past-future", "halves"});
   return declared;
 }
@@ -254,8 +261,9 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
     throw BadInput("a window and a lag need two files, or the views past-future");
   if (in_time || !y ? pairing.y_lag != 0 : pairing.lag != 1)
     throw BadInput("y_lag is for two files, and lag for the views past-future; use the other");
-  if ((y || in_time) && (pairing.split != Pairing().split || pairing.reduce != Pairing().reduce))
-    throw BadInput("split and reduce need one file of lattices");
+  if ((y || in_time) &&
+      (pairing.split != Pairing().split || pairing.reduce != Pairing().reduce || pairing.needs_lattices()))
+    throw BadInput("split, reduce, gap and symmetries need one file of lattices");
   if (y) check_alignment(*x, *pairs.y.recording);
   if (z) {
     pairs.z = whole(by_row(z, *x, pairing.trial_length));
@@ -279,8 +287,8 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
     pairs.y.columns.erase(pairs.y.columns.begin(), pairs.y.columns.begin() + x->width / 2);
   } else if (!y) {
     const lattice::Halves halves = split_image(*x, pairing);
-    pairs.x.columns = columns_of(halves.x, x->components);
-    pairs.y.columns = columns_of(halves.y, x->components);
+    pairs.x.columns = lattice::columns_of(halves.x, x->components);
+    pairs.y.columns = lattice::columns_of(halves.y, x->components);
   }
 
   pairs.find_samples(pairing.trial_length);

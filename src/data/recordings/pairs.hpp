@@ -22,11 +22,18 @@ struct Pairing {
   int trial_length = 0;
   lattice::Split split = lattice::Split::diagonal;
   lattice::Reduce reduce = lattice::Reduce::none;
+  double gap = 0;
+  lattice::Symmetries symmetries = lattice::Symmetries::none;
 
   int y_lag = 0;          ///< Between two recordings: the rows by which Y follows X.
   bool transfer = false;  ///< X's past against Y's present, given Y's past. Not a setting.
 
   static const Declarations<Pairing>& declared();
+
+  lattice::Split lattice_split() const {
+    return views == Views::automatic ? split : views == Views::rows ? lattice::Split::rows : lattice::Split::diagonal;
+  }
+  bool needs_lattices() const { return gap > 0 || symmetries != lattice::Symmetries::none; }
 };
 
 /// Some columns of `window` consecutive rows, from `offset` rows after a sample's start.

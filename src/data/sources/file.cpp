@@ -13,6 +13,7 @@
 #include "data/recordings/defaults.hpp"
 #include "data/recordings/levels.hpp"
 #include "data/recordings/read_once.hpp"
+#include "data/recordings/symmetric.hpp"
 #include "data/source.hpp"
 #include "data/sources/path_pattern.hpp"
 #include "data/sources/sliced_file.hpp"
@@ -62,6 +63,7 @@ struct Loaded : Prepared {
   std::string content;
   std::optional<Levels> x_levels, y_levels;  ///< Both, if the views are taken as bits.
   Shape shape;
+  std::optional<lattice::Settings> symmetric;  ///< The lattice, if it is seen through symmetries.
 };
 
 /// Beyond two states, each gets a bit of its own, so that none is special. coded() gives none to the lowest level.
@@ -94,16 +96,25 @@ TaskFiles files_of(const Values& task, const std::function<void(const HashedReco
   settings.path = fill_in("path", task);
   if (!settings.y_path.empty()) settings.y_path = fill_in("y_path", task);
   if (side > 0) settings.drop_constant = false;  // A sweep may reach temperatures at which no spin ever flips.
+  const Pairing pairing = Pairing::declared().read(task);
+  // Both treat each site by itself, and a symmetry needs them all alike.
+  if (pairing.symmetries != lattice::Symmetries::none) settings.drop_constant = settings.tame_extremes = false;
+  const int axes = task.contains("axes") ? static_cast<int>(number(task, "axes")) : 0;
   const std::string content = task.contains("content") ? text(task, "content") : "";
   const auto read = [=](const std::string& name, Reading reading) {
     reading.side = side;
+    reading.cubes = axes == 3 || (axes == 0 && pairing.needs_lattices() && settings.components == 0);
     const HashedRecording found = read_once(name, reading);
+    if (axes > 0 && found.recording->is_cube != (axes == 3)) {
+      throw BadInput(fmt::format("{} is {}, which are no lattices of {} axes; correct or remove axes", name,
+                                 describe_shape(found.recording->shape), axes));
+    }
     if (!content.empty() && content.find(found.hash) == std::string::npos)
       throw BadInput(name + " changed during the run; run the experiment again");
     if (seen) seen(found);
     return found.recording;
   };
-  return {settings, Pairing::declared().read(task), read};
+  return {settings, pairing, read};
 }
 
 Loaded load(const Values& task) try {
@@ -116,8 +127,16 @@ Loaded load(const Values& task) try {
   Loaded loaded{prepare_recordings(files.settings, files.pairing, {}, files.read)};
   loaded.content = fmt::to_string(fmt::join(hashes, "-"));
 
-  // Coding other discrete values as bits would take their order away from a critic.
   const Pairs& pairs = loaded.pairs;
+  const int rows = loaded.timeline.fewest_kept();
+  if (files.pairing.symmetries != lattice::Symmetries::none) {
+    const lattice::Settings& settings = loaded.symmetric.emplace(lattice_of(*pairs.x.recording, files.pairing));
+    const Lattices all = lattices_of(*pairs.x.recording, pairs.starts, settings, is_categorical(task), {});
+    loaded.shape = shape_of_cuts(settings, rows, all.cutting.group.channels, all.whole.binary());
+    loaded.shape.stored_bytes = bytes;
+    return loaded;
+  }
+  // Coding other discrete values as bits would take their order away from a critic.
   const size_t most = pairs.are_halves || text(task, "method") != "chain_rule" ? 2 : most_levels;
   if (is_categorical(task)) {
     loaded.x_levels = states_of(pairs.x, pairs);
@@ -126,7 +145,6 @@ Loaded load(const Values& task) try {
     if (pairs.x.recording->greys.empty()) loaded.y_levels = levels_of(pairs.y.view(pairs.starts), most);
     if (loaded.y_levels && !pairs.are_halves) loaded.x_levels = levels_of(pairs.x.view(pairs.starts), most);
   }
-  const int rows = loaded.timeline.fewest_kept();
   loaded.shape = loaded.x_levels ? Shape{rows, coded_width(*loaded.x_levels), coded_width(*loaded.y_levels), true}
                                  : Shape{rows, pairs.x.width(), pairs.y.width()};
   loaded.shape.stored_bytes = bytes;
@@ -177,7 +195,8 @@ Summary summary_of(const Values& task) {
   static std::map<Values, Summary> known;
   Values key = {{"codes_levels", text(task, "method") == "chain_rule" ? 1.0 : 0.0},
                 {"categorical", is_categorical(task) ? 1.0 : 0.0},
-                {"side", 1.0 * side_of(task)}};
+                {"side", 1.0 * side_of(task)},
+                {"axes", task.contains("axes") ? task.at("axes") : 0.0}};
   for (const Setting& setting : settings_of<RecordingSettings, Pairing>()) {
     if (const auto found = task.find(setting.name); found != task.end()) {
       key[setting.name] = setting.type == Setting::Type::text ? fill_in(setting.name, task) : found->second;
@@ -221,6 +240,12 @@ Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
   }
   const std::vector<int> stretches = loaded.timeline.stretches(starts);
   for (int& sample : starts) sample = pairs.starts[sample];
+  if (loaded.symmetric) {
+    Dataset data =
+        cut_views(lattices_of(*pairs.x.recording, starts, *loaded.symmetric, is_categorical(task), origin), held_out);
+    data.stretches = stretches;
+    return data;
+  }
   const auto [x, y] = pairs.sides(stream(origin, Purpose::map));
   Dataset data{x.view(starts), y.view(starts), loaded.shape.rows - held_out, origin, {}, geometry_of(x, y), stretches};
   if (loaded.shape.binary) {
@@ -257,6 +282,10 @@ Source file_source() {
             ? "The side of the lattices, which settles what an array's axes are; also for the path and the collapse."
             : "A label, for the path and the collapse.";
   }
+  Setting& axes = settings.emplace_back(setting_of<lattice::Settings>("axes"));
+  axes.fallback.reset();
+  axes.optional = true;
+  axes.help = "3 says that samples × L × L × L are cubes. `gap` and `symmetries` take them so anyway.";
   for (const auto& [role, usual] : {std::pair("size", "L"), {"control", "T"}}) {
     settings.push_back(
         {.name = role,

@@ -64,34 +64,6 @@ bool is_too_short(Dimension first, const SliceShape& shape) {
   return share > 0.005 || (share > 0.001 && share * first.value > first.error / 2);
 }
 
-/// Whether the two ends of a row differ otherwise than neighbours do. An open strip has other dimensions than a
-/// cylinder.
-bool has_open_edges(const View& slices, const SliceShape& shape) {
-  const int rows = std::min(slices.rows, 20'000), L = shape.side;
-  std::vector<float> slice(slices.width);
-  for (int stride = 1; stride < shape.sites; stride *= L) {
-    double inner = 0, excess = 0, excess_squares = 0;
-    for (int64_t i = 0; i < rows; ++i) {
-      slices.read(i * slices.rows / rows, slice.data());
-      double own_inner = 0, own_seam = 0;
-      for (int site = 0; site < shape.sites; ++site) {
-        const bool is_last = site / stride % L == L - 1;
-        const int next = is_last ? site - (L - 1) * stride : site + stride;
-        for (int c = 0; c < shape.channels; ++c) {
-          const double step = slice[site * shape.channels + c] - slice[next * shape.channels + c];
-          (is_last ? own_seam : own_inner) += step * step;
-        }
-      }
-      const double own_excess = own_seam - own_inner / (L - 1);
-      inner += own_inner / (L - 1);
-      excess += own_excess;
-      excess_squares += own_excess * own_excess;
-    }
-    if (std::abs(excess) > std::max(0.1 * inner, 8 * std::sqrt(excess_squares))) return true;
-  }
-  return false;
-}
-
 Spectrum read_out(const std::vector<Decay>& decays, const SliceShape& shape) {
   Spectrum spectrum;
   const double scale = shape.side / (2 * std::numbers::pi * shape.distance);
@@ -149,6 +121,7 @@ Spectrum estimate(const Slices& slices, const Settings& settings) {
 
   Moments moments = network.moments_of(training, lattices, shape.distance);
   Spectrum spectrum = read_out(measure(network, slices, lattices, moments), shape);
+  // An open strip has other dimensions than a cylinder.
   if (has_open_edges(training, shape)) spectrum.cautions.emplace_back("open_edges");
   spectrum.portraits = portray(network, moments.modes(reported), training, shape);
   return spectrum;
