@@ -72,7 +72,8 @@ Parameters drift_of(const Curves& points, const MasterCurve& master, const Bound
       std::max(evidence_for(1, points, master, bounds).least_chi2 / std::max(freedom - terms, 1.0), 1.0);
   for (int doubling = 0; least_omega * (1 << doubling) <= most_omega; ++doubling) {
     const Evidence evidence = evidence_for(least_omega * (1 << doubling), points, master, bounds);
-    // Every magnitude up to 1 is as likely beforehand, so a step counts in proportion to its own.
+    // Beforehand, a step counts as the root of its magnitude. With equal weights the error misses a slow drift, and in
+    // proportion to the magnitude it is over three times the scatter where there is no drift at all.
     for (int step = 0; step <= 60; ++step) {
       const double magnitude = std::pow(10, -step / 10.0);
       const auto precision =
@@ -82,7 +83,7 @@ Parameters drift_of(const Curves& points, const MasterCurve& master, const Bound
           (amplitudes.dot(evidence.downhill) / excess - precision.vectorD().array().log().sum()) / 2 -
           terms * std::log(magnitude);
       const Eigen::Matrix3d spread = evidence.response * precision.solve(evidence.response.transpose());
-      cases.emplace_back(log_likelihood + std::log(magnitude),
+      cases.emplace_back(log_likelihood + std::log(magnitude) / 2,
                          (evidence.response * amplitudes).array().square() + spread.diagonal().array());
     }
   }

@@ -1,5 +1,7 @@
 """`infodim collapse` on tables, and on a store of classical observables whose exponents are known."""
 
+import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -94,7 +96,7 @@ def test_bad_requests_are_explained(store, flags, message):
 
 
 def test_a_small_demo_finds_the_critical_temperature(tmp_path):
-    smaller = ["L=7,11,15", "N=3000", "seeds=2", "kz=16", "width=32", "head_width=32", "learning_rate=2e-3"]
+    smaller = ["L=16,24,32", "epochs=50", "seeds=2", "kz=16", "width=32", "head_width=32", "learning_rate=2e-3"]
     demo = EXPERIMENTS / "demo.yaml"
     infodim("run", demo, "-o", tmp_path / "demo.h5", *(f"--set={setting}" for setting in smaller), ranks=3)
     assert answer("collapse", tmp_path / "demo.h5")["tc"]["value"] == pytest.approx(2 / np.arcsinh(1), rel=0.03)
@@ -120,3 +122,15 @@ def test_a_correction_that_empties_the_window_is_no_result():
     fit = answer("collapse", EXPERIMENTS / "results/ising.csv", *flags, "--fix", "omega=1")
     assert not fit["collapses"]
     assert "of the 173 points stay in the window" in fit["reason"]
+
+
+@pytest.mark.parametrize("y", ["abs_m", "susceptibility"])
+def test_a_first_wide_sweep_is_told_what_to_keep(tmp_path, y):
+    grid = "L: [8, 12, 16], T: {from: 0.6, to: 5, step: 0.1}, N: 1000"
+    (tmp_path / "wide.yaml").write_text(f"data: {{source: ising, {grid}}}\nestimator: {{method: none}}\nseeds: 3\n")
+    infodim("run", "wide.yaml", cwd=tmp_path)
+    command = ["collapse", tmp_path / "wide.h5", "--y", y, "--free", "exponent"]
+    advice = re.search(r"Try (.*), which keeps", infodim(*command).stdout)[1]
+    fit = answer(*command, *shlex.split(advice))
+    assert fit["collapses"]
+    assert fit["tc"]["value"] == pytest.approx(2.269, abs=0.1)

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
-SMALL_ISING = {"L": "5,7", "T": "1.8,2.1,2.4,2.7,3", "N": 300, "epochs": 2, "seeds": 2}
+SMALL_ISING = {"L": "8,16", "T": "1.8,2.1,2.4,2.7,3", "N": 300, "epochs": 2, "seeds": 2}
 SMALLER = {
     "coarse": {"N": 200, "L": "6,8"},
     "ising_classical": {"N": 200, "seeds": 2},

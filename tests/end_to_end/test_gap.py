@@ -19,12 +19,11 @@ def run(folder, text, **options):
     return done if options else exported(folder / "study.h5")
 
 
-def chains(random, count, side, axes, coupling):
-    """Lattices whose lines along the first axis are independent Ising rings, drawn exactly."""
-    flips = random.random((40 * count * side ** (axes - 1), side)) < 1 / (1 + np.exp(2 * coupling))
-    closed = flips[flips.sum(1) % 2 == 0][: count * side ** (axes - 1)]
-    rings = (closed.cumsum(1) + random.integers(2, size=(len(closed), 1))) % 2
-    return np.moveaxis(rings.reshape(count, *[side] * axes), -1, 1).astype("i1")
+def stripes(random, count, side, axes, coupling):
+    """Lattices whose rows are uniform, and follow one Ising ring, which is drawn exactly."""
+    flips = random.random((4 * count, side)) < 1 / (1 + np.exp(2 * coupling))
+    rings = (flips[flips.sum(1) % 2 == 0][:count].cumsum(1) + random.integers(2, size=(count, 1))) % 2
+    return np.broadcast_to(rings.reshape(count, *[1] * (axes - 2), side, 1), (count, *[side] * axes))
 
 
 def ring_bits(side, distance, coupling):
@@ -44,15 +43,29 @@ def test_the_information_is_the_same_at_every_size(tmp_path):
     assert list(rows.d_eff) == pytest.approx([reference.d_eff.mean()] * 2, rel=0.15)
 
 
-@pytest.mark.parametrize(("side", "axes", "coupling"), [(8, 2, 0.6), (6, 3, 0.35)])
-def test_a_files_symmetries_feed_a_starved_critic(tmp_path, side, axes, coupling):
-    np.save(tmp_path / "rings.npy", chains(np.random.default_rng(0), 600, side, axes, coupling))
-    views = f"split: rows, gap: {2 / side}, reduce: boundary, symmetries: [false, translations]"
-    rows = run(tmp_path, f"data: {{source: file, path: rings.npy, {views}}}\n{SMALL}".replace("kz: 4", "kz: 80"))
-    truth = side ** (axes - 1) * ring_bits(side, 2, coupling)
-    starved, fed = rows.sort_values("symmetries").mi_test_bits
-    assert starved + 0.1 * truth < fed
-    assert 0.4 * truth < fed < 1.15 * truth
+@pytest.mark.parametrize(
+    ("axes", "blur", "symmetries"),
+    [(2, 0, "translations"), (3, 0, "translations"), (2, 0.1, "false"), (2, 0.1, "translations")],
+)
+def test_a_files_views_share_what_lies_across_their_gap(tmp_path, axes, blur, symmetries):
+    random = np.random.default_rng(0)
+    lattices = stripes(random, 4000, 8, axes, 0.8)
+    np.save(tmp_path / "rings.npy", 0.3 + 0.7 * lattices + blur * random.normal(size=lattices.shape))
+    views = f"split: rows, gap: 0.25, reduce: boundary, symmetries: {symmetries}"
+    rows = run(tmp_path, f"data: {{source: file, path: rings.npy, {views}}}\n{SMALL.replace('150', '20')}")
+    assert rows.mi_test_bits[0] == pytest.approx(ring_bits(8, 2, 0.8), abs=0.08)
+
+
+def test_only_the_symmetries_that_are_stated_are_used(tmp_path):
+    """Every lattice is in one state but for one site, so relabelling the states adds log2(3) bits."""
+    random = np.random.default_rng(0)
+    lattices = np.zeros((1000, 16))
+    lattices[np.arange(1000), random.integers(16, size=1000)] = random.integers(1, 3, size=1000)
+    np.save(tmp_path / "states.npy", lattices.reshape(-1, 4, 4))
+    data = "data: {source: file, path: states.npy, split: rows, categorical: true, symmetries: [true, all]}"
+    rows = run(tmp_path, f"{data}\n{SMALL.replace('150', '150, learning_rate: 0.003')}")
+    bits = dict(zip(rows.symmetries, rows.mi_test_bits, strict=True))
+    assert bits == pytest.approx({"true": 1, "all": 1 + np.log2(3)}, abs=0.25)  # The one bit: which half has the site.
 
 
 def test_libtorch_sees_the_new_rows_too(tmp_path):

@@ -47,24 +47,5 @@ TEST_CASE("sizes that are too alike to show a drift say so in their error") {
     return collapse(curves, dimensionless).parameters[nu].systematic;
   };
   CHECK(error_over(4) < 0.01);
-  CHECK(error_over(1.2) > 10 * error_over(4));
-}
-
-TEST_CASE("a sweep that reaches deep into a phase is told a range that collapses") {
-  // An order parameter that saturates, with the tiny errors of a frozen lattice.
-  Curves curves;
-  Random random({3, 4});
-  for (const double size : {8, 12, 16}) {
-    curves.push_back({size});
-    for (int i = 0; i < 21; ++i) {
-      const double control = 1 + 0.1 * i, x = size * (control / 2.3 - 1);
-      const double scaling = std::pow(size, -0.125) * std::pow(std::log1p(std::exp(-3 * x)) + 1 / (20 + x * x), 0.125);
-      const double value = control < 1.75 ? 1.1 - 0.01 * control : scaling, error = control < 1.75 ? 1e-5 : 3e-3;
-      curves.back().points.push_back({control, value + error * random.normal(), error});
-    }
-  }
-  const Collapse wide = collapse(curves, {});
-  REQUIRE_FALSE((wide.collapses() && !wide.is_approximate()));
-  REQUIRE(wide.suggestion);
-  CHECK(std::abs(wide.suggestion->parameters[tc] - 2.3) < 0.03);
+  CHECK(error_over(1.2) > 4 * error_over(4));
 }
