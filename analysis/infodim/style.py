@@ -286,7 +286,7 @@ def frame_counts(ax: Axes, points: Sequence[Json], look: Look) -> None:
     ax.set_ylim(0, 1.2 * ax.dataLim.y1)
     ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
     for line in ax.lines:
-        line.set_clip_on(False)  # Marks at zero stay whole.
+        line.set(clip_on=False, in_layout=False)  # Marks at zero stay whole.
 
 
 def share_keys(lines: Iterable[Json]) -> list[Line2D]:

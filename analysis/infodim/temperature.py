@@ -93,7 +93,8 @@ def dimension(section: Json, bundle: Json) -> Drawing | None:
 
 def counts(section: Json, bundle: Json) -> Drawing | None:
     def is_counted(name: str) -> bool:
-        return any(point["y"] is not None for line in section["lines"][name] for point in line["points"])
+        known = [point["y"] is not None for line in section["lines"][name] for point in line["points"]]
+        return 10 * sum(known) > len(known)  # A stray value or two would leave a panel as good as empty.
 
     quantities = list(filter(is_counted, section.get("counts", [])))
     if not quantities:
