@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -74,16 +75,22 @@ void expand_merges(YamlFile& file, YAML::Node node) {
 /// A quoted text may go on only in lines that are indented under its key.
 bool is_closed(std::string_view text, size_t open) {
   const auto indent_at = [&](size_t start) { return text.find_first_not_of(' ', start) - start; };
-  const size_t line = text.rfind('\n', open) + 1, least = indent_at(line) + (line + indent_at(line) == open ? 0 : 1);
+  // Only a text that leaves its line needs this, and a long line may hold many that do not.
+  const auto least_indent = [&] {
+    const size_t line = text.rfind('\n', open) + 1;
+    return indent_at(line) + (line + indent_at(line) == open ? 0 : 1);
+  };
+  std::optional<size_t> least;
   const char quote = text[open];
   for (size_t i = open + 1; i + 1 < text.size(); ++i) {
     if (quote == '"' ? text[i] == '\\' && text[i + 1] != '\n' : text.substr(i).starts_with("''")) {
       ++i;
     } else if (text[i] == quote) {
       return true;
-    } else if (text[i] == '\n' && indent_at(i + 1) < least &&
-               !std::isspace(static_cast<unsigned char>(text[i + 1 + indent_at(i + 1)]))) {
-      return false;
+    } else if (text[i] == '\n') {
+      if (!least) least = least_indent();
+      const size_t indent = indent_at(i + 1);
+      if (indent < *least && !std::isspace(static_cast<unsigned char>(text[i + 1 + indent]))) return false;
     }
   }
   return false;
@@ -103,8 +110,9 @@ class SlipDetector : public YAML::EventHandler {
   void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
   void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t, const std::string&) override {
+    if (tag != "!") return;
     const size_t open = text_.find_first_of("\"'|>", mark.pos);
-    if (tag != "!" || open == std::string_view::npos || text_[open] == '|' || text_[open] == '>') return;
+    if (open == std::string_view::npos || text_[open] == '|' || text_[open] == '>') return;
     if (!is_closed(text_, open)) throw YAML::ParserException(mark, "a quote is not closed");
   }
   void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
