@@ -35,6 +35,8 @@ std::vector<bool> outdated_rows(const Table& table) {
 
 }  // namespace
 
+Values reading_of(const Values& settings) { return file_of(settings); }
+
 UsableRows usable_rows(const Table& table) {
   UsableRows usable;
   const std::vector<bool> is_outdated = outdated_rows(table);

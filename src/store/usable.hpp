@@ -10,6 +10,9 @@ struct UsableRows {
   std::vector<std::string> notes;  ///< On the finished rows that are left out, or in doubt.
 };
 
+/// Equal for tasks that read the same files in the same way.
+Values reading_of(const Values& settings);
+
 UsableRows usable_rows(const Table& table);
 
 }  // namespace infodim
