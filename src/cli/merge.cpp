@@ -12,10 +12,12 @@
 #include "cli/command.hpp"
 #include "cli/parts/row_filter.hpp"
 #include "cli/parts/row_names.hpp"
+#include "experiment/catalogue.hpp"
 #include "store/builder.hpp"
 #include "store/copies.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"
+#include "store/usable.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -29,6 +31,12 @@ std::vector<std::string> inputs_of(std::vector<std::string> files, const std::st
   const auto is_output = [&](const std::string& file) { return fs::exists(file) && fs::equivalent(file, output); };
   if (fs::exists(output) && std::ranges::none_of(files, is_output)) files.insert(files.begin(), output);
   return files;
+}
+
+std::string present_content(const Values& task) try {
+  return find_kind(task) ? source_of(task).outside(task).fingerprint : "";
+} catch (const BadInput&) {
+  return "";
 }
 
 /// Takes out the rows that fail, and returns how many. The first `exempt` tables are only checked.
@@ -81,8 +89,10 @@ void print_outcome(const Merged& merged, const std::vector<std::string>& inputs,
   fmt::print("{}: {} total, {} done, {} failed, {} damaged.\n", arguments.get("output"), table.rows(),
              table.count(Status::done), table.count(Status::failed), table.count(Status::damaged));
   if (arguments.has("where")) fmt::print("--where left out {} rows.\n", left_out);
-  fmt::print("{} tasks were finished more than once, and {} of those differ. The first finished row is kept.\n",
-             merged.duplicates, differences.size());
+  fmt::print(
+      "{} tasks were finished more than once, and {} of those differ. The latest revision's first finished row is "
+      "kept.\n",
+      merged.duplicates, differences.size());
   for (size_t i = 0; i < std::min(differences.size(), most_differences_shown); ++i)
     fmt::print("  {}\n", differences[i]);
   if (!differences.empty()) fmt::print("Results differ between kinds of CPU, on GPUs, and between revisions.\n");
@@ -102,11 +112,12 @@ int run(const Arguments& arguments) {
   }
   const size_t exempt = inputs.size() - arguments.files.size();
   const size_t left_out = filter_rows(filter_flag(arguments), tables, exempt, output);
+  const Merged merged = merge_tables(tables, present_content);
   if (left_out > 0 && exempt == 0 && fs::exists(output))
     fmt::print(stderr, "The store as it was is kept as {}.\n", keep_copy(output, output, "unfiltered").string());
-  const Merged merged = merge_tables(tables);
   write_store(merged.table, output);
   print_outcome(merged, inputs, left_out, arguments);
+  for (const std::string& note : usable_rows(merged.table).notes) fmt::print(stderr, "Note: {}.\n", note);
   return exit_done;
 }
 

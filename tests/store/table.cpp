@@ -115,7 +115,7 @@ TEST_CASE("a merge holds each task once, with its first finished row") {
         if (table.status[row] == Status::done) records.push_back(table.record(row));
       }
     }
-    const Merged merged = merge_tables(tables);
+    const Merged merged = merge_tables(tables, {});
     const Table table = through_a_file(merged.table);
     REQUIRE(table.rows() == finished.size());
     size_t duplicates = 0;
