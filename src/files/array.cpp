@@ -36,13 +36,15 @@ std::vector<std::string> listed(const std::string& text) {
 
 std::string extension_of(const fs::path& path) { return boost::to_lower_copy(path.extension().string()); }
 
-Array open_text(const fs::path& path, const std::vector<std::string>& wanted, Header header) {
-  const auto table = std::make_shared<NumberTable>(read_delimited(path, {wanted, SIZE_MAX, Missing::allowed, header}));
+Array open_text(const fs::path& path, const std::vector<std::string>& wanted, const Opening& opening) {
+  const auto table = std::make_shared<NumberTable>(
+      read_delimited(path, {wanted, SIZE_MAX, Missing::allowed, opening.header, opening.are_samples}));
   Array array{.shape = {table->lines.size(), table->columns.size()},
               .next = [table] { return std::span<const double>(table->values); },
               .notes = std::move(table->notes),
               .lines = std::move(table->lines),
-              .breaks = std::move(table->breaks)};
+              .breaks = std::move(table->breaks),
+              .skips_words = table->skips_words};
   for (size_t i = 0; i < table->names.size(); ++i) {
     array.column_labels.push_back(table->names[i].empty() ? fmt::to_string(table->columns[i])
                                                           : "'" + table->names[i] + "'");
@@ -128,17 +130,23 @@ std::vector<double> Array::values() const {
 }
 
 // Both a path and an array's name may hold colons.
-ArrayName::ArrayName(const std::string& name) {
+fs::path ArrayName::file_in(const std::string& name) {
   std::error_code ignored;
   for (size_t end = name.size(); end != std::string::npos && end > 0; end = name.rfind(':', end - 1)) {
-    path = name.substr(0, end);
-    part = name.substr(std::min(end + 1, name.size()));
-    if (fs::exists(path, ignored)) return;
+    if (fs::exists(name.substr(0, end), ignored)) return name.substr(0, end);
   }
-  throw BadInput(name + ": there is no such file; check the path, which starts from the current folder");
+  return {};
 }
 
-bool ArrayName::is_text() const { return !formats.contains(extension_of(path)); }
+ArrayName::ArrayName(const std::string& name)
+    : path(file_in(name)), part(name.substr(std::min(path.native().size() + 1, name.size()))) {
+  if (path.empty())
+    throw BadInput(name + ": there is no such file; check the path, which starts from the current folder");
+}
+
+std::string ArrayName::extension() const { return extension_of(path); }
+
+bool ArrayName::is_text() const { return !formats.contains(extension()); }
 
 std::vector<std::string> ArrayName::columns() const { return listed(part); }
 
@@ -150,7 +158,7 @@ std::vector<std::string> ArrayName::words() const {
 
 Array open_array(const std::string& name, const Opening& opening) {
   const ArrayName parts(name);
-  if (parts.is_text()) return open_text(parts.path, parts.columns(), opening.header);
+  if (parts.is_text()) return open_text(parts.path, parts.columns(), opening);
   Array array = naming(parts.path, [&] { return open_binary(parts, opening); });
   name_notes(parts.path, array.notes);
   array.next = [name, next = std::move(array.next)] { return naming(name, next); };

@@ -23,10 +23,12 @@ struct Array {
   std::vector<std::string> column_labels;  ///< "'CA1'", or "3"; empty if the format has no names.
 
   std::vector<int> trial_starts;  ///< The first sample of each trial, if the file gives them their own lengths.
+  bool is_binned = false;         ///< Whether its rows are bins of time.
 
   // Of delimited text only, in which a missing cell is NaN.
   std::vector<size_t> lines;   ///< Of each row.
   std::vector<size_t> breaks;  ///< The rows that follow a blank line or a comment.
+  bool skips_words = false;
 
   size_t size() const;
   /// Visits all values in runs. Those of a run have the row-major indices first_index, first_index + step, ...
@@ -40,10 +42,13 @@ struct Array {
 struct ArrayName {
   /// Throws BadInput if there is no such file.
   explicit ArrayName(const std::string& name);
+  /// Empty if there is none.
+  static std::filesystem::path file_in(const std::string& name);
 
   std::filesystem::path path;
   std::string part;
 
+  std::string extension() const;  ///< In lower case.
   bool is_text() const;
   std::vector<std::string> words() const;  ///< Empty unless it is an array of texts.
   std::vector<std::string> columns() const;
@@ -54,7 +59,8 @@ struct Opening {
   Header header = Header::automatic;
   double bin = 0;  ///< Seconds, in which spikes are counted.
   bool ignore_trials = false;
-  bool transposed = false;  ///< Whether samples run along the last axis, where trials are joined.
+  bool transposed = false;   ///< Whether samples run along the last axis, where trials are joined.
+  bool are_samples = false;  ///< Whether rows are, so that a text's column may count or time them.
 };
 
 /// `name` is an ArrayName. Throws BadInput, and so may next().

@@ -43,6 +43,7 @@ Array Bins::as_array(std::vector<double> values) const {
   const size_t columns = values.size() / edges_.size();
   Array array = array_of({edges_.size(), columns}, false, std::move(values));
   array.trial_starts = trial_starts_;
+  array.is_binned = true;
   return array;
 }
 

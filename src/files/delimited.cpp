@@ -9,11 +9,13 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "base/value.hpp"
 #include "files/decimal_marks.hpp"
 #include "files/delimited_layout.hpp"
+#include "files/digit_strings.hpp"
 #include "files/naming.hpp"
 
 namespace infodim {
@@ -155,15 +157,47 @@ size_t check_line_breaks(const Line& line, const Cells& cells, char separator) {
   return line.number + std::max(std::ranges::count(line.text, '\n'), std::ranges::count(line.text, '\r'));
 }
 
-void note_counting_column(NumberTable& table) {
-  const size_t rows = table.lines.size();
-  if (table.columns.size() < 2 || table.columns[0] != 1 || rows < (table.names[0].empty() ? 4 : 2)) return;
-  for (size_t row = 0; row < rows; ++row) {
-    if (table.at(row, 0) != row + (table.at(0, 0) == 1 ? 1 : 0)) return;
+bool counts_rows(const NumberTable& table, size_t column) {
+  for (size_t row = 0; row < table.lines.size(); ++row) {
+    if (table.at(row, column) != row + (table.at(0, column) == 1 ? 1 : 0)) return false;
   }
-  table.notes.push_back(
-      fmt::format("column {} counts the rows, and is read as data; to leave it out, add :2-{} to the path",
-                  label_of(table.names, 0), table.columns.back()));
+  return table.lines.size() >= (table.names[column].empty() ? 4 : 2);
+}
+
+bool times_rows(const NumberTable& table, size_t column) {
+  for (size_t row = 1; row < table.lines.size(); ++row) {
+    if (!(table.at(row, column) > table.at(row - 1, column))) return false;
+  }
+  const std::string name = boost::to_lower_copy(table.names[column], std::locale::classic());
+  constexpr std::string_view clocks[] = {"t", "time", "times", "timestamp", "timestamps", "frame", "step", "sweep"};
+  return std::ranges::count(clocks, name.substr(0, name.find_first_of(" _([/"))) > 0;
+}
+
+/// Two views with such columns would seem to share them.
+void drop_clocks(NumberTable& table) {
+  for (size_t column = table.columns.size(); column-- > 0 && table.columns.size() > 1;) {
+    const bool is_counter = table.lines.size() >= 10 && counts_rows(table, column);
+    if (!is_counter && !times_rows(table, column)) continue;
+    table.notes.push_back(fmt::format(
+        "column {} counts or times the rows, and is left out; to keep it, choose columns, as in :1-{}",
+        table.names[column].empty() ? fmt::to_string(table.columns[column]) : "'" + table.names[column] + "'",
+        table.columns.back()));
+    size_t kept = 0;
+    for (size_t cell = 0; cell < table.values.size(); ++cell) {
+      if (cell % table.columns.size() != column) table.values[kept++] = table.values[cell];
+    }
+    table.values.resize(kept);
+    table.names.erase(table.names.begin() + static_cast<ptrdiff_t>(column));
+    table.columns.erase(table.columns.begin() + static_cast<ptrdiff_t>(column));
+  }
+}
+
+/// In a table of counts, or a short one, a first column may rise like an index and yet be data.
+void refuse_possible_index(const NumberTable& table) {
+  if (table.columns.size() < 2 || table.columns[0] != 1 || !counts_rows(table, 0)) return;
+  throw BadInput(fmt::format(
+      "column {0} may count the rows, or be data. To keep it, add :1-{1} to the path; to leave it out, add :2-{1}",
+      label_of(table.names, 0), table.columns.back()));
 }
 
 }  // namespace
@@ -204,6 +238,9 @@ NumberTable read_table(std::string_view text, const TableRequest& request) {
   const Cells names = names_of(layout, first_line, first);
   std::vector<size_t> columns;
   if (request.wanted.empty()) columns = first_columns(names, layout, request.most, table.notes);
+  const auto holds_word = [&](size_t c) { return !names[c].empty() && delimited::is_name(first[c]); };
+  table.skips_words =
+      request.wanted.empty() && std::ranges::any_of(std::views::iota(size_t{0}, first.size()), holds_word);
   for (const std::string& name : request.wanted) add_columns(name, names, layout, columns);
   if (columns.empty()) throw BadInput("it has no columns of numbers");
   drop_totals(layout, table.notes);
@@ -213,6 +250,7 @@ NumberTable read_table(std::string_view text, const TableRequest& request) {
     table.columns.push_back(column + 1);
   }
   delimited::DecimalMarks marks(layout.separator, first.size());
+  std::vector<delimited::DigitStrings> digits(first.size());
   table.values.reserve(std::min(layout.data.size() * columns.size(), text.size()));
   size_t last_line = 0;
   for (const Line& line : layout.data) {
@@ -229,6 +267,7 @@ NumberTable read_table(std::string_view text, const TableRequest& request) {
       const std::optional<double> value = delimited::cell_number(cell);
       if (value) {
         marks.see(cell, line.number, column);
+        digits[column].see(cell, line.number);
       } else if (request.missing == Missing::refused || !(cell.empty() || delimited::marks_missing(cell))) {
         throw BadInput(
             fmt::format("line {}, column {} {}; give a finite number, {}, or choose other columns", line.number,
@@ -240,7 +279,10 @@ NumberTable read_table(std::string_view text, const TableRequest& request) {
     table.lines.push_back(line.number);
   }
   marks.check();
-  if (request.wanted.empty()) note_counting_column(table);
+  for (const size_t column : columns) digits[column].check(label_of(names, column));
+  if (!request.wanted.empty()) return table;
+  if (request.are_samples) drop_clocks(table);
+  refuse_possible_index(table);
   return table;
 }
 

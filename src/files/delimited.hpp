@@ -18,6 +18,7 @@ struct NumberTable {
   std::vector<double> values;      ///< Row by row.
   std::vector<size_t> breaks;      ///< The rows that follow a blank line or a comment.
   std::vector<std::string> notes;  ///< On what was passed over, or could have been read otherwise.
+  bool skips_words = false;        ///< Whether a named column of them was passed over.
 
   double at(size_t row, size_t column) const { return values[row * columns.size() + column]; }
 };
@@ -33,6 +34,7 @@ struct TableRequest {
   size_t most = SIZE_MAX;
   Missing missing = Missing::refused;
   Header header = Header::automatic;
+  bool are_samples = false;  ///< Then columns that count or time the rows are passed over too.
 };
 
 /// Throws BadInput with the file, the line, the cell and the remedy.

@@ -13,17 +13,6 @@ constexpr std::string_view blanks = " \t", no_break_space = "\xC2\xA0", minus_si
 constexpr std::string_view separators = " \t,;|";
 constexpr size_t sampled_lines = 200;
 
-std::string_view trim(std::string_view text) {
-  for (size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view blank : {blanks.substr(0, 1), blanks.substr(1), no_break_space}) {
-      if (text.starts_with(blank)) text.remove_prefix(blank.size());
-      if (text.ends_with(blank)) text.remove_suffix(blank.size());
-    }
-  }
-  return text;
-}
-
 bool is_word(std::string_view cell, std::string_view word) {
   return cell.size() == word.size() && boost::iequals(cell, word, std::locale::classic());
 }
@@ -70,8 +59,20 @@ bool starts_comment(std::string_view rest, const std::string& cell, char separat
 
 }  // namespace
 
+std::string_view trim(std::string_view text) {
+  for (size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : {blanks.substr(0, 1), blanks.substr(1), no_break_space}) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
 bool is_comment(std::string_view line) {
   line = trim(line);
+  if (line.starts_with("sep=") && line.size() <= 5) return true;
   // A spreadsheet fills a cell with # where its number does not fit.
   const size_t hashes = std::min(line.find_first_not_of('#'), line.size());
   if (hashes > 2 && line.find_first_of(",;|\t") == hashes && line.find_first_of("0123456789") != std::string_view::npos)
@@ -125,14 +126,22 @@ size_t count_numbers(const Cells& cells) {
   return std::ranges::count_if(cells, [](const std::string& cell) { return cell_number(cell) || marks_missing(cell); });
 }
 
-Cells split(std::string_view line, char separator, Content content) {
+Cells split(std::string_view line, char separator, Content content, std::vector<bool>* were_quoted) {
   Cells cells;
+  if (separator == between_digits) {
+    const Cells whole = split(line, ',');
+    for (const char digit : whole[0]) cells.emplace_back(1, digit);
+    return cells;
+  }
   std::string cell;
-  bool quoted = false, begun = false;
+  bool quoted = false, was_quoted = false, begun = false;
   const auto finish = [&] {
-    if (separator != ' ' || begun) cells.emplace_back(trim(cell));
+    if (separator != ' ' || begun) {
+      cells.emplace_back(trim(cell));
+      if (were_quoted) were_quoted->push_back(was_quoted);
+    }
     cell.clear();
-    begun = false;
+    was_quoted = begun = false;
   };
   for (size_t i = 0; i < line.size(); ++i) {
     const char letter = line[i];
@@ -141,7 +150,7 @@ Cells split(std::string_view line, char separator, Content content) {
       cell += line[++i];
     } else if (letter == '"' && (quoted || !begun)) {
       quoted = !quoted;
-      begun = true;
+      was_quoted = begun = true;
     } else if (!quoted && (separator == ' ' ? is_blank : letter == separator)) {
       finish();
     } else if (!quoted && letter == '#' && i > 0 && (line[i - 1] == ' ' || (separator == ' ' && !begun)) &&

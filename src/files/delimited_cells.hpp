@@ -19,6 +19,10 @@ using Cells = std::vector<std::string>;
 /// Those that are not blank. A line break within a quoted cell does not end one.
 std::vector<Line> filled_lines(std::string_view text);
 
+/// Of spaces, tabs and no-break spaces.
+std::string_view trim(std::string_view text);
+
+/// So is the `sep=;` that Excel reads.
 bool is_comment(std::string_view line);
 
 /// Whether it holds nothing but separators and quotes.
@@ -33,8 +37,12 @@ std::span<const Line> middle_of(std::span<const Line> rows);
 /// A label may be `cell #2`, so among labels only a # with a blank after it starts a trailing comment.
 enum class Content { numbers, labels };
 
-/// Trims and unquotes each cell, and drops a trailing comment.
-Cells split(std::string_view line, char separator, Content content = Content::numbers);
+/// As a separator, it makes a cell of each digit, in a line that holds just one string of them.
+inline constexpr char between_digits = '\0';
+
+/// Trims and unquotes each cell, and drops a trailing comment. `were_quoted` gets an entry for each.
+Cells split(std::string_view line, char separator, Content content = Content::numbers,
+            std::vector<bool>* were_quoted = nullptr);
 
 /// With a decimal point or a decimal comma, Fortran's D for E, or a typographic minus. True is 1, and False 0.
 std::optional<double> cell_number(std::string_view cell);

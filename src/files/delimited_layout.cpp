@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "files/digit_strings.hpp"
 
 namespace infodim::delimited {
 namespace {
@@ -26,6 +27,38 @@ char best_separator(std::span<const Line> sample) {
     }
     return std::pair(numbers, -others);
   });
+}
+
+/// Rows such as 3,25 are two whole numbers, or one with a decimal comma. Without a sign of the latter they are two.
+/// Throws BadInput on a single sign.
+bool is_column_of_decimals(std::span<const Line> rows) {
+  const auto is_number = [](const Line& line) {
+    const Cells cells = split(line.text, ';');
+    return cells.size() == 1 && count_numbers(cells) == 1;
+  };
+  if (!std::ranges::all_of(middle_of(rows), is_number)) return false;
+  const auto first = std::ranges::find_if(rows, is_number);
+  const size_t names = first == rows.begin() ? 0 : split(first[-1].text, ',').size();
+  bool is_padded = false, lacks_comma = false;
+  for (const Line& line : std::span(first, rows.end())) {
+    const Cells cells = split(line.text, ',');
+    if (!is_number(line)) continue;
+    if (cells[0] == "-0" && cells.size() > 1 && cells[1].find_first_not_of('0') != std::string::npos) return true;
+    lacks_comma = lacks_comma || cells.size() == 1;
+    is_padded = is_padded || (cells.size() > 1 && cells[1].size() > 1 && cells[1][0] == '0');
+  }
+  const int signs = (names == 1) + is_padded + lacks_comma;
+  if (names == 2 || signs == 0) return false;
+  if (signs > 1) return true;
+  throw BadInput(fmt::format(
+      "line {}, '{:.40}', may be one number with a decimal comma, or two whole numbers; use decimal points, or give "
+      "each of the two columns a name and fill every cell",
+      first->number, first->text));
+}
+
+char separator_of(std::span<const Line> rows) {
+  const char best = best_separator(middle_of(rows));
+  return best == ',' && is_column_of_decimals(rows) ? ';' : best;
 }
 
 /// Spreadsheets pad rows with empty cells.
@@ -169,7 +202,12 @@ std::string doubt_about(const Line& first, bool is_header) {
 Layout find_layout(std::string_view text, Header header) {
   const std::vector<Line> lines = filled_lines(text), rows = with_content(lines);
   if (rows.empty()) return {};
-  Layout layout{best_separator(middle_of(rows))};
+  if (const auto bits = bit_strings(rows); !bits.empty()) {
+    Layout layout{.separator = between_digits, .data = {bits.begin(), bits.end()}};
+    add_empty_rows(lines, layout);
+    return layout;
+  }
+  Layout layout{separator_of(rows)};
   std::vector<Cells> sample;
   for (const Line& line : middle_of(rows)) sample.push_back(split(line.text, layout.separator));
   std::ranges::sort(sample, {},
@@ -198,7 +236,9 @@ Layout find_layout(std::string_view text, Header header) {
   for (const Line& line : std::span(rows.begin(), first)) {
     Cells cells = split(line.text, layout.separator);
     const size_t filled = filled_width(cells);
-    layout.short_header = filled >= 3 && filled < width ? line.text : "";
+    // Two names might be a title with a comma, unless the cells could be the halves of two numbers.
+    const bool may_be_halves = width <= 4 && rows[rows.size() / 2].text.find('.') == std::string_view::npos;
+    layout.short_header = filled >= (may_be_halves ? 2 : 3) && filled < width ? line.text : "";
     has_names = has_names || filled == width || (filled + 1 == width && line.text.starts_with('"'));
     if (filled > 2 && !is_boolean(cells[0]) && is_boolean(cells[1]) && is_boolean(cells[2]))
       layout.name_columns = std::max<size_t>(layout.name_columns, 1);

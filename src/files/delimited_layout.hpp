@@ -9,7 +9,7 @@ namespace infodim::delimited {
 struct Layout {
   char separator = ' ';           ///< A space stands for any run of spaces and tabs.
   std::vector<Cells> headers;     ///< The rows above the data that are as wide as it, top first: names, units.
-  std::string_view short_header;  ///< The row just above the data, if it has three names or more, but too few.
+  std::string_view short_header;  ///< The row just above the data, if it has several names, but too few.
   size_t name_columns = 0;        ///< The first so many columns name the rows.
   std::vector<Line> data;         ///< Without comments and blank lines, but with rows of empty cells among the others.
   size_t empty_rows_after = 0;    ///< Spreadsheets pad a table with those.

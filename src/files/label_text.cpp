@@ -19,6 +19,8 @@ namespace {
 using delimited::Cells;
 using delimited::Line;
 
+constexpr ptrdiff_t most_title_rows = 5;
+
 Cells cells_of(const Line& line, char separator) {
   return delimited::split(line.text, separator, delimited::Content::labels);
 }
@@ -96,19 +98,49 @@ bool could_be_either(const Cells& top, std::span<const size_t> columns, std::spa
   });
 }
 
-std::string label_in(const std::string& cell, const Line& line, size_t column) {
+bool is_absent(const std::string& cell, bool was_quoted) {
   // These stand for a missing number, but are ordinary labels, as Na for sodium is.
   constexpr std::array words = {"none", "null", "missing", "inf", "-inf", "infinity"};
-  if (cell == "Na" || cell == "na" || cell == "Nan") return cell;
-  if (cell.empty() || (delimited::marks_missing(cell) &&
-                       std::ranges::none_of(words, [&](const char* word) { return boost::iequals(cell, word); }))) {
-    throw BadInput(
-        fmt::format("line {}, column {} has no label; give it one, or remove the line", line.number, column + 1));
-  }
-  // Long identifiers would be rounded, and 1e3 or 2d1 may be names.
-  const std::optional<double> number = delimited::cell_number(cell);
-  return number && std::abs(*number) < 1e15 && cell.find_first_of(".,") != std::string::npos ? to_text(*number) : cell;
+  if (cell == "Na" || cell == "na" || cell == "Nan") return false;
+  if (was_quoted && (cell == "NA" || boost::iequals(cell, "n/a"))) return false;
+  return cell.empty() || (delimited::marks_missing(cell) &&
+                          std::ranges::none_of(words, [&](const char* word) { return boost::iequals(cell, word); }));
 }
+
+/// A row of names or units below the first would be counted as a sample.
+void refuse_second_header(std::span<const Line> rows, std::span<const size_t> columns, char separator) {
+  const Cells top = cells_of(rows[0], separator);
+  if (std::ranges::any_of(columns, [&](size_t c) { return c >= top.size() || is_absent(top[c], false); })) return;
+  const auto later = rows.subspan(1);
+  if (!is_header(top, columns, later, separator) || could_be_either(top, columns, later, separator, true)) return;
+  throw BadInput(
+      fmt::format("line {}, '{:.40}', alone never recurs, and may be a second header; put # before all headers but "
+                  "one, or, if it is a sample, pass --header yes",
+                  rows[0].number, rows[0].text));
+}
+
+/// Reads the cells of one column.
+class LabelReader {
+ public:
+  std::string read(const std::string& cell, bool was_quoted, const Line& line, size_t column) {
+    if (is_absent(cell, was_quoted)) {
+      throw BadInput(fmt::format("line {}, column {} has no label; give it one, or remove the line{}", line.number,
+                                 column + 1, cell == "NA" ? ". If NA is a label, put it in quotes" : ""));
+    }
+    // Long identifiers would be rounded, and 1e3 or 2d1 may be names.
+    const std::optional<double> number = delimited::cell_number(cell);
+    if (!number || std::abs(*number) >= 1e15 || cell.find_first_of(".,") == std::string::npos) return cell;
+    if (*number == std::floor(*number)) return to_text(*number);
+    const std::string& known = was_quoted ? cell : fractions_.try_emplace(*number, cell).first->second;
+    if (known == cell) return cell;
+    throw BadInput(
+        fmt::format("line {}: '{}' and '{}' may be two labels, or one number; put them in quotes, or spell them alike",
+                    line.number, known, cell));
+  }
+
+ private:
+  std::map<double, std::string> fractions_;  ///< As each was first spelt.
+};
 
 }  // namespace
 
@@ -121,10 +153,18 @@ std::string visit_labels(std::string_view text, const std::vector<std::string>& 
   const auto is_title = [&](const Line& line) {
     const Cells cells = cells_of(line, separator);
     if (separator == ' ') return cells.size() != width;
-    return count > 1 && cells.size() - std::ranges::count(cells, "") == 1 &&
+    return width > 1 && cells.size() - std::ranges::count(cells, "") == 1 &&
            (cells.size() == 1 || cells[0].find_first_of(" =") != std::string::npos);
   };
   auto row = std::find_if_not(rows.begin(), rows.end() - 1, is_title);
+  const auto name =
+      std::ranges::find_if_not(wanted, [](const std::string& one) { return parse_number(one).has_value(); });
+  const auto has_name = [&](const Line& line) { return std::ranges::count(cells_of(line, separator), *name) > 0; };
+  const auto below_titles = row + std::min<ptrdiff_t>(rows.end() - row, most_title_rows);
+  if (name != wanted.end()) {
+    if (const auto names = std::find_if(row, below_titles, has_name); names != below_titles) row = names;
+    header = Header::yes;
+  }
   refuse_doubtful_comments(lines, *row, separator);
   const Cells top = cells_of(*row, separator);
   const std::vector<size_t> columns = chosen_columns(top, wanted, count);
@@ -134,14 +174,17 @@ std::string visit_labels(std::string_view text, const std::vector<std::string>& 
   if (has_header && later.empty()) throw BadInput("it holds no labels below its header");
   const bool is_doubtful = header == Header::automatic && could_be_either(top, columns, later, separator, has_header);
   const std::string doubt = is_doubtful ? delimited::doubt_about(*row, has_header) : "";
+  if (has_header && header == Header::automatic) refuse_second_header(later, columns, separator);
   if (has_header) ++row;
+  std::vector<LabelReader> readers(top.size());
   for (; row != rows.end(); ++row) {
-    const Cells cells = cells_of(*row, separator);
+    std::vector<bool> quoted;
+    const Cells cells = delimited::split(row->text, separator, delimited::Content::labels, &quoted);
     if (cells.size() != top.size()) {
       throw BadInput(fmt::format("line {} has {} cells, and the first has {}; fill every cell", row->number,
                                  cells.size(), top.size()));
     }
-    for (const size_t column : columns) visit(label_in(cells[column], *row, column));
+    for (const size_t column : columns) visit(readers[column].read(cells[column], quoted[column], *row, column));
   }
   return doubt;
 }

@@ -3,13 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/conversion.hpp>
+#include <boost/locale/generator.hpp>
+#include <cctype>
 #include <cmath>
+#include <sstream>
 #include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/value.hpp"
 #include "files/array.hpp"
 #include "files/delimited.hpp"
+#include "files/delimited_cells.hpp"
 #include "files/label_text.hpp"
 #include "files/naming.hpp"
 
@@ -35,6 +40,41 @@ std::vector<std::string> visit_numbers(const std::string& name, size_t count,
   return array.notes;
 }
 
+/// In lower case and one form of Unicode, without a final full stop, and with only the spaces that part two numbers.
+std::string plainest_spelling(const std::string& label) {
+  static const std::locale unicode = boost::locale::generator()("en_US.UTF-8");
+  const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
+  // Bytes of another encoding would be dropped, and could be all that tells two labels apart.
+  const std::string folded =
+      valid_utf8(label) != label
+          ? label
+          : boost::locale::fold_case(boost::locale::normalize(label, boost::locale::norm_nfkc, unicode), unicode);
+  std::string plain;
+  std::istringstream words(folded);
+  for (std::string word; words >> word; plain += word) {
+    if (!plain.empty() && is_digit(plain.back()) && is_digit(word[0])) plain += ' ';
+  }
+  if (plain.size() > 1 && plain.ends_with('.') && !plain.ends_with("..")) plain.pop_back();
+  return plain;
+}
+
+/// Left and left may be one choice that two people typed, but A and a may be two alleles.
+void refuse_near_twins(const Labels& labels, const std::string& name) {
+  const auto first_row = [&](size_t place) {
+    return std::ranges::find(labels.values, place) - labels.values.begin() + 1;
+  };
+  std::unordered_map<std::string, size_t> places;
+  for (size_t place = 0; place < labels.names.size(); ++place) {
+    const size_t twin = places.try_emplace(plainest_spelling(labels.names[place]), place).first->second;
+    if (twin == place) continue;
+    throw BadInput(fmt::format(
+        "{}: the labels '{:.60}' (row {}) and '{:.60}' (row {}) differ only by case, spaces or the like; spell them "
+        "alike, or, if "
+        "they are two, rename one",
+        name, labels.names[twin], first_row(twin), labels.names[place], first_row(place)));
+  }
+}
+
 }  // namespace
 
 LabelColumns read_labels(const std::string& name, size_t count, Header header) {
@@ -55,10 +95,16 @@ LabelColumns read_labels(const std::string& name, size_t count, Header header) {
     std::erase(notes, "");
     name_notes(parts.path, notes);
   } else if (const std::vector<std::string> words = parts.words(); count == 1 && !words.empty()) {
-    std::ranges::for_each(words, add);
+    for (const std::string& word : words) {
+      const std::string label(delimited::trim(word));
+      if (label.empty())
+        throw BadInput(fmt::format("{}: row {} has no label; give it one, or remove the row", name, cells + 1));
+      add(label);
+    }
   } else {
     notes = visit_numbers(name, count, add);
   }
+  for (const Labels& labels : columns) refuse_near_twins(labels, name);
   return {std::move(columns), notes};
 }
 

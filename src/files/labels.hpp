@@ -18,7 +18,8 @@ struct LabelColumns {
   std::vector<std::string> notes;
 };
 
-/// `name` is as for open_array(), and must have `count` columns. Throws BadInput.
+/// `name` is as for open_array(), and must have `count` columns. Throws BadInput, also for labels that differ only by
+/// case or spaces.
 LabelColumns read_labels(const std::string& name, size_t count, Header header);
 
 }  // namespace infodim

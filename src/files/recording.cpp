@@ -58,10 +58,17 @@ BadInput missing(const Recording& recording, size_t row, size_t column, double v
 }
 
 Array open_as(const std::string& name, const Reading& reading) {
-  Array array = open_array(name, {reading.header, reading.bin, reading.ignore_trials, reading.transposed});
+  // A condition counts in full: any column that was left out would leave a dependence unexplained.
+  const bool is_condition = reading.categories != Reading::Categories::no;
+  Array array = open_array(name, {reading.header, reading.bin, reading.ignore_trials, reading.transposed,
+                                  !reading.transposed && !is_condition});
+  if (is_condition && array.skips_words)
+    throw BadInput(name +
+                   ": it holds both words and numbers; choose the column of words, or those of numbers, by adding "
+                   ":NAME,NAME to the path");
   if (!reading.transposed) return array;
   std::ranges::reverse(array.shape);
-  return {array.shape, !array.column_major, array.next, array.notes, {}, array.trial_starts};
+  return {array.shape, !array.column_major, array.next, array.notes, {}, array.trial_starts, array.is_binned};
 }
 
 /// Fits a column into single precision as it is read: its first value becomes 0, and the first other one 1 or -1.
@@ -132,6 +139,7 @@ Recording read_numbers(const std::string& name, const Reading& reading) {
   Recording recording{name};
   lay_out(array, reading, recording);
   recording.column_labels = std::move(array.column_labels);
+  recording.is_binned = array.is_binned;
   recording.lines = std::move(array.lines);
   recording.breaks = std::move(array.breaks);
   recording.notes = std::move(array.notes);

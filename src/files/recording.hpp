@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct Recording {
   std::vector<uint8_t> greys;          ///< Instead of those, for frames,
   int grey_bytes = 1;                  ///< with one or two to a pixel.
   bool whole_numbers = true;
+  bool is_binned = false;
   bool are_categories = false;   ///< Then each column is one, and each row has a single 1.
   std::vector<bool> incomplete;  ///< By row: whether a value is missing.
 
@@ -67,6 +69,14 @@ struct Reading {
 
 /// `name` is a folder of frames, or as for open_array(). Throws BadInput.
 Recording read_recording(const std::string& name, const Reading& reading);
+
+struct AsRead {
+  Reading reading;
+  std::shared_ptr<const Recording> recording;  ///< May be null.
+};
+
+/// Throws BadInput if an option acts on none of the recordings that it was given for.
+void refuse_idle_options(const std::vector<AsRead>& inputs);
 
 /// One column of words or numbers, or rows with a single 1. They are numbered as they first appear, so that their
 /// spelling changes nothing.

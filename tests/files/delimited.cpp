@@ -65,6 +65,13 @@ TEST_CASE("what could be misread is refused, with its place") {
       {"980\t2\t1\t1\n1.240\t2\t3\t1\n", "'1.240' on line 2 may mark decimals or thousands"},
       {"0,1,2\n5,3,1\n2,2,8\n", "pass --header yes or --header no"},
       {"8,2,1,1,\"\n9,2,1,1,\n7,2,1,1,\"\n6,2,1,1,\n", "a quote on line 1"},
+      {"speed\n3,5\n7,25\n", "line 2, '3,5', may be one number with a decimal comma"},
+      {"3,5\n7,05\n", "may be one number with a decimal comma"},
+      {"a,b\n3,5,1,25\n7,25,2,5\n", "decimal points"},
+      {"x,y\n0110,5\n1010,2\n", "column 'x' may hold strings of digits, such as '0110' on line 2"},
+      {"1011\n110\n11\n1001\n", "strings of digits"},
+      {"0212\n2101\n1120\n", "strings of digits"},
+      {"t,x\n0,5\n1,3\n2,2\n", "column 't' may count the rows"},
       {"12%,1\n13%,2\n", "holds '12%'"},
       {std::string("8\0,\0", 4), "UTF-8"},
       {"", "no rows"},
@@ -93,7 +100,17 @@ TEST_CASE("ordinary cells are read, and nothing vanishes without a note") {
       {"row_0,0,1\n0,5,3\n1,2,8\n", "5 3 2 8", "'row_0' is taken as the names"},
       {"smoker,False,True\nFalse,5,3\nTrue,2,8\n", "5 3 2 8", "'smoker' is taken as the names"},
       {"t,x,y,All\na,5,3,8\nb,2,8,10\nAll,7,11,18\n", "5 3 2 8", "line 4, 'All', is taken as a total"},
-      {"t,x\n0,5\n1,3\n2,2\n", "0 5 1 3 2 2", "column 't' counts the rows"},
+      {"speed\n0,05\n1,5\n12,25\n", "0.05 1.5 12.25", ""},
+      {"speed\n2\n1,5\n12,25\n", "2 1.5 12.25", ""},
+      {"3,5\n-0,25\n12,7\n", "3.5 -0.25 12.7", ""},
+      {"3,5\n7,25\n12,7\n", "3 5 7 25 12 7", ""},
+      {"year,month\n2020,01\n2020,02\n", "2020 1 2020 2", ""},
+      {"sep=;\na;b\n5;2\n3;4\n", "5 2 3 4", ""},
+      {"011\n110\n000\n", "0 1 1 1 1 0 0 0 0", ""},
+      {"shot\r\n\"01\"\r\n\"11\"\r\n", "0 1 1 1", ""},
+      {"0\n011\n110\n", "0 1 1 1 1 0", ""},
+      {"dose\n0\n1\n10\n100\n1000\n", "0 1 10 100 1000", ""},
+      {"run,x\n007,5\n003,2\n012,3\n", "7 5 3 2 12 3", ""},
       {"0,1\n0.5,0.5\n0.9,0.1\n", "0 1 0.5 0.5 0.9 0.1", "taken as data"},
       {"0,1\n0.5,2.5\n0.9,0.1\n", "0.5 2.5 0.9 0.1", "taken as a header"},
       {"1,2,3\n0.5,2.5,1.5\n", "0.5 2.5 1.5", "taken as a header"},
@@ -113,6 +130,16 @@ TEST_CASE("the user settles a first row that could be either") {
   CHECK(spelt("0,1,2\n5,3,1\n", Header::no) == Read("0 1 2 5 3 1", ""));
   CHECK(spelt("7,b,3\n5,3,1\n", Header::yes) == Read("5 3 1", ""));
   CHECK(spelt("a,b,c\n5,3,1\n2,2,2\n", Header::yes) == Read("5 3 1 2 2 2", ""));
+}
+
+TEST_CASE("a column that counts or times samples is left out unless it is chosen") {
+  const auto [name, step, is_left_out] = GENERATE(
+      table<std::string, double, bool>({{"trial", 1, true}, {"Time (s)", 0.25, true}, {"angle", 0.25, false}}));
+  std::string text = name + ",rate\n";
+  std::vector<double> rates;
+  for (int row = 0; row < 12; ++row) text += fmt::format("{},{}\n", step * row, rates.emplace_back(row * row % 7));
+  CHECK((read_table(text, {.are_samples = true}).values == rates) == is_left_out);
+  CHECK(read_table(text, {.wanted = {"1-2"}, .are_samples = true}).values.size() == 24);
 }
 
 TEST_CASE("an unnamed column that is filled only late is read") {

@@ -56,6 +56,16 @@ TEST_CASE("ordinary labels are kept") {
   CHECK(labels_of("K,True\nNa,\"two\nlines\"\nK,missing\n") == Texts{"K", "True", "Na", "two\nlines", "K", "missing"});
 }
 
+TEST_CASE("quotes make a label of what looks missing, or like another number") {
+  CHECK(labels_of("\"EU\"\n\"NA\"\n\"EU\"\n", 1) == Texts{"EU", "NA", "EU"});
+  CHECK(labels_of("\"1.1\"\n\"1.10\"\n\"1.1\"\n", 1) == Texts{"1.1", "1.10", "1.1"});
+}
+
+TEST_CASE("one column is found below a title") {
+  const std::string title = GENERATE("sep=,\n", "Session 3\n", "Session 3,\n", "Trials,Values\n");
+  CHECK(labels_of(title + "trial,choice\n1,up\n2,down\n3,up\n", 1, {"choice"}) == Texts{"up", "down", "up"});
+}
+
 TEST_CASE("labels that could be misread are refused, with their place") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"red,a\n#00ff00,b\nred,b\n", "line 2 begins with '#00ff00'"},
@@ -64,6 +74,8 @@ TEST_CASE("labels that could be misread are refused, with their place") {
       {",x\nb,y\na,x\n", "line 1, column 1 has no label"},
       {"a,x\nNA,y\na,y\n", "line 2, column 1 has no label"},
       {"a,x\n#VALUE!,y\na,y\n", "line 2, column 1 has no label"},
+      {"t,c\nHz,key\n1,a\n2,a\n1,a\n", "may be a second header"},
+      {"a,1.1\nb,1.10\na,1.1\n", "line 2: '1.1' and '1.10' may be two labels"},
       {"a,x\nb,y,z\na,y\na,x\n", "line 2 has 3 cells"},
       {"a,x,1\nb,y,2\n", "3 columns of labels, not 2"},
   }));
