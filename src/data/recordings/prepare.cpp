@@ -39,7 +39,14 @@ Pairs read_pairs(const RecordingSettings& settings, const Pairing& pairing, cons
   };
   using enum Reading::Categories;
   const auto y = further(settings.y_path, reading(Transpose::y), settings.labels ? yes : no);
-  return make_pairs(x, y, pairing, further(settings.given_path, reading(Transpose::both), if_few));
+  const auto given = further(settings.given_path, reading(Transpose::both), if_few);
+  const auto asked = [&](Transpose side) {
+    Reading own = reading(side);
+    own.images = settings.images;  // The views may imply it unasked.
+    return own;
+  };
+  refuse_idle_options({{asked(Transpose::x), x}, {asked(Transpose::y), y}, {asked(Transpose::both), given}});
+  return make_pairs(x, y, pairing, given);
 }
 
 bool holds_words(const std::string& name, Header header) try {
