@@ -46,19 +46,29 @@ class Estimate(dict[str, Any]):
             return np.asarray(np.load(folder / "embedding.npy"))
 
 
+def lags_flag(lags: Any) -> str:
+    """A tuple gives the first and the last, and any other sequence the lags themselves."""
+    if isinstance(lags, str):
+        return lags
+    if not isinstance(lags, tuple) or len(lags) > 3:
+        return ",".join(map(str, np.ravel(lags)))
+    if len(lags) == 3 and lags[0] < lags[1] < lags[2]:
+        raise ValueError(f"lags={lags} may be three lags, or the first, the last and the step; give a list or a range")
+    return ":".join(map(str, lags))
+
+
 def estimate(x: Any, y: Any = None, *, progress: bool = False, embed: bool = True, **options: Any) -> Estimate:
     """How much x and y share, in how many dimensions, and whether to believe it. Rows are samples.
 
     The views, `given` and `colour` may be arrays, Series, DataFrames or names of files. The options are the command's
-    flags: `trial_length=10`, `lags=(-5, 5)`, `labels=True`, `set={"kz": 16}`, `output="figures"`. With `embed=False`
-    the result has no arrays. Bad input raises ValueError.
+    flags: `trial_length=10`, `lags=(-5, 5)`, `labels=True`, `set={"kz": 16}`, `output="figures"`. A list of lags
+    means just those. With `embed=False` the result has no arrays. Bad input raises ValueError.
     """
     doubts = [doubt for other in (y, options.get("given")) if (doubt := pairing_doubt(x, other))]
     for doubt in doubts:
         warnings.warn(doubt, stacklevel=2)
-    if isinstance(lags := options.get("lags"), range | tuple | list):
-        ends = (lags.start, lags.stop - 1, lags.step) if isinstance(lags, range) else lags
-        options["lags"] = ":".join(map(str, ends))
+    if options.get("lags") is not None:
+        options["lags"] = lags_flag(options["lags"])
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         paths = [save(x, "x", folder), *([] if y is None else [save(y, "y", folder, options.get("labels", False))])]

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string.hpp>
 #include <filesystem>
+#include <set>
 
 #include "base/error.hpp"
 #include "cli/parts/header_flag.hpp"
@@ -45,13 +46,18 @@ std::vector<int> read_lags(const Arguments& arguments) {
   if (arguments.has("lag")) return {whole_flag(arguments, "lag", -longest_lag, longest_lag, 0)};
   if (!arguments.has("lags")) return {};
   std::vector<std::string> words;
-  boost::split(words, arguments.get("lags"), boost::is_any_of(":"));
+  const bool is_list = arguments.get("lags").find(':') == std::string::npos;
+  boost::split(words, arguments.get("lags"), boost::is_any_of(is_list ? "," : ":"));
   const Setting flag{.name = "--lags", .type = Setting::Type::integer, .low = -longest_lag, .high = longest_lag};
   const auto part = [&](size_t i) { return static_cast<int>(std::get<double>(parse_value(flag, words[i]))); };
-  const int step = words.size() == 3 ? part(2) : words.size() == 2 ? 1 : 0;
+  std::set<int> listed;
+  for (size_t i = 0; is_list && i < words.size(); ++i) listed.insert(part(i));
+  if (listed.size() > 1 && listed.size() <= most_lags) return {listed.begin(), listed.end()};
+  const int step = is_list ? 0 : words.size() == 3 ? part(2) : words.size() == 2 ? 1 : 0;
   if (step < 1 || part(1) - part(0) < step || (part(1) - part(0)) / step >= most_lags) {
-    throw BadInput(fmt::format("--lags={}: give FIRST:LAST or FIRST:LAST:STEP, as in --lags=-5:5, for 2 to {} lags",
-                               arguments.get("lags"), most_lags));
+    throw BadInput(
+        fmt::format("--lags={}: give A,B,C or FIRST:LAST or FIRST:LAST:STEP, as in --lags=-5:5, for 2 to {} lags",
+                    arguments.get("lags"), most_lags));
   }
   std::vector<int> lags;
   for (int lag = part(0); lag <= part(1); lag += step) lags.push_back(lag);
@@ -66,7 +72,7 @@ void add_question_flags(po::options_description& options) {
        "of one file: past-future, halves of its channels, or diagonal or rows of its images")                   //
       ("window", takes("ROWS"), "consecutive rows in each view (default: 1, or 2 for the past of frames)")      //
       ("lag", takes("ROWS"), "by which Y follows X (default: 0), or the future follows the past (default: 1)")  //
-      ("lags", takes("FIRST:LAST"), "scan these lags, as in --lags=-5:5, and judge the best")                   //
+      ("lags", takes("FIRST:LAST"), "scan these lags, as in --lags=-5:5 or --lags=1,2,4, and judge the best")   //
       ("given", takes("FILE"), "what X and Y share beyond what this tells: numbers or categories")              //
       ("transfer", "transfer entropy both ways: one's past and the other's present, given the other's past")    //
       ("labels", "Y holds categories, one for each row or each trial")                                          //
