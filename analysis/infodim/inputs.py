@@ -10,11 +10,22 @@ import pandas as pd
 from numpy.typing import NDArray
 
 
+def refuse_digit_strings(values: NDArray[Any], name: str) -> None:
+    """As a number, '0110' would be a hundred and ten."""
+    for value in values.flat:
+        if isinstance(value, str | bytes) and value.isdigit() and len(value) > 1 and int(value[:1]) == 0:
+            raise ValueError(
+                f"{name}: {value!r} is a string of digits; give each digit a column, or convert to numbers"
+            )
+
+
 def column_as_numbers(column: Any, name: str) -> NDArray[np.float64]:
     """Booleans are 0 and 1, and what is missing is NaN."""
     problem = f"{name}: column {column.name!r} holds {column.dtype}, not real numbers; convert it, or leave it out"
     if column.dtype.kind in "mMc":
         raise ValueError(problem)
+    if column.dtype.kind not in "fiub":
+        refuse_digit_strings(column.to_numpy(dtype=object), name)
     try:
         plain = column if column.dtype.kind in "fiub" else column.astype(object)
         return np.asarray(plain.to_numpy(dtype=float, na_value=np.nan))
@@ -27,9 +38,12 @@ def array_as_numbers(array: Any, name: str) -> NDArray[Any]:
         if isinstance(array, np.ma.MaskedArray):
             return np.asarray(np.ma.filled(array.astype(float), np.nan))
         values = np.asarray(array.toarray() if hasattr(array, "toarray") else array)
-        return np.where(pd.isna(values), np.nan, values).astype(float) if values.dtype == object else values
+        numbers = np.where(pd.isna(values), np.nan, values).astype(float) if values.dtype == object else values
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name}: give one rectangular array of numbers ({error})") from None
+    if values.dtype == object:
+        refuse_digit_strings(values, name)
+    return numbers
 
 
 def words_of(array: Any, name: str) -> NDArray[np.str_] | None:
@@ -76,9 +90,9 @@ def pairing_doubt(x: Any, y: Any) -> str | None:
         return None
     if len(x) != len(y) or x.index.equals(y.index):
         return None
-    if x.index.isin(y.index).all():
-        return (
-            "x and y have the same index in another order, but their rows are paired by position; "
-            "to pair them by index, pass y.loc[x.index]."
+    if x.index.is_unique and x.index.isin(y.index).all():
+        raise ValueError(
+            "x and y have the same index in another order. To pair their rows by index, pass y.loc[x.index]; "
+            "to pair them by position, pass y.to_numpy()"
         )
     return "x and y have different indexes, and their rows are paired by position; check that they belong together."

@@ -212,14 +212,14 @@ def test_hdf5_bitfields_are_read_where_files_cannot_be_locked():
     infodim("estimate", "x.h5", "y.npy", env=os.environ | {"LD_PRELOAD": str(INJECTOR), "FAULT": "no_locks"})
 
 
-def test_dataframes_keep_their_names_and_are_warned_of_another_order():
+def test_dataframes_keep_their_names_and_refuse_another_order():
     x = pd.DataFrame(
         {"on": X[:, 0] > 50, "count": pd.array(X[:, 1], "Int64"), "dead": 0, "cue": pd.Categorical(X[:, 2])}
     )
     found = estimate(x, pd.DataFrame(Y))
     assert found.cca["correlations"] == pytest.approx(correlations(np.c_[X[:, 0] > 50, X[:, 1:]], Y), abs=1e-5)
     assert any("column 'dead': constant" in note for note in found.notes)
-    with pytest.warns(UserWarning, match="same index in another order"):
+    with pytest.raises(ValueError, match="same index in another order"):
         estimate(x, pd.DataFrame(Y)[::-1])
     x.loc[3, "count"] = pd.NA
     with pytest.raises(ValueError, match="row 4, column 'count'"):

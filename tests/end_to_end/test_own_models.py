@@ -81,8 +81,7 @@ def test_a_table_may_have_a_row_for_each_seed(columns):
 
 
 @pytest.mark.parametrize("flags", [[], ["--columns", "L,T,d_eff"]])
-def test_series_that_share_a_table_are_not_averaged_in_silence(flags):
+def test_series_that_share_a_table_are_not_averaged(flags):
     table = Path(__file__).parents[2] / "experiments/results/ising_robustness.csv"
-    for where, mixed in (("kz=64", True), ("kz=8", False)):
-        warnings = answer("collapse", table, *flags, "--where", where)["warnings"]
-        assert any("several series" in warning for warning in warnings) == mixed
+    assert "several series" in infodim("collapse", table, *flags, "--where", "kz=64", expect=2).stderr
+    assert answer("collapse", table, *flags, "--where", "kz=8")["points"] > 0

@@ -51,13 +51,18 @@ RealMatrix read_matrix(const std::string& name, Header header, double lowest = -
 
 RealMatrix read_counts(const std::string& name, Header header) {
   RealMatrix counts = read_matrix(name, header, 0);
+  // An even row or column, as that of an erasure channel, is such a sum by design.
   const auto ends_in_total = [](const auto& table) {
-    return table.rows() > 2 && table.row(table.rows() - 1).isApprox(table.colwise().sum() / 2, 1e-6);
+    const auto last = table.row(table.rows() - 1);
+    return table.rows() > 2 && last.isApprox(table.colwise().sum() / 2, 1e-6) && last.maxCoeff() > last.minCoeff();
   };
   const bool by_row = ends_in_total(counts), by_column = ends_in_total(counts.transpose());
-  if (by_row || by_column)
-    print_notes({fmt::format("{}: its last {} is the sum of the others; if that is a total, remove it.", name,
-                             by_row ? "row" : "column")});
+  if (by_row || by_column) {
+    throw BadInput(
+        fmt::format("{0}: its last {1} is the sum of the others. If that is a total, remove it; if it is data, make it "
+                    "the first {1}",
+                    name, by_row ? "row" : "column"));
+  }
   return counts;
 }
 

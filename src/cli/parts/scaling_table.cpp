@@ -70,8 +70,7 @@ std::set<size_t> passing_lines(const std::string& path, const scaling::Filter& f
 }
 
 /// Rows of one point that share even their seed differ in some other setting, and must not pass for its scatter.
-void warn_of_mixed_series(const std::string& path, Header header, const std::vector<scaling::Row>& rows,
-                          Names& warnings) {
+void refuse_mixed_series(const std::string& path, Header header, const std::vector<scaling::Row>& rows) {
   NumberTable seeds;
   try {
     seeds = read_delimited(path, {{"seed"}, 1, Missing::refused, header});
@@ -84,11 +83,10 @@ void warn_of_mixed_series(const std::string& path, Header header, const std::vec
   for (const scaling::Row& row : rows) {
     const auto [first, is_new] = first_line.try_emplace({row.size, row.point.control, seed_on[row.line]}, row.line);
     if (is_new) continue;
-    warnings.push_back(
-        fmt::format("lines {} and {} have the same size, control and seed, so the table seems to hold several series, "
-                    "which are averaged here. Choose one with --where",
+    throw BadInput(
+        fmt::format("lines {} and {} have the same size, control and seed, so the table seems to hold several series; "
+                    "choose one with --where, or number the seeds apart",
                     first->second, row.line));
-    return;
   }
 }
 
@@ -138,7 +136,7 @@ scaling::Analysis analyse_table_file(const std::string& path, const Arguments& a
                has_errors ? "error = " + column(error) : "and errors from the rows that repeat a point");
 
     Names warnings;
-    if (!has_errors) warn_of_mixed_series(path, header, rows, warnings);
+    if (!has_errors) refuse_mixed_series(path, header, rows);
     const scaling::Curves curves =
         has_errors ? curves_from_rows(std::move(rows), warnings) : curves_from_seeds(rows, warnings);
     scaling::Analysis analysis = analyse_table(curves, name(value, "y"), options);
