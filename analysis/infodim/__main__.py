@@ -1,13 +1,16 @@
-"""`python -m infodim DIR/bundle.json` draws a bundle into its folder, for instance again after a change of style."""
+"""Draws a bundle for the program. `python -m infodim` is `infodim draw`."""
 
-import argparse
+import ctypes
 import json
+import os
+import signal
 import sys
 from pathlib import Path
 
-from infodim import page, style
+from infodim import page, program, style
 
 UNKNOWN_STYLE = 3  # An exit status, as in src/cli/parts/drawing.cpp.
+PR_SET_PDEATHSIG = 1
 
 # By a key that only its kind of bundle has, or has first.
 WRITERS = {
@@ -20,21 +23,23 @@ WRITERS = {
 }
 
 
-def main(arguments: list[str]) -> None:
-    parser = argparse.ArgumentParser(prog="python -m infodim", description="Draws a bundle into its folder.")
-    parser.add_argument("bundle", type=Path, metavar="DIR/bundle.json")
-    parser.add_argument("--style", action="append", default=[], help="one-column, or a Matplotlib style's name or file")
-    given = parser.parse_args(arguments)
-    for name in given.style:
+def draw(saved: str, folder: str, *styles: str) -> None:
+    """The folder is a new one, from which the program puts the files in place."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))  # Without the program, they are of no use.
+    for name in styles:
         try:
             style.settings_of(name)
         except (OSError, ValueError) as error:
-            parser.exit(UNKNOWN_STYLE, f"infodim: --style {name}: {error}\n")
-    bundle = json.loads(given.bundle.read_text(encoding="utf-8"))
+            print(f"infodim: --style {name}: {error}", file=sys.stderr)
+            sys.exit(UNKNOWN_STYLE)
+    bundle = json.loads(Path(saved).read_text(encoding="utf-8"))
     write = next(writer for key, writer in WRITERS.items() if key in bundle)
-    with style.context(*given.style):
-        write(bundle, given.bundle.parent)
+    try:
+        with style.context(*styles):
+            write(bundle, Path(folder))
+    except OSError as error:
+        sys.exit(f"infodim: cannot write the figures: {error}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    os.execvp(program.find_program(), ["infodim", "draw", *sys.argv[1:]])

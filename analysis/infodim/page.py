@@ -5,7 +5,6 @@ import dataclasses
 import io
 import itertools
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -21,17 +20,6 @@ class Saved:
     caption: str
     png_base64: str
     inches: float
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Leaves no file rather than a part, as on a full disk."""
-    with path.open("wb", buffering=0) as file:
-        try:
-            while content:
-                content = content[file.write(content) :]
-        except OSError as error:
-            path.unlink()
-            sys.exit(f"infodim: cannot write {path}: {error.strerror}")
 
 
 def file_name(name: str, group: str, taken: set[str]) -> str:
@@ -56,8 +44,8 @@ def save(
         drawing.figure.savefig(png, format="png")
         drawing.figure.set_layout_engine("none")  # The layout, which takes most of the time, serves both files.
         drawing.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        write_whole(folder / f"{name}.png", png.getvalue())
-        write_whole(folder / f"{name}.pdf", pdf.getvalue())
+        (folder / f"{name}.png").write_bytes(png.getvalue())
+        (folder / f"{name}.pdf").write_bytes(pdf.getvalue())
         encoded = base64.b64encode(png.getvalue()).decode()
         saved.append(Saved(name, drawing.caption, encoded, drawing.figure.get_figwidth()))
     return saved
@@ -122,7 +110,7 @@ def write_report(bundle: Json, folder: Path) -> None:
     page = templates.get_template("report.html").render(
         bundle, exponent_figures=exponent_figures, figures=figures, sweep_figures=sweep_figures
     )
-    write_whole(folder / "index.html", page.encode())
+    (folder / "index.html").write_bytes(page.encode())
 
 
 def write_collapse(bundle: Json, folder: Path) -> None:

@@ -5,7 +5,6 @@
 #include "cli/parts/estimate_files.hpp"
 #include "cli/parts/flags.hpp"
 #include "cli/parts/header_flag.hpp"
-#include "files/array.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -21,19 +20,23 @@ void add_options(po::options_description& options) {
 
 int run(const Arguments& arguments) {
   if (!arguments.has("output")) throw BadInput("name the file to write, as in -o embedding.npy");
-  const std::filesystem::path saved = arguments.files[0], output = arguments.get("output"), none;
-  if (std::error_code ignored; equivalent(output, ArrayName(arguments.files[1]).path, ignored))
-    throw BadInput(fmt::format("-o {}: that is the input; name another file", output.string()));
+  const std::filesystem::path saved = arguments.files[0];
+  OutputFile output("apply", arguments.get("output"), inputs_of(arguments));
   const verdict::Encoder encoder = verdict::load_encoder(is_directory(saved) ? saved / "encoders.h5" : saved,
                                                          choice_flag(arguments, "view", {"x", "y"}) == 0 ? "x" : "y");
   Reading reading = encoder.reading;
   reading.transposed = arguments.has("transpose");
   reading.header = header_flag(arguments);
-  const Pairs pairs = encoder.samples_of(read_recording(arguments.files[1], reading));
-  for (const std::string& note : pairs.x.recording->notes) fmt::print(stderr, "{}\n", note);
+  Recording recording = read_recording(arguments.files[1], reading);
+  for (const std::string& note : recording.notes) fmt::print(stderr, "{}\n", note);
+  const Pairs pairs = encoder.samples_of(std::move(recording));
+  refuse_idle_options({{{.transposed = reading.transposed, .header = reading.header}, pairs.x.recording}});
   const bool coordinates = arguments.has("coordinates");
-  write_embedding(encoder, pairs.x.recording, pairs.starts, coordinates ? none : output, coordinates ? output : none);
-  fmt::print(stderr, "{}: {} of {} rows are embedded.\n", output.string(), pairs.size(), pairs.x.recording->rows);
+  std::ostream* file = &output.open();
+  write_embedding(encoder, pairs.x.recording, pairs.starts, coordinates ? nullptr : file, coordinates ? file : nullptr);
+  output.commit();
+  fmt::print(stderr, "{}: {} of {} rows are embedded.\n", arguments.get("output"), pairs.size(),
+             pairs.x.recording->rows);
   return exit_done;
 }
 

@@ -11,6 +11,7 @@
 #include "cli/parts/bottleneck_input.hpp"
 #include "cli/parts/drawing.hpp"
 #include "cli/parts/header_flag.hpp"
+#include "files/array.hpp"
 
 namespace infodim::cli {
 namespace {
@@ -46,14 +47,22 @@ void refuse_clashes(const Arguments& arguments) {
   const std::vector<std::vector<const char*>> rivals = {{"gaussian", "statistic", "merge-tolerance", "no-reduction"},
                                                         {"gaussian", "nonlinear"},
                                                         {"gaussian", "rate"},
+                                                        {"gaussian", "tolerance"},
+                                                        {"gaussian", "max-iterations"},
                                                         {"samples", "nonlinear"}};
   for (std::vector<const char*> given : rivals) {
     std::erase_if(given, [&](const char* flag) { return !arguments.has(flag); });
     if (given.size() > 1) throw BadInput(fmt::format("--{} does not go with --{}; leave one out", given[0], given[1]));
   }
-  for (const auto& [flag, needed] : {std::pair("edges", "nonlinear"), {"source-columns", "gaussian"}}) {
-    if (arguments.has(flag) && !arguments.has(needed)) throw BadInput(fmt::format("--{} needs --{}", flag, needed));
-  }
+  const auto is_text = [](const std::string& name) {
+    return ArrayName::file_in(name).empty() || ArrayName(name).is_text();
+  };
+  if (arguments.has("header") && std::ranges::none_of(inputs_of(arguments), is_text))
+    throw BadInput(fmt::format("--header has no effect on {}; leave it out. It is for text files", arguments.files[0]));
+  refuse_without(arguments, "edges", "nonlinear");
+  refuse_without(arguments, "source-columns", "gaussian");
+  if (arguments.has("source-columns") && arguments.files.size() > 1)
+    throw BadInput("--source-columns is for one file; of several, the first is the source");
 }
 
 Json rows_of(const RealMatrix& matrix) {
@@ -203,6 +212,11 @@ int run(const Arguments& arguments) {
   if (arguments.has("encoder") && !arguments.has("json") && !arguments.has("output"))
     throw BadInput("--encoder needs --json or -o, where it goes");
   const std::vector<double> betas = number_list(arguments, "beta", 0, 1e6);
+  std::optional<Output> output;
+  if (arguments.has("output")) {
+    output.emplace("bottleneck", arguments.get("output"),
+                   with_figures({"points.csv", "bottleneck.json"}, {"information-plane"}), inputs_of(arguments));
+  }
   Json answer = {{"units", "nats"}, {"is_estimate", arguments.has("samples")}};
   answer.update(arguments.has("gaussian") ? solve_gaussian(arguments, betas) : solve_table(arguments, betas));
   answer["seconds"] = stopwatch.seconds();
@@ -213,14 +227,14 @@ int run(const Arguments& arguments) {
     fmt::print(stderr, "Warning: {} did not converge, and may lie below the true curve; raise --max-iterations.\n",
                unfinished > 0 ? fmt::format("{} of the points", unfinished) : "a stretch between the points");
   }
-  if (!arguments.has("output")) return exit_done;
-  const std::filesystem::path folder = arguments.get("output");
-  make_output_folder(folder);
-  write_text(folder / "points.csv", points_csv(answer));
-  write_text(folder / "bottleneck.json", scaling::dump(answer));
+  if (!output) return exit_done;
+  output->write("points.csv", points_csv(answer));
+  output->write("bottleneck.json", scaling::dump(answer));
   for (Json& point : answer["points"]) point.erase("encoder");
-  draw({{"bottleneck", answer}}, folder);
-  fmt::print(stderr, "The figure is {}\n", (folder / "information-plane.png").string());
+  draw({{"bottleneck", answer}}, *output);
+  output->commit();
+  fmt::print(stderr, "The figure is {}\n",
+             (std::filesystem::path(arguments.get("output")) / "information-plane.png").string());
   return exit_done;
 }
 

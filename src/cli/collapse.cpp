@@ -35,8 +35,9 @@ void add_options(po::options_description& options) {
 }
 
 Analyses from_store(const std::string& path, const Arguments& arguments, const scaling::Options& flags) {
-  if (arguments.has("columns"))
-    throw BadInput(fmt::format("--columns is for a table; for the store {}, use --y", path));
+  for (const char* flag : {"columns", "header"}) {
+    if (arguments.has(flag)) throw BadInput(fmt::format("--{} is for a table; for the store {}, use --y", flag, path));
+  }
   const Table table = read_store(path);
   const report::FinishedStore finished(table);
   if (finished.trials.empty()) {
@@ -67,20 +68,24 @@ Analyses from_store(const std::string& path, const Arguments& arguments, const s
   return analyses;
 }
 
-void write_files(const Analyses& analyses, const Arguments& arguments) {
-  const std::filesystem::path folder = arguments.get("output");
-  make_output_folder(folder);
-  write_text(folder / "points.csv", scaling::points_csv(analyses));
-  write_text(folder / "master.csv", scaling::master_csv(analyses));
+void write_files(const Analyses& analyses, const Arguments& arguments, Output& output) {
+  output.write("points.csv", scaling::points_csv(analyses));
+  output.write("master.csv", scaling::master_csv(analyses));
   Json fits = Json::array();
   for (const Analysis& analysis : analyses) fits.push_back(scaling::for_drawing(analysis));
-  draw({{"fits", fits}}, folder, style_flag(arguments));
-  fmt::print(stderr, "The scaled points, the master curve and the figures are in {}\n", folder.string());
+  draw({{"fits", fits}}, output, style_flag(arguments));
+  output.commit();
+  fmt::print(stderr, "The scaled points, the master curve and the figures are in {}\n", arguments.get("output"));
 }
 
 int run(const Arguments& arguments) {
   const std::string& path = arguments.files[0];
   const scaling::Options flags = read_analysis_flags(arguments);
+  refuse_without(arguments, "style", "output");
+  std::optional<Output> output;
+  if (arguments.has("output"))
+    output.emplace("collapse", arguments.get("output"), with_figures({"points.csv", "master.csv"}, {}),
+                   inputs_of(arguments));
   const bool is_store = std::filesystem::is_regular_file(path) && is_hdf5(path);
   const Analyses analyses =
       is_store ? from_store(path, arguments, flags) : Analyses{analyse_table_file(path, arguments, flags)};
@@ -94,7 +99,7 @@ int run(const Arguments& arguments) {
                                                                   analyses.size(), first.label),
                                first.collapse.reason + (first.next.empty() ? "" : ". " + first.next)));
   }
-  if (arguments.has("output")) write_files(analyses, arguments);
+  if (output) write_files(analyses, arguments, *output);
 
   if (arguments.has("json")) {
     Json groups = Json::array();

@@ -83,7 +83,10 @@ int run(const Arguments& arguments) {
   const ReadRecording read = echoing_reader();
   if (arguments.has("colour") && !arguments.has("output")) throw BadInput("--colour is for the figures; add -o DIR");
   const auto colour = arguments.has("colour") ? read_colour(arguments.get("colour"), question, read) : nullptr;
-  if (arguments.has("output")) make_output_folder(arguments.get("output"));
+  std::optional<Output> output;
+  if (arguments.has("output"))
+    output.emplace("estimate", arguments.get("output"), estimate_file_names(!arguments.has("no-figures")),
+                   inputs_of(arguments));
 
   const verdict::Answer found = answer(question, read, trainer);
   Json json = estimate_json(found);
@@ -98,15 +101,17 @@ int run(const Arguments& arguments) {
   for (const std::string& note : found.study.notes) {
     if (arguments.has("json")) fmt::print(stderr, "{}\n", note);
   }
-  if (!arguments.has("output")) return exit_done;
+  if (!output) return exit_done;
 
-  const std::filesystem::path folder = arguments.get("output");
-  write_text(folder / "estimate.json", scaling::dump(json));
-  json["encoded"] = write_encodings(found, colour.get(), folder);
-  if (found.estimates.empty() || arguments.has("no-figures")) return exit_done;
-  json["dimension_text"] = dimension_sentence(found);
-  draw({{"estimate", json}}, folder);
-  fmt::print(stderr, "The figures are in {}\n", folder.string());
+  output->write("estimate.json", scaling::dump(json));
+  json["encoded"] = write_encodings(found, colour.get(), *output);
+  const bool has_figures = !found.estimates.empty() && !arguments.has("no-figures");
+  if (has_figures) {
+    json["dimension_text"] = dimension_sentence(found);
+    draw({{"estimate", json}}, *output);
+  }
+  output->commit();
+  if (has_figures) fmt::print(stderr, "The figures are in {}\n", arguments.get("output"));
   return exit_done;
 }
 

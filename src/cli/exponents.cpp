@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "cli/parts/analysis_input.hpp"
 #include "cli/parts/drawing.hpp"
+#include "cli/parts/flags.hpp"
 #include "cli/parts/row_filter.hpp"
 #include "scaling/exponents/summary.hpp"
 #include "store/reader.hpp"
@@ -54,6 +55,10 @@ int run(const Arguments& arguments) {
   const scaling::Options flags = read_analysis_flags(arguments);
   if (flags.fixed[scaling::exponent])
     throw BadInput("--fix takes tc, nu or omega here; a gap has no exponent of its own");
+  refuse_without(arguments, "style", "output");
+  std::optional<Output> output;
+  if (arguments.has("output"))
+    output.emplace("exponents", arguments.get("output"), with_figures({}, {}), inputs_of(arguments));
   const report::FinishedStore finished(read_store(arguments.files[0]));
   const std::vector<Exponents> results = analyse(arguments.files[0], finished, flags);
 
@@ -63,9 +68,9 @@ int run(const Arguments& arguments) {
     drawn.push_back(for_drawing(result));
     if (!arguments.has("json")) fmt::print("{}{}", groups.size() > 1 ? "\n" : "", describe(result));
   }
-  if (arguments.has("output")) {
-    make_output_folder(arguments.get("output"));
-    draw({{"exponents", drawn}}, arguments.get("output"), style_flag(arguments));
+  if (output) {
+    draw({{"exponents", drawn}}, *output, style_flag(arguments));
+    output->commit();
     fmt::print(stderr, "The figures are in {}\n", arguments.get("output"));
   }
   if (arguments.has("json")) fmt::print("{}", scaling::dump(groups.size() == 1 ? groups[0] : Json{{"groups", groups}}));

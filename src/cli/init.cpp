@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "cli/parts/drawing.hpp"
 #include "cli/parts/flags.hpp"
+#include "cli/parts/output.hpp"
 #include "cli/parts/shell.hpp"
 #include "experiment/catalogue.hpp"
 
@@ -65,8 +65,10 @@ int run(const Arguments& arguments) {
   std::filesystem::path path = arguments.files[0];
   if (path.extension() != ".yaml" && path.extension() != ".yml") path += ".yaml";
   if (exists(path)) throw BadInput(path.string() + " exists, and is left as it is; choose another name");
-  write_text(
-      path, experiment_text(path.stem(), sources()[choice_flag(arguments, "source", find_setting("source")->choices)]));
+  OutputFile output("init", path, {});
+  output.open() << experiment_text(path.stem(),
+                                   sources()[choice_flag(arguments, "source", find_setting("source")->choices)]);
+  output.commit();
   fmt::print("Wrote {0}. Edit it, and then:\n  infodim run {1} --dry-run\n  infodim run {1}\n", path.string(),
              shell_word(path.string()));
   return exit_done;

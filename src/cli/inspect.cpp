@@ -1,7 +1,8 @@
 // infodim inspect: computes one task again, and writes what is inside it.
 #include <fmt/format.h>
 
-#include <fstream>
+#include <boost/algorithm/string/finder.hpp>
+#include <boost/algorithm/string/iter_find.hpp>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -41,35 +42,37 @@ size_t one_row(const Table& table, const Arguments& arguments) {
                   rows.size(), RowNames(chosen)(0)));
 }
 
-void write_array(const fs::path& path, size_t rows, size_t columns, const std::function<void(size_t, float*)>& read) {
-  std::ofstream file(path, std::ios::binary);
+void write_array(std::ostream& file, size_t rows, size_t columns, const std::function<void(size_t, float*)>& read) {
   file << npy_preamble(rows, columns);
   std::vector<float> values(columns);
   for (size_t row = 0; row < rows && file; ++row) {
     read(row, values.data());
     file.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(sizeof(float) * columns));
   }
-  if (file.flush()) return;
-  if (file.is_open() && is_regular_file(path)) fs::remove(path);
-  throw std::runtime_error("cannot write " + path.string());
 }
 
-void write_array(const fs::path& path, size_t rows, size_t columns, const float* values) {
-  write_array(path, rows, columns, [&](size_t row, float* to) { std::copy_n(values + row * columns, columns, to); });
+void write_array(std::ostream& file, size_t rows, size_t columns, const float* values) {
+  write_array(file, rows, columns, [&](size_t row, float* to) { std::copy_n(values + row * columns, columns, to); });
 }
 
-/// Arrays of an earlier task must not pass for this one's.
-void clear(const fs::path& folder) {
+Output::Names expected_files() {
+  Output::Names files = {"task.json", "x.npy", "y.npy", "observables.npy"};
   for (const char* side : {"x", "y"}) {
-    for (const char* kind : {"embedding", "modes", "importance"})
-      fs::remove(folder / fmt::format("{}_{}.npy", side, kind));
+    for (const char* kind : {"embedding", "modes", "importance"}) files.push_back(fmt::format("{}_{}.npy", side, kind));
   }
-  for (const char* figure : {"modes", "sites", "autocorrelation"}) {
-    for (const char* format : {"png", "pdf"}) fs::remove(folder / fmt::format("{}.{}", figure, format));
+  return with_figures(files, {"modes", "sites", "autocorrelation"});
+}
+
+/// The store, and the files that the task reads.
+Output::Names inputs_of(const std::string& store, const Values& task) {
+  Output::Names files;
+  if (const auto& outside = source_of(task).outside) {
+    const std::string names = outside(task).name;
+    boost::iter_split(files, names, boost::first_finder(" and "));
+    files.push_back(names);
   }
-  fs::remove(folder / "observables.npy");
-  for (int i = 0; fs::remove(folder / fmt::format("layer_{}_weights.npy", i)); ++i)
-    fs::remove(folder / fmt::format("layer_{}_bias.npy", i));
+  files.push_back(store);
+  return files;
 }
 
 Json some_of(const auto& values, size_t count) {
@@ -79,17 +82,17 @@ Json some_of(const auto& values, size_t count) {
 }
 
 /// Returns what the figures need.
-Json write_arrays(const Values& task, const report::Inside& inside, const fs::path& folder) {
+Json write_arrays(const Values& task, const report::Inside& inside, Output& output) {
   const Dataset& data = inside.data;
   const size_t rows = data.x.rows;
   const std::array<std::string, 2> sides = {"x", "y"};
   for (const auto& [side, view] : {std::pair(sides[0], &data.x), {sides[1], &data.y}})
-    write_array(folder / (side + ".npy"), rows, view->width, [view](size_t row, float* to) { view->read(row, to); });
+    write_array(output.open(side + ".npy"), rows, view->width, [view](size_t row, float* to) { view->read(row, to); });
   for (size_t i = 0; i < inside.weights.size(); ++i) {
     const LayerWeights& layer = inside.weights[i];
-    write_array(folder / fmt::format("layer_{}_weights.npy", i), layer.inputs, layer.outputs, layer.weights.data());
+    write_array(output.open(fmt::format("layer_{}_weights.npy", i)), layer.inputs, layer.outputs, layer.weights.data());
     if (!layer.bias.empty())
-      write_array(folder / fmt::format("layer_{}_bias.npy", i), 1, layer.outputs, layer.bias.data());
+      write_array(output.open(fmt::format("layer_{}_bias.npy", i)), 1, layer.outputs, layer.bias.data());
   }
   const report::Thermodynamics own = measure_thermodynamics(task, inside);
   Json drawn = {{"extents", data.geometry.extents},
@@ -100,7 +103,7 @@ Json write_arrays(const Values& task, const report::Inside& inside, const fs::pa
                 {"autocorrelation", {{"abs_m", own.magnetisation_memory}, {"energy", own.energy_memory}}},
                 {"lattices", own.lattices}};
   if (!own.energies.empty()) {
-    write_array(folder / "observables.npy", rows, 2, [&](size_t row, float* to) {
+    write_array(output.open("observables.npy"), rows, 2, [&](size_t row, float* to) {
       to[0] = static_cast<float>(own.magnetisations[row]);
       to[1] = static_cast<float>(own.energies[row]);
     });
@@ -111,7 +114,8 @@ Json write_arrays(const Values& task, const report::Inside& inside, const fs::pa
     for (const auto& [kind, pair] :
          {std::pair("embedding", &found.embeddings), {"modes", &found.modes}, {"importance", &found.importances}}) {
       const RowMajor<float>& values = (*pair)[side];
-      write_array(folder / fmt::format("{}_{}.npy", sides[side], kind), values.rows(), values.cols(), values.data());
+      write_array(output.open(fmt::format("{}_{}.npy", sides[side], kind)), values.rows(), values.cols(),
+                  values.data());
     }
     const RowMajor<float>& importances = found.importances[side];
     for (Eigen::Index k = 0; k < importances.rows(); ++k) {
@@ -129,7 +133,7 @@ int run(const Arguments& arguments) {
   const Values task = table.values(row, Role::setting);
   if (!find_kind(task)) throw BadInput("this release lacks the task's source or method; use the one that ran it");
   const fs::path folder = arguments.get("output");
-  make_output_folder(folder);
+  Output output("inspect", folder, expected_files(), inputs_of(arguments.files[0], task));
 
   const report::Inside inside = report::recompute(task);
   const std::string name = RowNames(table)(row), difference = first_difference(table, row, inside.results);
@@ -142,11 +146,11 @@ int run(const Arguments& arguments) {
                        {"rows", inside.data.x.rows},
                        {"train_rows", inside.data.train_rows},
                        {"notes", inside.notes}};
-  clear(folder);
-  write_text(folder / "task.json", scaling::dump(answer));
-  Json drawn = write_arrays(task, inside, folder);
+  output.write("task.json", scaling::dump(answer));
+  Json drawn = write_arrays(task, inside, output);
   drawn["label"] = name;
-  draw({{"inspection", drawn}}, folder, style_flag(arguments));
+  draw({{"inspection", drawn}}, output, style_flag(arguments));
+  output.commit();
 
   if (arguments.has("json")) {
     fmt::print("{}", scaling::dump(answer));

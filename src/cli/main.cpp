@@ -1,5 +1,6 @@
 // Finds the command, parses its options, and turns exceptions into exit statuses.
 #include <fmt/format.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
@@ -26,6 +27,7 @@ extern const Command collapse_command;
 extern const Command exponents_command;
 extern const Command refine_command;
 extern const Command report_command;
+extern const Command draw_command;
 extern const Command inspect_command;
 extern const Command submit_command;
 extern const Command check_command;
@@ -49,6 +51,7 @@ const std::vector<const Command*> commands = {
     &exponents_command,   //
     &refine_command,      //
     &report_command,      //
+    &draw_command,        //
     &inspect_command,     //
     &submit_command,      //
     &check_command,       //
@@ -129,6 +132,8 @@ int main(int argc, char** argv) {
   // HDF5 fails to open files where the file system has no locks, as on many clusters. Stores have a lock of their own.
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails the write, as a full disk does.
+  // The Python package sets this, since an interpreter that is killed cannot end its child.
+  if (environment_number("INFODIM_END_WITH_PARENT") != 0) prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (environment_number("INFODIM_PORTABLE") != 0) {
     kernels::cpu::use_baseline_instructions();
     assume_common_caches();

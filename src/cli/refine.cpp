@@ -10,12 +10,13 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "cli/parts/analysis_input.hpp"
-#include "cli/parts/drawing.hpp"
 #include "cli/parts/flags.hpp"
+#include "cli/parts/output.hpp"
 #include "cli/parts/shell.hpp"
 #include "report/next_experiment.hpp"
 #include "scaling/describe.hpp"
 #include "scaling/exponents/exponents.hpp"
+#include "scaling/output.hpp"
 #include "store/reader.hpp"
 
 namespace infodim::cli {
@@ -148,9 +149,8 @@ std::string step_text(const Step& step) {
 int run(const Arguments& arguments) {
   const std::string &store = arguments.files[0], output = arguments.has("output") ? arguments.get("output") : "";
   const Options flags = read_analysis_flags(arguments);
-  if (std::filesystem::exists(output) && (std::filesystem::is_directory(output) || is_hdf5(output)))
-    throw BadInput(
-        fmt::format("-o {}: that is a store or a folder; name the experiment to write, such as next.yaml", output));
+  std::optional<OutputFile> next;
+  if (!output.empty()) next.emplace("refine", output, inputs_of(arguments));
   const Table table = read_store(store);
   const report::FinishedStore finished(table);
   Options options = overlay(finished.defaults, flags);
@@ -182,7 +182,10 @@ int run(const Arguments& arguments) {
                     "--sizes, or for files put {{seed}} or more digits in the path",
                     store));
   }
-  if (!output.empty()) write_text(output, experiment_text(steps, table.experiments.back(), options));
+  if (next) {
+    next->open() << experiment_text(steps, table.experiments.back(), options);
+    next->commit();
+  }
 
   std::FILE* to = arguments.has("json") ? stderr : stdout;
   if (arguments.has("json")) {

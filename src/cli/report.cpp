@@ -66,7 +66,9 @@ int run(const Arguments& arguments) {
   if (flags.y) check_result_name(table, *flags.y);
   const report::FinishedStore finished(table);
   const scaling::FinishedTasks shown = scaling::select(finished.all(), flags.where);
-  make_output_folder(folder);
+  const bool has_figures = !arguments.has("no-figures");
+  Output output("report", folder, with_figures(has_figures ? Output::Names{"index.html"} : Output::Names(), {}),
+                inputs_of(arguments));
 
   Json bundle = report::findings(shown, finished.all(), scaling::overlay(finished.defaults, flags));
   for (const std::string& note : finished.notes) bundle["notes"].push_back(note);
@@ -88,11 +90,9 @@ int run(const Arguments& arguments) {
       {"experiments", experiments},
   });
   for (const Json& note : bundle["notes"]) fmt::print(stderr, "Note: {}.\n", note.get<std::string>());
-  if (arguments.has("no-figures")) {
-    write_text(folder / "bundle.json", scaling::dump(bundle));
-    return exit_done;
-  }
-  draw(bundle, folder, style_flag(arguments));
+  has_figures ? draw(bundle, output, style_flag(arguments)) : output.write("bundle.json", scaling::dump(bundle));
+  output.commit();
+  if (!has_figures) return exit_done;
 
   const std::string page = (folder / "index.html").string();
   fmt::print("{}", arguments.has("json") ? scaling::dump({{"report", page}}) : fmt::format("The report is {}\n", page));

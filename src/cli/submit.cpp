@@ -4,14 +4,16 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/process.hpp"
+#include "campaign/books.hpp"
 #include "cli/parts/batch_script.hpp"
 #include "cli/parts/campaign_options.hpp"
-#include "cli/parts/drawing.hpp"
 #include "cli/parts/flags.hpp"
 #include "cli/parts/job_checks.hpp"
+#include "cli/parts/output.hpp"
 #include "cli/parts/shell.hpp"
 #include "cli/parts/site.hpp"
 #include "kernels/cuda/device.hpp"
@@ -72,29 +74,65 @@ BatchJob job_of(const Arguments& arguments, const std::filesystem::path& store, 
   return job;
 }
 
-/// It runs however the elements have ended, so that what they finished is not left scattered.
-BatchJob merge_after(const BatchJob& array, const std::string& number, const std::filesystem::path& store, int shards) {
-  BatchJob job{
-      {{"job-name", job_name(store) + "-merge"}, {"dependency", "afterany:" + number}, {"output", "%x-%j.log"}},
-      array.setup};
-  for (const char* key : {"partition", "account", "qos", "time", "mem"}) {
-    if (array.directives.contains(key)) job.directives[key] = array.directives.at(key);
-  }
-  job.setup.push_back(fmt::format("exec {} merge {}{{1..{}}}.h5 -o {}", shell_word(array.program),
-                                  shell_word(shard_prefix(store)), shards, shell_word(store)));
+/// Whether an option of sbatch says how large the campaign's job is, or how it starts and ends, as opposed to where and
+/// on whose account any job may run.
+bool is_for_campaign_alone(const std::string& option) {
+  constexpr std::string_view beginnings[] = {"array",     "nodes",        "nodelist", "nodefile", "ntasks",
+                                             "cpus-per",  "gpu",          "gres",     "tres",     "mem-per-gpu",
+                                             "exclusive", "distribution", "job-name", "output",   "error",
+                                             "signal",    "dependency",   "hold",     "wait"};
+  return std::ranges::any_of(beginnings, [&](std::string_view beginning) { return option.starts_with(beginning); });
+}
+
+BatchJob merge_job(const BatchJob& array, const std::filesystem::path& store) {
+  BatchJob job{array.directives, array.setup, {}, array.program};
+  std::erase_if(job.directives, [](const auto& directive) { return is_for_campaign_alone(directive.first); });
+  job.directives.insert({{"job-name", job_name(store) + "-merge"}, {"output", "%x-%j.log"}});
   return job;
 }
 
-/// Returns the job's number. SBATCH_* variables beat a script's own lines, so the job's are given as flags too.
-std::string submit(const BatchJob& job, const std::string& script, const std::string& path) {
-  write_text(path, script);
+/// A store with the array's tasks as pending. Without it, the merged store would lack those of a shard that never
+/// started, and pass for complete.
+std::filesystem::path plan_of(std::filesystem::path store) { return store.replace_extension(".planned.h5"); }
+
+void write_plan(CampaignOptions options) {
+  options.except = std::exchange(options.store, plan_of(options.store));
+  std::optional<StoreLock> lock;
+  CampaignResult ignored;
+  open_books(options, lock, ignored);
+}
+
+std::string merge_script(const BatchJob& job, const std::filesystem::path& store, int shards) {
+  std::string script = "#!/bin/bash\n";
+  for (const auto& [name, value] : job.directives) script += "#SBATCH " + sbatch_flag(name, value) + "\n";
+  return script + fmt::format(R"(
+set -e
+{}
+found=()
+for shard in {}{{1..{}}}.h5 {}; do
+  if [[ -e $shard ]]; then found+=("$shard"); else echo "$shard is missing; submit again to run its tasks." >&2; fi
+done
+exec {} merge "${{found[@]}}" -o {}
+)",
+                              fmt::join(job.setup, "\n"), shell_word(shard_prefix(store)), shards,
+                              shell_word(plan_of(store)), shell_word(job.program), shell_word(store));
+}
+
+struct Submitted {
+  std::string number, cluster;  ///< Slurm names the cluster only where there are several.
+};
+
+/// SBATCH_* variables beat a script's own lines, so the job's are given as flags too.
+Submitted submit(const BatchJob& job, const std::string& path) {
   std::vector<std::string> words = {"env", "-u", "SBATCH_ARRAY_INX", "sbatch", "--parsable"};
-  for (const auto& [name, value] : job.directives) words.push_back("--" + name + (value.empty() ? "" : "=" + value));
+  for (const auto& [name, value] : job.directives) words.push_back(sbatch_flag(name, value));
   words.push_back(path);
   const Finished answer = run_program(words);
   if (answer.status == 127) throw std::runtime_error("sbatch is not on PATH. The batch script is in " + path);
   if (answer.status != 0) throw std::runtime_error("sbatch refused the job. Its batch script is in " + path);
-  return answer.output.substr(0, answer.output.find_first_of(";\n"));
+  const std::string line = answer.output.substr(0, answer.output.find('\n'));
+  const size_t end = line.find(';');
+  return {line.substr(0, end), end == std::string::npos ? "" : line.substr(end + 1)};
 }
 
 int run(const Arguments& arguments) {
@@ -120,20 +158,26 @@ int run(const Arguments& arguments) {
     return exit_done;
   }
 
-  make_output_folder(store.parent_path());
-  const std::string number = submit(job, script, path);
+  BatchJob merge = merge_job(job, store);
+  const std::filesystem::path merge_path = store.string() + ".merge.sbatch";
+  Output output("submit", store.parent_path(), {}, inputs_of(arguments), Output::Scope::new_files);
+  output.write(std::filesystem::path(path).filename(), script);
+  if (shards > 0) output.write(merge_path.filename(), merge_script(merge, store, shards));
+  output.commit();
+  if (shards > 0) write_plan(options);
+
+  const auto [number, cluster] = submit(job, path);
   fmt::print("Submitted batch job {} with {} tasks to run.\n  Its script:  {}\n", number, to_run.size(), path);
   if (shards == 0) {
     fmt::print("  Its log:     {}-{}.log\n  Progress:    infodim status {}\n", job_name(store), number,
                shell_word(options.store));
     return exit_done;
   }
-  const BatchJob merge = merge_after(job, number, store, shards);
+  // It runs however the elements have ended, so that what they finished is not left scattered.
+  merge.directives["dependency"] = "afterany:" + number;
+  if (!cluster.empty()) merge.directives["clusters"] = cluster;
   fmt::print("  Progress:    infodim status {0}1.h5, and so on\n  Then job {1} merges the {2} stores into {3}.\n",
-             shell_word(shard_prefix(options.store)),
-             submit(merge, fmt::format("#!/bin/bash\nset -e\n{}\n", fmt::join(merge.setup, "\n")),
-                    store.string() + ".merge.sbatch"),
-             shards, options.store.string());
+             shell_word(shard_prefix(options.store)), submit(merge, merge_path).number, shards, options.store.string());
   return exit_done;
 }
 

@@ -40,7 +40,7 @@ Points affine(const Points& values, const Points& layer);
 std::array<Encoder, 2> encoders_of(const Study& study, const Trial& trial, const Estimate& estimate);
 
 /// As HDF5, with a group for each view. Categories have none.
-void save_encoders(const std::array<Encoder, 2>& encoders, const std::filesystem::path& path);
+std::string encoders_file(const std::array<Encoder, 2>& encoders);  ///< Its bytes.
 
 /// `view` is x or y. Throws BadInput.
 Encoder load_encoder(const std::filesystem::path& path, const std::string& view);

@@ -1,5 +1,6 @@
 // Encoders in HDF5. docs/questions.md describes the file.
 #include <fmt/format.h>
+#include <hdf5.h>
 
 #include <highfive/H5File.hpp>
 #include <highfive/H5Utility.hpp>
@@ -61,11 +62,19 @@ bool fits_together(const Encoder& own) {
   return fits && own.to_axes.rows() == inputs + 1 && own.to_coordinates.rows() == inputs + 1;
 }
 
+/// HDF5 cannot close a file cleanly once a write has failed, so it never touches the disk.
+struct InMemory {
+  static void apply(hid_t access) { H5Pset_fapl_core(access, 1 << 20, false); }
+};
+
 }  // namespace
 
-void save_encoders(const std::array<Encoder, 2>& encoders, const std::filesystem::path& path) {
+std::string encoders_file(const std::array<Encoder, 2>& encoders) {
   const auto lock = lock_hdf5();
-  HighFive::File file(path.string(), HighFive::File::Truncate);
+  HighFive::FileAccessProps access;
+  access.add(InMemory());
+  // HDF5 would first read a file of this name, but none can have it.
+  HighFive::File file("/dev/null/encoders", HighFive::File::Truncate, access);
   file.createAttribute("encoders_version", format_version);
   for (const Encoder& own : encoders) {
     if (own.reading.categories == Reading::Categories::yes) continue;
@@ -79,6 +88,9 @@ void save_encoders(const std::array<Encoder, 2>& encoders, const std::filesystem
     write(group, "to_coordinates", own.to_coordinates);
   }
   file.flush();
+  std::string bytes(H5Fget_file_image(file.getId(), nullptr, 0), '\0');
+  H5Fget_file_image(file.getId(), bytes.data(), bytes.size());
+  return bytes;
 }
 
 Encoder load_encoder(const std::filesystem::path& path, const std::string& view) try {

@@ -86,4 +86,4 @@ def test_a_limit_on_file_size_gets_a_message_and_leaves_no_part(store, tmp_path,
 
     output = {"merge": ["-o", folder / "all.h5"], "report": ["-o", folder], "export": []}[name]
     assert "cannot write" in infodim(name, store, *output, expect=1, preexec_fn=limit).stderr
-    assert all(path.stat().st_size < most_bytes for path in folder.iterdir())
+    assert not list(folder.iterdir())

@@ -9,10 +9,14 @@
 
 namespace infodim::cli {
 
+std::string sbatch_flag(const std::string& name, const std::string& value) {
+  return "--" + name + (value.empty() ? "" : "=" + value);
+}
+
 std::string fill_template(const std::string& script, BatchJob job) {
   const std::string prefix = "#SBATCH --";
   const auto directive = [&](const std::string& name, const std::string& value) {
-    return prefix + name + (value.empty() ? "" : "=" + value) + "\n";
+    return "#SBATCH " + sbatch_flag(name, value) + "\n";
   };
   std::string filled;
   bool among_directives = false;

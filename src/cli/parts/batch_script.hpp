@@ -19,6 +19,9 @@ struct BatchJob {
   std::string shell_arguments;         ///< Further ones, which the shell expands.
 };
 
+/// "--qos=low", or "--requeue" if the value is empty.
+std::string sbatch_flag(const std::string& name, const std::string& value);
+
 std::string fill_template(const std::string& script, BatchJob job);
 
 }  // namespace infodim::cli

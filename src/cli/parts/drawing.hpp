@@ -4,18 +4,19 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
+#include "cli/parts/output.hpp"
 #include "scaling/output.hpp"
 
 namespace infodim::cli {
 
-/// With its parents. Throws BadInput if it cannot be made.
-void make_output_folder(const std::filesystem::path& folder);
+/// These files, and those that draw() writes for figures of these names.
+Output::Names with_figures(Output::Names files, const Output::Names& figures);
 
-void write_text(const std::filesystem::path& path, const std::string& text);
+/// Adds the bundle to the output as bundle.json, and its figures.
+void draw(const scaling::Json& bundle, Output& output, const std::vector<std::string>& styles = {});
 
-/// Leaves the bundle in the folder as bundle.json, beside its figures.
-void draw(const scaling::Json& bundle, const std::filesystem::path& folder,
-          const std::vector<std::string>& styles = {});
+/// Adds the figures alone.
+void draw_saved(const std::filesystem::path& bundle, Output& output, const std::vector<std::string>& styles);
 
 void add_style_flag(po::options_description& options);
 

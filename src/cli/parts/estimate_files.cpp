@@ -1,6 +1,5 @@
 #include "cli/parts/estimate_files.hpp"
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "cli/parts/drawing.hpp"
@@ -16,8 +15,8 @@ constexpr size_t chunk_rows = 4096, most_shown = 2000;
 
 class RowFile {
  public:
-  RowFile(const std::filesystem::path& path, int rows, size_t columns) : path_(path), absent_(columns, NAN) {
-    if (!path.empty()) (file_ = std::ofstream(path, std::ios::binary)) << npy_preamble(rows, columns);
+  RowFile(std::ostream* file, int rows, size_t columns) : file_(file), absent_(columns, NAN) {
+    if (file_) *file_ << npy_preamble(rows, columns);
   }
 
   void write(std::span<const int> rows, const Points& values) {
@@ -28,24 +27,17 @@ class RowFile {
     }
   }
 
-  void end_at(int rows) {
-    skip_to(rows);
-    if (path_.empty() || file_.flush()) return;
-    if (file_.is_open() && is_regular_file(path_)) std::filesystem::remove(path_);
-    throw std::runtime_error("cannot write " + path_.string());
-  }
-
- private:
   void skip_to(int row) {
     while (written_ < row) put(absent_.data());
   }
+
+ private:
   void put(const float* values) {
-    file_.write(reinterpret_cast<const char*>(values), sizeof(float) * absent_.size());
+    if (file_) file_->write(reinterpret_cast<const char*>(values), sizeof(float) * absent_.size());
     ++written_;
   }
 
-  std::filesystem::path path_;
-  std::ofstream file_;
+  std::ostream* file_;
   std::vector<float> absent_;
   int written_ = 0;
 };
@@ -84,37 +76,38 @@ Json readout_json(const dimension::Readout& readout) {
 }  // namespace
 
 void write_embedding(const Encoder& encoder, const std::shared_ptr<const Recording>& recording,
-                     std::span<const int> starts, const std::filesystem::path& axes_path,
-                     const std::filesystem::path& coordinates_path) {
-  RowFile axes(axes_path, recording->rows, encoder.to_axes.cols()),
-      coordinates(coordinates_path, recording->rows, encoder.to_coordinates.cols());
+                     std::span<const int> starts, std::ostream* axes_file, std::ostream* coordinates_file) {
+  RowFile axes(axes_file, recording->rows, encoder.to_axes.cols()),
+      coordinates(coordinates_file, recording->rows, encoder.to_coordinates.cols());
   for (size_t first = 0; first < starts.size(); first += chunk_rows) {
     const auto some = starts.subspan(first, std::min(chunk_rows, starts.size() - first));
     const Points outputs = encoder.encode(recording, some);
     axes.write(some, verdict::affine(outputs, encoder.to_axes));
     coordinates.write(some, verdict::affine(outputs, encoder.to_coordinates));
   }
-  axes.end_at(recording->rows);
-  coordinates.end_at(recording->rows);
+  axes.skip_to(recording->rows);
+  coordinates.skip_to(recording->rows);
 }
 
-Json write_encodings(const verdict::Answer& answer, const Recording* colour, const std::filesystem::path& folder) {
-  // An earlier run's files would pass for this one's.
-  for (const char* name :
-       {"encoders.h5", "trained.npy", "embedding_x.npy", "embedding_y.npy", "coordinates_x.npy", "coordinates_y.npy"})
-    std::filesystem::remove(folder / name);
+Output::Names estimate_file_names(bool has_figures) {
+  const Output::Names data = {"estimate.json",   "encoders.h5",       "trained.npy",      "embedding_x.npy",
+                              "embedding_y.npy", "coordinates_x.npy", "coordinates_y.npy"};
+  return has_figures ? with_figures(data, {"evidence", "shared-axes", "dimension", "lags", "importance"}) : data;
+}
+
+Json write_encodings(const verdict::Answer& answer, const Recording* colour, Output& output) {
   if (answer.estimates.empty()) return nullptr;
   const verdict::Study& study = answer.study;
   const verdict::Trial& trial = study.trials[answer.consensus.typical];
   const Estimate& estimate = answer.estimates[answer.consensus.typical];
   if (!estimate.readout) return nullptr;
   const std::array<Encoder, 2> encoders = encoders_of(study, trial, estimate);
-  save_encoders(encoders, folder / "encoders.h5");
+  output.write("encoders.h5", encoders_file(encoders));
 
   std::string trained(study.pairs.x.recording->rows, '\0');
   const std::vector<int> samples = study.samples(trial);
   for (int i = 0; i < study.train_rows(trial.kind); ++i) trained[study.pairs.starts[samples[i]]] = 1;
-  write_text(folder / "trained.npy", npy_mask_preamble(trained.size()) + trained);
+  output.write("trained.npy", npy_mask_preamble(trained.size()) + trained);
 
   std::vector<int> shown;
   for (size_t i = 0; i < study.all_starts.size(); i += 1 + study.all_starts.size() / most_shown)
@@ -125,8 +118,8 @@ Json write_encodings(const verdict::Answer& answer, const Recording* colour, con
   for (const std::string view : {"x", "y"}) {
     const Encoder& own = encoders[view == "y"];
     const auto& recording = view == "x" ? study.pairs.x.recording : study.pairs.y.recording;
-    write_embedding(own, recording, study.all_starts, folder / ("embedding_" + view + ".npy"),
-                    folder / ("coordinates_" + view + ".npy"));
+    write_embedding(own, recording, study.all_starts, &output.open("embedding_" + view + ".npy"),
+                    &output.open("coordinates_" + view + ".npy"));
     const Points outputs = own.encode(recording, shown);
     drawn[view] = {{"axes", first_columns(verdict::affine(outputs, own.to_axes))},
                    {"coordinates", first_columns(verdict::affine(outputs, own.to_coordinates))}};

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/setting.hpp"
 #include "cli/command.hpp"
 
@@ -10,6 +11,10 @@ namespace infodim::cli {
 
 inline po::typed_value<std::string>* takes(const char* value_name) {
   return po::value<std::string>()->value_name(value_name);
+}
+
+inline void refuse_without(const Arguments& arguments, const char* flag, const char* needed) {
+  if (arguments.has(flag) && !arguments.has(needed)) throw BadInput(std::string("--") + flag + " needs --" + needed);
 }
 
 inline double number_flag(const Arguments& arguments, const char* name, Setting::Type type, double low, double high,
