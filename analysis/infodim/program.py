@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -33,18 +33,29 @@ def flags_of(options: dict[str, Any]) -> list[str]:
 def call(words: list[str], scratch: str, progress: bool = False) -> str:
     """Its output, in which files of the scratch folder have their bare names. Bad input raises ValueError."""
     with (
+        tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output,  # A second pipe could fill unread.
         subprocess.Popen(
-            [find_program(), *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+            [find_program(), *words],
+            stdout=output,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"INFODIM_END_WITH_PARENT": "1"},
+            encoding="utf-8",
+            errors="replace",
         ) as process,
-        ThreadPoolExecutor(1) as reader,
     ):
-        output = reader.submit("".join, process.stdout or [])  # Either pipe may fill while the other is read.
         last_line = ""
-        for line in process.stderr or []:
-            last_line = line.replace(scratch + os.sep, "")
-            if progress:
-                print(last_line, end="", file=sys.stderr)
+        try:
+            for line in process.stderr or []:
+                last_line = line.replace(scratch + os.sep, "")
+                if progress:
+                    print(last_line, end="", file=sys.stderr)
+            process.wait()
+        finally:
+            process.kill()
+            process.wait()
+        output.seek(0)
+        printed = output.read()
     if process.returncode != 0:
         error = ValueError if process.returncode == BAD_INPUT else RuntimeError
         raise error(last_line.removeprefix("infodim: ").strip())
-    return output.result().replace(scratch + os.sep, "")
+    return printed.replace(scratch + os.sep, "")
