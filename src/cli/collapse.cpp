@@ -36,7 +36,8 @@ void add_options(po::options_description& options) {
 
 Analyses from_store(const std::string& path, const Arguments& arguments, const scaling::Options& flags) {
   for (const char* flag : {"columns", "header"}) {
-    if (arguments.has(flag)) throw BadInput(fmt::format("--{} is for a table; for the store {}, use --y", flag, path));
+    if (arguments.has(flag))
+      throw BadInput(fmt::format("--{} is for a table, and {} is a store; choose its result with --y", flag, path));
   }
   const Table table = read_store(path);
   const report::FinishedStore finished(table);

@@ -282,7 +282,8 @@ NumberTable read_table(std::string_view text, const TableRequest& request) {
   for (const size_t column : columns) digits[column].check(label_of(names, column));
   if (!request.wanted.empty()) return table;
   if (request.are_samples) drop_clocks(table);
-  refuse_possible_index(table);
+  if (request.most == SIZE_MAX)
+    refuse_possible_index(table);  // Otherwise each column has a role, and is checked for it.
   return table;
 }
 

@@ -40,15 +40,23 @@ std::vector<std::string> visit_numbers(const std::string& name, size_t count,
   return array.notes;
 }
 
+const std::locale& unicode() {
+  static const std::locale locale = boost::locale::generator()("en_US.UTF-8");
+  return locale;
+}
+
+/// Bytes of another encoding stay, since they may be all that tells two labels apart.
+std::string normalised(const std::string& label, boost::locale::norm_type form) {
+  const bool is_ascii = std::ranges::all_of(label, [](unsigned char byte) { return byte < 128; });
+  return is_ascii || valid_utf8(label) != label ? label : boost::locale::normalize(label, form, unicode());
+}
+
 /// In lower case and one form of Unicode, without a final full stop, and with only the spaces that part two numbers.
 std::string plainest_spelling(const std::string& label) {
-  static const std::locale unicode = boost::locale::generator()("en_US.UTF-8");
   const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
-  // Bytes of another encoding would be dropped, and could be all that tells two labels apart.
-  const std::string folded =
-      valid_utf8(label) != label
-          ? label
-          : boost::locale::fold_case(boost::locale::normalize(label, boost::locale::norm_nfkc, unicode), unicode);
+  const std::string folded = valid_utf8(label) == label
+                                 ? boost::locale::fold_case(normalised(label, boost::locale::norm_nfkc), unicode())
+                                 : label;
   std::string plain;
   std::istringstream words(folded);
   for (std::string word; words >> word; plain += word) {
@@ -81,7 +89,9 @@ LabelColumns read_labels(const std::string& name, size_t count, Header header) {
   std::vector<Labels> columns(count);
   std::vector<std::unordered_map<std::string, int>> places(count);
   size_t cells = 0;
-  const auto add = [&](const std::string& label) {
+  const auto add = [&](const std::string& typed) {
+    const std::string label =
+        normalised(typed, boost::locale::norm_nfc);  // An accent may be stored apart from its letter.
     const size_t column = cells++ % count;
     const auto [place, is_new] = places[column].try_emplace(label, places[column].size());
     if (is_new) columns[column].names.push_back(label);

@@ -32,14 +32,14 @@ def test_strings_of_bits_are_read_as_bits():
             estimate(held, X)
 
 
-@pytest.mark.parametrize("twins", [("left", "Left"), ("far left", "far  left"), ("é", "É"), ("é", "e\u0301")])
+@pytest.mark.parametrize("twins", [("left", "Left"), ("far left", "far  left"), ("é", "É")])
 def test_labels_that_differ_by_case_or_spaces_are_refused(twins):
     with pytest.raises(ValueError, match=f"'{twins[0]}' .row 1. and '{twins[1]}' .row 3."):
         estimate(X, np.array([twins[0], "right", twins[1]] * 20), labels=True)
 
 
-def test_spaces_around_a_label_are_no_part_of_it():
-    found = estimate(X, np.array(["left", "right", " left", "right "] * 15), labels=True)
+def test_spaces_around_a_label_and_its_form_of_unicode_are_no_part_of_it():
+    found = estimate(X, np.array(["caf\u00e9", "tea", " cafe\u0301", "tea "] * 15), labels=True)
     assert found.label_entropy_bits == pytest.approx(1)
 
 

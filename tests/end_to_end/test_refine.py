@@ -44,4 +44,4 @@ def test_a_coarse_grids_peaks_cover_a_fine_grids():
 
 
 def test_a_store_is_never_overwritten():
-    assert "next.yaml" in infodim("refine", "study.h5", "-o", "study.h5", expect=2).stderr
+    assert "is an input" in infodim("refine", "study.h5", "-o", "study.h5", expect=2).stderr

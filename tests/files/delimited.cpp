@@ -71,7 +71,6 @@ TEST_CASE("what could be misread is refused, with its place") {
       {"x,y\n0110,5\n1010,2\n", "column 'x' may hold strings of digits, such as '0110' on line 2"},
       {"1011\n110\n11\n1001\n", "strings of digits"},
       {"0212\n2101\n1120\n", "strings of digits"},
-      {"t,x\n0,5\n1,3\n2,2\n", "column 't' may count the rows"},
       {"12%,1\n13%,2\n", "holds '12%'"},
       {std::string("8\0,\0", 4), "UTF-8"},
       {"", "no rows"},
@@ -140,6 +139,10 @@ TEST_CASE("a column that counts or times samples is left out unless it is chosen
   for (int row = 0; row < 12; ++row) text += fmt::format("{},{}\n", step * row, rates.emplace_back(row * row % 7));
   CHECK((read_table(text, {.are_samples = true}).values == rates) == is_left_out);
   CHECK(read_table(text, {.wanted = {"1-2"}, .are_samples = true}).values.size() == 24);
+}
+
+TEST_CASE("in a table of counts, a first column that may be an index is refused") {
+  CHECK_THROWS_WITH(read_table("t,x\n0,5\n1,3\n2,2\n"), ContainsSubstring("column 't' may count the rows"));
 }
 
 TEST_CASE("an unnamed column that is filled only late is read") {
