@@ -1,6 +1,7 @@
 // Tells strings of digits, such as shots of qubits, from the numbers that they look like.
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <span>
 #include <string>
