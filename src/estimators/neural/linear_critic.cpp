@@ -7,7 +7,7 @@
 namespace infodim {
 namespace {
 
-constexpr int most_rank = 32, most_bent_columns = 256;
+constexpr int most_rank = 64, most_bent_columns = 256;
 
 LayerWeights layer_of(const Points& weights, const Points& bias) {
   return {static_cast<int>(weights.rows()),
