@@ -26,7 +26,7 @@ Baselines baselines_of(const Study& study) {
       return first == second;
     });
   };
-  if (!pairs.z && (found.cca ? found.cca->saturated : repeats())) {
+  if (pairs.given.empty() && (found.cca ? found.cca->saturated : repeats())) {
     found.are_linked = !x.is_discrete(pairs.starts) || !y.is_discrete(pairs.starts);
   }
   const int rows = std::min(std::sqrt(most_operations / columns), 5000.0);

@@ -30,7 +30,7 @@ class Scrutineer {
           "The views are time series, and shuffling them makes any two look dependent. Run again without "
           "--independent-rows.");
     }
-    const bool has_labels = study_.pairs.y.recording->are_categories, has_given = study_.pairs.z.has_value();
+    const bool has_labels = study_.pairs.y.recording->are_categories;
     if (is_dependent && !has_labels) check_twins();
     if (is_dependent && !at_ceiling) {
       check_samples("filler", filler_samples(study_.pairs), "hold one and the same pair, as padding does");
@@ -39,7 +39,8 @@ class Scrutineer {
                       "stand out in both views at once, as a common artefact does");
     }
     if (!at_ceiling && !is_overturned_ && !study_.settings.independent_rows) check_drift(is_dependent);
-    if (!at_ceiling && !is_overturned_ && !has_given) check_null(is_dependent);
+    if (!at_ceiling && !is_overturned_ && study_.null_shifts()) check_null(is_dependent);
+    if (is_dependent && !at_ceiling && !is_overturned_ && !study_.null_shifts()) check_mean_response();
     if (is_dependent && !at_ceiling && !is_overturned_) check_growth();
     if (!caveats_.empty() && !is_overturned_)
       found_.advice += fmt::format(" But {}; see the notes.", fmt::join(caveats_, ", and "));
@@ -114,7 +115,7 @@ class Scrutineer {
                              ? "--detrend has not removed all of it; take a steadier stretch, or record for longer"
                              : "Pass --detrend to remove it";
     // With something given, a shift would undo the dependence on that too.
-    const bool can_test = is_dependent && !study_.pairs.z;
+    const bool can_test = is_dependent && study_.pairs.given.empty();
     if (!can_test && drift > 0.2)
       study_.notes.push_back(fmt::format("Both views drift, which can hide a dependence or mimic one. {}.", remedy));
     if (!can_test || std::log2(1 + drift) < worth_a_note * (bits_ - null_bits_)) return;
@@ -126,6 +127,25 @@ class Scrutineer {
         fmt::format("Both views drift, and any two that do look dependent: {} remain when Y is shifted by {} rows. {}.",
                     left(*shifted), size_t{1} * shift * study_.pairs.size() / study_.timeline.units(), remedy),
         share, "a part of it is drift");
+  }
+
+  Control without_mean_response() {
+    Pairs pairs = study_.pairs;
+    remove_mean_response(pairs);
+    const Control without = *control("mean_response", std::move(pairs));
+    scrutiny_.beyond_bits = without.bits;
+    return without;
+  }
+
+  /// For a null that exchanges single samples, and so takes what is locked to the trial for a dependence.
+  void check_mean_response() {
+    if (!study_.timeline.has_trials() || study_.settings.remove_mean_response || study_.choices.chain_rule) return;
+    const Control without = without_mean_response();
+    if (without.bits + without.error_bits > (1 - worth_a_note) * bits_) return;
+    report(fmt::format("Both views follow the time in the trial: beyond their mean responses, {} remain. Pass "
+                       "--remove-mean-response to study those alone.",
+                       left(without)),
+           1 - without.bits / bits_, "the estimate includes what is locked to the trial");
   }
 
   void check_null(bool is_dependent) {
@@ -145,10 +165,7 @@ class Scrutineer {
     scrutiny_.beyond_bits = bits_ - null.mean;
     std::string beyond = fmt::format("{:.2f} bits lie beyond that", scrutiny_.beyond_bits);
     if (is_dependent && !study_.choices.chain_rule) {
-      Pairs pairs = study_.pairs;
-      remove_mean_response(pairs);
-      const Control without = *control("mean_response", std::move(pairs));
-      scrutiny_.beyond_bits = without.bits;
+      const Control without = without_mean_response();
       beyond = fmt::format("{:.2f} ± {:.2f} bits lie beyond the mean response", without.bits, without.error_bits);
     }
     report(fmt::format("{:.2f} of the {:.2f} bits are locked to the trial: they remain when Y comes from another. {}; "

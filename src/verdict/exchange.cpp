@@ -1,6 +1,7 @@
 #include "verdict/exchange.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "base/linear_algebra.hpp"
@@ -28,9 +29,9 @@ size_t sort_and_cut(const RowMajor<float>& values, std::span<int> cell) {
 
 }  // namespace
 
-void exchange_among_alike(const Side& z, std::span<int> starts, Random& random) {
+void exchange_among_alike(const Pairs& pairs, std::span<int> starts, Random& random) {
   const std::vector<int> before(starts.begin(), starts.end());
-  const View view = z.view(before);
+  const View view = pairs.with_given({.rows = static_cast<int>(before.size())}, before);
   const Standardiser standardiser(column_moments(view, {0, view.rows}));
   RowMajor<float> values(view.rows, view.width);
   for (int row = 0; row < view.rows; ++row) {
@@ -49,6 +50,24 @@ void exchange_among_alike(const Side& z, std::span<int> starts, Random& random) 
     random.shuffle(cell);
     for (size_t i = 0; i < cell.size(); ++i) starts[cell[i]] = before[cell[(i + 1) % cell.size()]];
   }
+}
+
+std::vector<int> partners_in_condition(const Pairs& pairs, double share) {
+  std::map<int, std::vector<Rows>> repeats;
+  for (int sample = 0; sample < pairs.size(); ++sample) {
+    std::vector<Rows>& trials = repeats[pairs.conditions[pairs.trials[sample]]];
+    if (sample == 0 || pairs.trials[sample] != pairs.trials[sample - 1]) trials.push_back({sample, 0});
+    ++trials.back().count;
+  }
+  std::vector<int> partners(pairs.size());
+  for (const auto& [condition, trials] : repeats) {
+    const size_t shift = 1 + static_cast<size_t>(share * (trials.size() - 1));
+    for (size_t trial = 0; trial < trials.size(); ++trial) {
+      const Rows own = trials[trial], other = trials[(trial + shift) % trials.size()];
+      for (int i = 0; i < own.count; ++i) partners[own.first + i] = other.first + i % other.count;
+    }
+  }
+  return partners;
 }
 
 }  // namespace infodim::verdict

@@ -10,6 +10,10 @@
 namespace infodim::verdict {
 
 /// Permutes the samples' starts, which are in random order, within small cells of Z's values.
-void exchange_among_alike(const Side& z, std::span<int> starts, Random& random);
+void exchange_among_alike(const Pairs& pairs, std::span<int> starts, Random& random);
+
+/// For each sample, the one at its place in another trial of its condition, which lies that share of the way round
+/// them.
+std::vector<int> partners_in_condition(const Pairs& pairs, double share);
 
 }  // namespace infodim::verdict

@@ -26,7 +26,7 @@ Spread spread_of(const Study& study, std::span<const Estimate> estimates, Kind k
 double p_value(const Study& study, const Spread& real, const Spread& null) {
   const double count = null.values.size(), excess = real.mean - std::max(null.mean, 0.0);
   // Exchanged rows lose their order in time, and so may scatter less than the real ones do.
-  const double error = std::max({null.deviation, study.pairs.z ? real.deviation : 0, 1e-6}) *
+  const double error = std::max({null.deviation, study.pairs.given.empty() ? 0 : real.deviation, 1e-6}) *
                        std::sqrt(1 / independent_folds + 1 / count);
   const double single = cdf(complement(boost::math::students_t(count - 1), excess / error));
   return std::clamp(study.choices.comparisons * single, least_p_value, 1.0);
@@ -52,7 +52,7 @@ std::string without_dependence(const Study& study, const Judgement& found) {
     return "No dependence shows beyond the null, but the rows look sorted, which hides it. If they are independent "
            "samples, run again with --independent-rows.";
   }
-  if (!study.pairs.z && found.null_bits.mean > 0.1 && found.null_bits.mean > found.null_bits.deviation) {
+  if (study.null_shifts() && found.null_bits.mean > 0.1 && found.null_bits.mean > found.null_bits.deviation) {
     return "Y tells as much about X when it is shifted in time, as a common rhythm, trend or stimulus makes it do. "
            "Remove that, or record for longer.";
   }
@@ -102,10 +102,14 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
   found.half_bits = held_out(Kind::half);
   found.quarter_bits = held_out(Kind::quarter);
   found.error_bits = real.deviation / std::sqrt(independent_folds);
+  if (study.choices.chain_rule) {
+    const auto of_fit = [](const Estimate& one) { return number(one.observables, fit_error); };
+    found.error_bits = std::hypot(found.error_bits, spread_of(study, estimates, Kind::real, of_fit).mean);
+  }
   found.p_value = p_value(study, real, found.null_bits);
   found.ceiling_bits = estimates[0].test_ceiling_bits;
 
-  if (study.pairs.z && found.ceiling_bits < ceiling_margin_bits) {
+  if (!study.pairs.given.empty() && found.ceiling_bits < ceiling_margin_bits) {
     return conclude("at_ceiling",
                     "What is given tells so much about X that a critic can show nothing beyond it. More held-out rows "
                     "and a larger eval_batch raise the ceiling.");

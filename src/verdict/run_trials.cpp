@@ -15,7 +15,7 @@ struct Job {
   double cost_of_one() const { return study->train_rows(trials[0].kind) * (trials[0].kind == Kind::null ? 0.5 : 1); }
 
   void run(const Device& device, const std::function<void()>& ended) const {
-    const bool is_plain = !study->choices.is_control && !study->pairs.z;
+    const bool is_plain = !study->choices.is_control && study->pairs.given.empty();
     const auto keeps_weights = [&](size_t i) { return is_plain && &trials[i] < study->trials.data() + folds; };
     const Receiver receive = [&](size_t i, Estimate estimate, const std::exception_ptr& failure) {
       if (failure) std::rethrow_exception(failure);
@@ -25,11 +25,15 @@ struct Job {
     };
     if (study->choices.chain_rule) {
       const ChainRuleEstimate found = estimate_on_split(study->dataset(trials[0]), device);
-      return receive(0, {.mi_bits = found.mi_bits, .mi_test_bits = found.mi_test_bits}, nullptr);
+      return receive(0,
+                     {.mi_bits = found.mi_bits,
+                      .mi_test_bits = found.mi_test_bits,
+                      .observables = {{fit_error, found.mi_error_bits}}},
+                     nullptr);
     }
     const Pairs& pairs = study->pairs;
     const int rows = study->train_rows(trials[0].kind);
-    const Shape shape{rows + study->held_out, pairs.x.width(), pairs.y.width() + (pairs.z ? pairs.z->width() : 0)};
+    const Shape shape{rows + study->held_out, pairs.x.width(), pairs.y.width() + pairs.given_width()};
     estimate_each({shape, rows, study->architecture, study->training(trials[0].kind)},
                   {.count = trials.size(),
                    .draw = [&](size_t i) { return study->dataset(trials[i]); },
@@ -62,6 +66,7 @@ void subtract(const Study& baseline, std::span<const Estimate> alone, const Tria
   joint = {.mi_bits = joint.mi_bits - bits / count,
            .mi_test_bits = joint.mi_test_bits - test_bits / count,
            .test_ceiling_bits = joint.test_ceiling_bits - test_bits / count,
+           .observables = joint.observables,
            .is_linear = joint.is_linear};
 }
 
@@ -74,7 +79,7 @@ std::vector<std::vector<Estimate>> Trainer::run(std::span<const Study> studies) 
   for (size_t i = 0; i < studies.size(); ++i) {
     const bool batched = device.gpu && !studies[i].choices.chain_rule;
     add_jobs(studies[i], batched, estimates[i], jobs);
-    if (!studies[i].pairs.z) continue;
+    if (studies[i].pairs.given.empty()) continue;
     Study& baseline = baselines.emplace(i, studies[i].baseline()).first->second;
     baseline.choices.is_control = true;
     add_jobs(baseline, batched, alone[i], jobs);

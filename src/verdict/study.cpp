@@ -21,13 +21,6 @@ Key origin(const Choices& choices, const Trial& trial) {
       {{"source", "estimate"}, {"seed", choices.seed}, {"fold", 1.0 * trial.fold}, {"repeat", 1.0 * trial.repeat}});
 }
 
-View beside(const View& left, const View& right) {
-  return {.rows = left.rows, .width = left.width + right.width, .formed = [=](size_t row, float* to) {
-            left.read(row, to);
-            right.read(row, to + left.width);
-          }};
-}
-
 /// So many of them, evenly spread.
 std::vector<int> thinned(const std::vector<int>& samples, size_t count) {
   std::vector<int> kept(count);
@@ -44,8 +37,8 @@ Study::Study(Prepared prepared, const Choices& choices) : Prepared(std::move(pre
   const bool is_film = pairs.are_frames() && pairs.x.recording == pairs.y.recording;
   Values settings = choices.settings;
   if (is_film) settings.insert({{"siamese", "true"}, {"layer_norm", "true"}});
-  if (!pairs.are_frames()) settings.insert({"linear", "true"});
-  if (pairs.z) settings["siamese"] = "false";
+  settings.insert({"linear", "true"});
+  if (!pairs.given.empty()) settings["siamese"] = "false";
   architecture = Architecture::declared().read(settings);
   architecture.check(pairs.x.width(), pairs.y.width());
   if (pairs.size() < fewest_samples) return;
@@ -64,14 +57,15 @@ Study::Study(Prepared prepared, const Choices& choices) : Prepared(std::move(pre
 
 void Study::check_discrete() const {
   int columns = 0;
-  for (const Side* side : {&pairs.x, &pairs.y, pairs.z ? &*pairs.z : nullptr}) {
-    if (!side) continue;
-    const std::optional<Levels> levels = levels_of(side->view(pairs.starts));
+  std::vector sides = {pairs.x, pairs.y};
+  sides.insert(sides.end(), pairs.given.begin(), pairs.given.end());
+  for (const Side& side : sides) {
+    const std::optional<Levels> levels = levels_of(side.view(pairs.starts));
     if (!levels) {
       throw BadInput(
           fmt::format("{}: a column takes more than {} values, and --method chain_rule needs discrete data; bin them, "
                       "or use --method neural",
-                      side->recording->name, most_levels));
+                      side.recording->name, most_levels));
     }
     columns += coded_width(*levels);
   }
@@ -170,22 +164,26 @@ Dataset Study::dataset(const Trial& trial, std::array<ColumnMoments, 2>* moments
 
   // Shifts are spread from a tenth to nine tenths of the way round.
   const double place = (trial.repeat * folds + trial.fold + random.uniform()) / (folds * shifts);
-  const std::vector<int> partners = timeline.shifted(
-      is_null && !pairs.z ? static_cast<int>(timeline.units() * (0.1 + 0.8 * place)) : choices.control_shift);
+  const double share = 0.1 + 0.8 * place;
+  const bool is_shifted = is_null && null_shifts();
+  const std::vector<int> partners =
+      is_shifted && !pairs.given.empty()
+          ? partners_in_condition(pairs, share)
+          : timeline.shifted(is_shifted ? static_cast<int>(timeline.units() * share) : choices.control_shift);
   std::vector<int> x_starts, y_starts;
   for (const int sample : samples) {
     x_starts.push_back(pairs.starts[sample]);
     y_starts.push_back(pairs.starts[partners[sample]]);
   }
-  if (is_null && pairs.z) {
-    exchange_among_alike(*pairs.z, std::span(y_starts).first(rows), random);
-    exchange_among_alike(*pairs.z, std::span(y_starts).last(held_out), random);
+  if (is_null && !is_shifted) {
+    exchange_among_alike(pairs, std::span(y_starts).first(rows), random);
+    exchange_among_alike(pairs, std::span(y_starts).last(held_out), random);
   }
 
   const auto [x, y] = sides(trial);
   Dataset data{x.view(x_starts),  y.view(y_starts),           rows, origin(choices, trial), {},
                geometry_of(x, y), timeline.stretches(samples)};
-  if (pairs.z) data.y = beside(data.y, pairs.z->view(x_starts));
+  data.y = pairs.with_given(std::move(data.y), x_starts);
   for (View* view : {&data.x, &data.y}) {
     if (choices.chain_rule) *view = coded(*view, *levels_of(*view));
   }
@@ -196,8 +194,7 @@ Dataset Study::dataset(const Trial& trial, std::array<ColumnMoments, 2>* moments
 
 Study Study::baseline() const {
   Study alone = *this;
-  if (pairs.z) alone.pairs.y = *pairs.z;
-  alone.pairs.z.reset();
+  alone.pairs.y.columns.clear();
   std::erase_if(alone.trials, [](const Trial& trial) { return trial.kind == Kind::null; });
   return alone;
 }

@@ -11,6 +11,9 @@ namespace infodim::verdict {
 
 inline constexpr int folds = 5, fewest_samples = 100;
 
+/// The observable in which a trial of the chain rule gives the error that other splits would share, in bits.
+inline constexpr const char* fit_error = "fit_error_bits";
+
 struct Choices {
   bool chain_rule = false;
   bool random_split = false;
@@ -46,6 +49,10 @@ class Study : public Prepared {
 
   int train_rows(Kind kind) const {
     return kind == Kind::half ? train_rows_ / 2 : kind == Kind::quarter ? train_rows_ / 4 : train_rows_;
+  }
+  /// Whether the null moves Y in time, and so keeps what is locked to the trial. Otherwise it exchanges single samples.
+  bool null_shifts() const {
+    return pairs.given.empty() || (pairs.given.size() == 1 && !pairs.conditions.empty() && timeline.has_trials());
   }
   Training training(Kind kind) const;
   std::array<Side, 2> sides(const Trial& trial) const;

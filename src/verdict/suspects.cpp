@@ -1,11 +1,10 @@
 #include "verdict/suspects.hpp"
 
 #include <cmath>
-#include <string_view>
-#include <unordered_map>
 
 #include "base/interrupt.hpp"
 #include "base/linear_algebra.hpp"
+#include "data/recordings/kinds.hpp"
 #include "data/standardise.hpp"
 #include "kernels/cpu/doubles.hpp"
 
@@ -90,29 +89,15 @@ double common_drift(const Pairs& pairs) {
 }
 
 OddSamples filler_samples(const Pairs& pairs) {
-  constexpr size_t fewest_kinds = 20;  // Among fewer, one pair is bound to be common.
-  std::array<std::vector<size_t>, 2> hashes;
-  for (const int side : {0, 1}) {
-    const Side& own = side == 0 ? pairs.x : pairs.y;
-    std::vector<float> values(own.width());
-    for (const int start : pairs.starts) {
-      own.read(start, values.data());
-      hashes[side].push_back(
-          std::hash<std::string_view>()({reinterpret_cast<const char*>(values.data()), sizeof(float) * values.size()}));
-    }
-    std::vector<size_t> sorted = hashes[side];
-    std::ranges::sort(sorted);
-    if (sorted.size() - std::ranges::unique(sorted).size() < fewest_kinds) return {};
-  }
-  std::unordered_map<size_t, int> counts;
-  int commonest = 0;
-  for (int sample = 0, most = 0; sample < pairs.size(); ++sample) {
-    const int count = ++counts[3 * hashes[0][sample] + hashes[1][sample]];
-    if (count > most) std::tie(most, commonest) = std::pair(count, sample);
-  }
+  constexpr int fewest_kinds = 20;  // Among fewer, one pair is bound to be common.
+  const std::array values = {kinds_of(pairs.x.view(pairs.starts)), kinds_of(pairs.y.view(pairs.starts))};
+  if (std::min(values[0].size(), values[1].size()) < fewest_kinds) return {};
+  const Kinds both = crossed(values[0], values[1]);
+  const auto commonest = std::ranges::max_element(both.of, {}, [&](int kind) { return both.counts[kind]; });
   std::array<std::vector<bool>, 2> odd;
   for (const int side : {0, 1}) {
-    for (const size_t hash : hashes[side]) odd[side].push_back(hash == hashes[side][commonest]);
+    const std::vector<int>& kinds = values[side].of;
+    for (const int kind : kinds) odd[side].push_back(kind == kinds[commonest - both.of.begin()]);
   }
   return odd_samples(odd, 1);
 }

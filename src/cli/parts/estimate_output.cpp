@@ -55,7 +55,7 @@ Json questions_json(const verdict::Answer& answer) {
   return {{"inputs",
            {{"x", pairs.x.recording->name},
             {"y", pairs.y.recording->name},
-            {"given", pairs.z ? Json(pairs.z->recording->name) : Json()}}},
+            {"given", pairs.given.empty() ? Json() : Json(pairs.given[0].recording->name)}}},
           {"linear_trials",
            std::ranges::count_if(std::span(answer.estimates).first(answer.judgement.mi_test_bits.values.size()),
                                  &Estimate::is_linear)},
@@ -164,8 +164,8 @@ std::string estimate_text(const verdict::Answer& answer) {
   const auto shown = [](double value) { return std::isnan(value) ? "none" : fmt::format("{:.2f}", value); };
   line("samples", fmt::format("{} pairs, of {} and {} features", study.pairs.size(), study.pairs.x.width(),
                               study.pairs.y.width()));
-  if (study.pairs.z)
-    line("given", study.pairs.z->recording->name + (study.settings.given_path.empty() ? ", its past" : ""));
+  for (const Side& side : study.pairs.given)
+    line("given", side.recording->name + (side.recording == study.pairs.y.recording ? ", its past" : ""));
   for (const auto& [lag, bits, error] : answer.scan)
     line(lag == answer.scan[0].lag ? "lags" : "",
          fmt::format("{:>4}  {:6.3f} ± {:.3f}{}", lag, bits, error,

@@ -77,7 +77,7 @@ void add_question_flags(po::options_description& options) {
       ("split", takes("blocks|random"), "how rows are held out; random leaks if they are correlated")           //
       ("drop-incomplete", "leave samples with an empty, NA, nan or inf cell out of both views")                 //
       ("detrend", "remove each column's slow drift first")                                                      //
-      ("remove-mean-response", "subtract the mean over trials from each trial first")                           //
+      ("remove-mean-response", "subtract the mean over trials, of each --given stimulus")                       //
       ("extremes", takes("tame|keep"), "values far from the rest of their column are drawn in, unless kept")    //
       ("transpose", takes("x|y|both"), "for files whose columns are the samples")                               //
       ("images", "three axes are samples x height x width, not trials x time x channels")                       //
@@ -101,7 +101,7 @@ verdict::Question question_of(const Arguments& arguments) {
   if (arguments.files.size() == 1 && pairing.views == Views::automatic &&
       !std::filesystem::is_directory(arguments.files[0]))
     throw BadInput("give a second file for Y, or cut this one with --views past-future, halves, diagonal or rows");
-  for (const char* flag : {"given", "labels", "views"}) {
+  for (const char* flag : {"labels", "views"}) {
     if (pairing.transfer && arguments.has(flag))
       throw BadInput(fmt::format("--transfer does not go with --{}; leave one out", flag));
   }

@@ -5,8 +5,8 @@
 
 namespace infodim {
 
-/// Returns how many it dropped. Continuous data keep one of each pair, unless that makes up a twentieth of all, as
-/// silence may. Discrete data repeat by chance, and lose only the repeats that chance cannot explain.
+/// Returns how many it dropped. A pair that chance cannot repeat is kept once. All others, such as silent bins, are
+/// thinned only by as much as the data were copied, so that the distribution stays as it is.
 int drop_copies(Pairs& pairs);
 
 }  // namespace infodim

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <boost/container_hash/hash.hpp>
 #include <cmath>
 #include <map>
 #include <numeric>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "data/recordings/kinds.hpp"
 #include "data/recordings/levels.hpp"
 #include "files/array.hpp"
 
@@ -99,6 +101,25 @@ Side whole(const std::shared_ptr<const Recording>& recording) {
   return side;
 }
 
+/// Trials are of one condition if Z takes the same course in them. Empty unless nearly all are repeated often.
+std::vector<int> conditions_of(const Side& z, std::vector<int> firsts) {
+  std::vector<int> rows(z.recording->rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  const Kinds values = kinds_of(whole(z.recording).view(rows));
+  firsts.push_back(z.recording->rows);
+  std::vector<size_t> courses(firsts.size() - 1);
+  for (size_t trial = 0; trial < courses.size(); ++trial) {
+    // Only the changes count, so that the trials of one stimulus may differ in length.
+    for (int first = firsts[trial], row = first; row < firsts[trial + 1]; ++row) {
+      if (row == first || values.of[row] != values.of[row - 1])
+        boost::hash_combine(courses[trial], std::pair(row - first, values.of[row]));
+    }
+  }
+  const Kinds found = kinds_of(courses);
+  const auto is_rare = [&](int kind) { return found.counts[kind] < fewest_repeats; };
+  return 10 * std::ranges::count_if(found.of, is_rare) > std::ssize(courses) ? std::vector<int>() : found.of;
+}
+
 }  // namespace
 
 const Declarations<Pairing>& Pairing::declared() {
@@ -160,6 +181,22 @@ std::string Side::name_columns(const std::vector<int>& chosen) const {
                      chosen.size() > labels.size() ? fmt::format(" and {} more", chosen.size() - labels.size()) : "");
 }
 
+View Pairs::with_given(View view, const std::vector<int>& rows) const {
+  for (const Side& side : given) {
+    view = {.rows = view.rows,
+            .width = view.width + side.width(),
+            .formed = [left = view, right = side.view(rows)](size_t row, float* to) {
+              if (left.width > 0) left.read(row, to);
+              right.read(row, to + left.width);
+            }};
+  }
+  return view;
+}
+
+int Pairs::given_width() const {
+  return std::transform_reduce(given.begin(), given.end(), 0, std::plus(), std::mem_fn(&Side::width));
+}
+
 void Pairs::keep(std::span<const int> samples) {
   for (std::vector<int>* list : {&starts, &trials}) {
     if (list->empty()) continue;
@@ -172,11 +209,14 @@ void Pairs::keep(std::span<const int> samples) {
 void Pairs::replace_recordings(
     const std::function<std::shared_ptr<const Recording>(const std::shared_ptr<const Recording>&)>& replacement) {
   std::map<std::shared_ptr<const Recording>, std::shared_ptr<const Recording>> replaced;
-  for (Side* side : {&x, &y, z ? &*z : nullptr}) {
-    if (!side || side->recording->are_categories) continue;
-    if (!replaced.contains(side->recording)) replaced[side->recording] = replacement(side->recording);
-    side->recording = replaced[side->recording];
-  }
+  const auto replace = [&](Side& side) {
+    if (side.recording->are_categories) return;
+    if (!replaced.contains(side.recording)) replaced[side.recording] = replacement(side.recording);
+    side.recording = replaced[side.recording];
+  };
+  replace(x);
+  replace(y);
+  std::ranges::for_each(given, replace);
 }
 
 std::array<Side, 2> Pairs::sides(Key key) const {
@@ -197,14 +237,18 @@ Geometry geometry_of(const Side& x, const Side& y) {
 
 void Pairs::find_samples(int trial_length) {
   const std::vector<int>& firsts = trial_firsts = trial_starts_of(*x.recording, *y.recording, trial_length);
-  const auto is_complete = [](const Side& side, int start) {
-    const auto first = side.recording->incomplete.begin() + start + side.offset;
-    return std::find(first, first + side.window, true) == first + side.window;
+  std::vector<Side> all = given;
+  all.insert(all.end(), {x, y});
+  const auto is_complete = [&](int start) {
+    return std::ranges::all_of(all, [&](const Side& side) {
+      const auto first = side.recording->incomplete.begin() + start + side.offset;
+      return std::find(first, first + side.window, true) == first + side.window;
+    });
   };
   for (size_t trial = 0; trial < std::max<size_t>(firsts.size(), 1); ++trial) {
     const int end = trial + 1 < firsts.size() ? firsts[trial + 1] : x.recording->rows;
     for (int start = firsts.empty() ? 0 : firsts[trial]; start + span() <= end; ++start) {
-      if (!is_complete(x, start) || !is_complete(y, start) || (z && !is_complete(*z, start))) {
+      if (!is_complete(start)) {
         ++incomplete;
         continue;
       }
@@ -257,8 +301,8 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
     throw BadInput("split and reduce need one file of lattices");
   if (y) check_alignment(*x, *pairs.y.recording);
   if (z) {
-    pairs.z = whole(by_row(z, *x, pairing.trial_length));
-    check_alignment(*x, *pairs.z->recording);
+    pairs.given = {whole(by_row(z, *x, pairing.trial_length))};
+    check_alignment(*x, *pairs.given[0].recording);
   }
 
   if (y || in_time) {
@@ -268,9 +312,10 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
     pairs.y.window = pairing.transfer || pairs.y.recording->are_categories ? 1 : window;
     pairs.x.offset = std::max(-pairing.y_lag, 0);
     pairs.y.offset = in_time ? window - 1 + pairing.lag : std::max(pairing.y_lag, 0);
-    // What is given spans the rows of both views, since it could drive either from any of them.
-    if (z && pairs.z->recording->rows == z->rows) pairs.z->window = pairs.span();
-    if (pairing.transfer) pairs.z = {pairs.y.recording, pairs.y.columns, pairing.lag - 1, window};
+    // What is given spans the rows of both views, since it could drive either from any of them. A transfer takes only
+    // its past: its present may follow from X's past and Y's present together, and would then link the two.
+    if (z && pairs.given[0].recording->rows == z->rows) pairs.given[0].window = pairs.span() - pairing.transfer;
+    if (pairing.transfer) pairs.given.push_back({pairs.y.recording, pairs.y.columns, pairing.lag - 1, window});
   } else if (pairing.views == Views::halves) {
     if (x->width < 2) throw BadInput(x->name + " has one column, which has no halves; choose the views past-future");
     pairs.are_halves = true;
@@ -283,6 +328,7 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
   }
 
   pairs.find_samples(pairing.trial_length);
+  if (z) pairs.conditions = conditions_of(pairs.given[0], pairs.trial_firsts);
   return pairs;
 }
 

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <memory>
-#include <optional>
 #include <span>
 
 #include "base/setting.hpp"
@@ -24,7 +23,7 @@ struct Pairing {
   lattice::Reduce reduce = lattice::Reduce::none;
 
   int y_lag = 0;          ///< Between two recordings: the rows by which Y follows X.
-  bool transfer = false;  ///< X's past against Y's present, given Y's past. Not a setting.
+  bool transfer = false;  ///< X's past against Y's present, given the pasts of Y and Z. Not a setting.
 
   static const Declarations<Pairing>& declared();
 };
@@ -58,12 +57,17 @@ struct Pairs {
   bool are_halves = false;
   int incomplete = 0;             ///< Samples that were dropped for a missing value.
   std::vector<int> trial_firsts;  ///< The first row of each trial.
-  std::optional<Side> z;          ///< What is given.
+  std::vector<Side> given;        ///< Z first, if there is one.
+  std::vector<int> conditions;    ///< Of each trial, if Z sorts the trials into repeated ones, as stimuli do.
 
   int size() const { return static_cast<int>(starts.size()); }
   /// The rows that a sample spans.
   int span() const { return std::max(x.offset + x.window, y.offset + y.window); }
   bool are_frames() const { return x.recording->image_height > 0 && x.columns.size() == x.recording->width; }
+
+  /// Of the samples that begin at these rows: the view, with what is given beside it.
+  View with_given(View view, const std::vector<int>& rows) const;
+  int given_width() const;
 
   /// Sets the starts and the trials from the sides. Throws BadInput if no sample is whole.
   void find_samples(int trial_length);
@@ -84,6 +88,9 @@ std::shared_ptr<const Recording> by_row(const std::shared_ptr<const Recording>& 
                                         int trial_length);
 
 Geometry geometry_of(const Side& x, const Side& y);
+
+/// Of the trials, or of those of one condition, from which a mean response is taken.
+inline constexpr int fewest_repeats = 5;
 
 /// `y` and `z` may be null. Either may hold a label for each trial. Throws BadInput if the recordings do not go
 /// together, or with the views.

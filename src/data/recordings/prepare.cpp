@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "data/recordings/copies.hpp"
 #include "data/recordings/extremes.hpp"
+#include "data/recordings/kinds.hpp"
 #include "data/recordings/trends.hpp"
 #include "files/labels.hpp"
 
@@ -99,6 +100,18 @@ void note_order(const Timeline& timeline, bool is_called_independent, std::vecto
   }
 }
 
+/// No critic could learn a category's response from the few trials that are too few to average.
+void check_repeats(const Pairs& pairs) {
+  if (pairs.given.empty() || !pairs.conditions.empty() || !pairs.given[0].recording->are_categories) return;
+  const Kinds categories = kinds_of(pairs.given[0].view(pairs.starts));
+  for (size_t i = 1; i < pairs.trials.size(); ++i) {
+    if (pairs.trials[i] == pairs.trials[i - 1] && categories.of[i] != categories.of[i - 1]) return;
+  }
+  throw BadInput(fmt::format(
+      "{}: its {} categories have {} trials in all, and a mean response needs {} of each; leave out the rare ones",
+      pairs.given[0].recording->name, categories.size(), pairs.trial_firsts.size(), fewest_repeats));
+}
+
 Prepared prepare(const RecordingSettings& settings, Pairs pairs, Key order, std::vector<std::string> notes) {
   if (settings.N > 0) keep_first(settings.N, pairs);
   std::vector<int> all_starts = pairs.starts;
@@ -111,7 +124,10 @@ Prepared prepare(const RecordingSettings& settings, Pairs pairs, Key order, std:
     notes.push_back(pairs.y.recording->name +
                     " holds a few whole numbers. If they name categories, pass --labels, which finds more.");
   auto fences = handle_extremes(settings.tame_extremes, pairs, notes);
-  if (settings.remove_mean_response) remove_mean_response(pairs);
+  if (settings.remove_mean_response) {
+    remove_mean_response(pairs);
+    check_repeats(pairs);
+  }
   if (settings.detrend) detrend(pairs);
 
   Timeline timeline(pairs, false);

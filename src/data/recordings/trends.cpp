@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "base/linear_algebra.hpp"
+#include "data/recordings/kinds.hpp"
 
 namespace infodim {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using Row = Eigen::Array<double, 1, Eigen::Dynamic>;
 using Table = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-constexpr int most_pieces = 20, fewest_rows_in_a_piece = 40, fewest_trials = 5;
+constexpr int most_pieces = 20, fewest_rows_in_a_piece = 40;
 
 /// The rows that the samples reach, in a copy of a recording.
 class Editor {
@@ -114,24 +115,36 @@ void detrend(Pairs& pairs) {
 
 void remove_mean_response(Pairs& pairs) {
   const std::vector<int>& firsts = pairs.trial_firsts;
-  if (firsts.size() < fewest_trials) {
+  if (firsts.size() < fewest_repeats) {
     throw BadInput(
         fmt::format("{}: a mean response needs {} trials or more, and it has {}; pass --trial-length ROWS, or give "
                     "trials × time × channels",
-                    pairs.x.recording->name, fewest_trials, firsts.size()));
+                    pairs.x.recording->name, fewest_repeats, firsts.size()));
   }
-  const auto place_of = [&](int row) { return row - std::ranges::upper_bound(firsts, row)[-1]; };
+  const int rows = pairs.x.recording->rows;
+  Recording clock{.name = "the time in the trial", .rows = rows, .width = 1, .incomplete = std::vector<bool>(rows)};
+  std::vector<size_t> codes;
+  for (int row = 0; row < rows; ++row) {
+    const size_t trial = std::ranges::upper_bound(firsts, row) - firsts.begin() - 1, place = row - firsts[trial];
+    clock.values.push_back(static_cast<float>(place));
+    codes.push_back(place * firsts.size() + (pairs.conditions.empty() ? 0 : pairs.conditions[trial]));
+  }
+  const Kinds cells = kinds_of(codes);
+  const std::vector<Side> given = pairs.given;
   edit(pairs, [&](Editor& editor) {
-    int length = 0;
-    for (int row = 0; row < editor.end(); ++row) length = std::max(length, place_of(row) + 1);
-    Table sums = Table::Zero(length, editor.width());
-    std::vector<int> counts(length);
+    Table sums = Table::Zero(cells.size(), editor.width());
+    std::vector<int> counts(cells.size());
     editor.for_each_row([&](int row, const Row& values) {
-      sums.row(place_of(row)) += values;
-      ++counts[place_of(row)];
+      sums.row(cells.of[row]) += values;
+      ++counts[cells.of[row]];
     });
-    editor.for_each_row([&](int row, Row& values) { values -= sums.row(place_of(row)) / counts[place_of(row)]; });
+    editor.for_each_row([&](int row, Row& values) { values -= sums.row(cells.of[row]) / counts[cells.of[row]]; });
   });
+  if (!pairs.conditions.empty()) {
+    pairs.given[0] = given[0];  // Nothing would be left of it.
+  } else if (!given.empty()) {
+    pairs.given.push_back({std::make_shared<const Recording>(std::move(clock)), {0}});
+  }
 }
 
 }  // namespace infodim
