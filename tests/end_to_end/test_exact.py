@@ -72,7 +72,7 @@ seeds: 1
     assert (len(truth), len(estimates)) == (2, 4)
     for row in estimates:
         assert float(row["mi_bits"]) == pytest.approx(dict(truth)[row["T"]], rel=0.1)
-        assert row["mi_caution"] == ("rare_flips" if float(row["T"]) == 0 else "")
+        assert not row.get("mi_caution")
 
     campaign(tmp_path, grid, "--threads", 3, store="threads.h5")
     assert finished_rows(tmp_path / "threads.h5") == finished_rows(tmp_path / "store.h5")

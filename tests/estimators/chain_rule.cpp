@@ -54,7 +54,6 @@ TEST_CASE("the chain rule finds the information of noisy channels, beyond a crit
   CAPTURE(share_set, flip);
   CHECK_THAT(found.mi_bits, WithinAbs(truth, 4 * found.mi_error_bits + 0.002 * truth));
   CHECK(found.mi_error_bits < 0.01 * truth);
-  CHECK_FALSE(found.rare_flips);
   CHECK_FALSE(found.unresolved);
 }
 
@@ -66,7 +65,6 @@ TEST_CASE("the chain rule reaches the Ising model's information") {
     const ChainRuleEstimate found = estimate_by_chain_rule(ising_views(13, T, 10'000), {});
     CAPTURE(T);
     CHECK_THAT(found.mi_bits, WithinRel(row["mi_bits"], 0.05));
-    CHECK(found.rare_flips == (T == 1.5));
     ++compared;
   }
   CHECK(compared == 3);
@@ -90,6 +88,35 @@ TEST_CASE("the chain rule finds nothing in independent or constant views") {
 TEST_CASE("the chain rule says when correlations are too weak or rows too few") {
   CHECK(estimate_by_chain_rule(channel(2000, 30, 0.5, 0.46), {}).unresolved);
   CHECK(estimate_by_chain_rule(channel(10, 30, 0.5, 0.1), {}).unresolved);
+}
+
+TEST_CASE("the chain rule's error covers what flips together too rarely to be learnt") {
+  constexpr int rows = 6000, width = 60;
+  constexpr double alone = 0.002;
+  const double both = GENERATE(5e-5, 2e-4);
+  Random random({GENERATE(1U, 2U), 7});
+  std::vector<double> draws(rows * width);
+  for (double& draw : draws) draw = random.uniform();
+  const auto flips_from = [&](double low) {
+    return view_of(rows, width, [&](int row, int column) {
+      const double draw = draws[row * width + column];
+      return draw >= low && draw < low + alone + both;
+    });
+  };
+  const ChainRuleEstimate found = estimate_by_chain_rule({flips_from(0), flips_from(alone)}, {});
+  const double flip = alone + both;
+  const double truth =
+      width * (entropy_bits(flip) - flip * entropy_bits(both / flip) - (1 - flip) * entropy_bits(alone / (1 - flip)));
+  CAPTURE(both, found.mi_error_bits);
+  CHECK_THAT(found.mi_bits, WithinAbs(truth, 2 * found.mi_error_bits));
+  CHECK(found.mi_error_bits < 0.08);
+}
+
+TEST_CASE("the chain rule's error covers correlations that are too faint to vote") {
+  const double flip = GENERATE(0.45, 0.46, 0.47);
+  const ChainRuleEstimate found = estimate_by_chain_rule(channel(2000, 30, 0.5, flip), {});
+  CAPTURE(flip, found.mi_error_bits);
+  CHECK_THAT(found.mi_bits, WithinAbs(30 * (1 - entropy_bits(flip)), 2 * found.mi_error_bits));
 }
 
 TEST_CASE("the chain rule's plan ignores the held-out rows") {

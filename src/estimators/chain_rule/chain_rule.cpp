@@ -37,7 +37,7 @@ ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& s
   const int rows = data.x.rows, batch = settings.batch > 0 ? settings.batch : suitable_batch(rows, device);
   const auto fold_start = [&](int64_t fold) { return static_cast<int>(fold * rows / settings.folds); };
   Eigen::ArrayXd held_out_bits(rows);
-  double train_bits = 0;
+  double train_bits = 0, missed_bits = 0;
   ChainRuleEstimate estimate;
   for (int fold = 0; fold < settings.folds; ++fold) {
     const Rows held_out{fold_start(fold), fold_start(fold + 1) - fold_start(fold)};
@@ -45,7 +45,7 @@ ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& s
     const Eigen::ArrayXd bits = gains_in_bits(data, held_out, plan, batch, device);
     held_out_bits.segment(held_out.first, held_out.count) = bits.tail(held_out.count);
     train_bits += bits.head(rows - held_out.count).mean() / settings.folds;
-    estimate.rare_flips = estimate.rare_flips || plan.rare_flips;
+    missed_bits += plan.missed_nats / std::numbers::ln2 / settings.folds;
   }
 
   estimate.mi_test_bits = held_out_bits.mean();
@@ -53,7 +53,7 @@ ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& s
   const double scatter = std::sqrt((held_out_bits - estimate.mi_test_bits).square().mean() / (rows - 1));
   // A pair with a small correlation r shares r^2 / 2 nats. This is what one just short of the threshold would add.
   const double unnoticed_bits = voter_threshold * voter_threshold / (2 * std::numbers::ln2 * (rows - fold_start(1)));
-  estimate.mi_error_bits = std::max(std::hypot(scatter, estimate.mi_bits - train_bits), unnoticed_bits);
+  estimate.mi_error_bits = std::max(std::hypot(scatter, estimate.mi_bits - train_bits, missed_bits), unnoticed_bits);
   estimate.unresolved = estimate.mi_bits < 2 * unnoticed_bits * std::min(data.x.width, data.y.width);
   return estimate;
 }
@@ -62,7 +62,8 @@ ChainRuleEstimate estimate_on_split(const Dataset& data, const Device& device) {
   const ChainRulePlan plan = plan_chain_rule(data.x, data.y, data.held_out());
   const Eigen::ArrayXd bits = gains_in_bits(data, data.held_out(), plan, suitable_batch(data.x.rows, device), device);
   const double held_out = bits.tail(data.held_out().count).mean();
-  return {(held_out + bits.head(data.train_rows).mean()) / 2, NAN, held_out, plan.rare_flips};
+  const double midway = (held_out + bits.head(data.train_rows).mean()) / 2;
+  return {midway, std::hypot(midway - held_out, plan.missed_nats / std::numbers::ln2), held_out};
 }
 
 }  // namespace infodim

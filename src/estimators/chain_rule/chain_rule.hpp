@@ -22,10 +22,9 @@ struct ChainRuleEstimate {
   /// Midway between the estimates on held-out rows and on training rows. Fitting noise lowers the one about as much
   /// as it raises the other.
   double mi_bits = 0;
-  /// The standard error over rows, and half the gap between those two, in quadrature.
+  /// In quadrature: the standard error over rows, half the gap between those two, and what the classifiers miss.
   double mi_error_bits = 0;
   double mi_test_bits = 0;  ///< On held-out rows.
-  bool rare_flips = false;  ///< Too few rows depart from the common trend to show which columns do so together.
   bool unresolved = false;  ///< Correlations too weak to be noticed could carry as much as was found.
 };
 
@@ -33,7 +32,7 @@ struct ChainRuleEstimate {
 /// numbers. Needs two rows or more in each fold.
 ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& settings, const Device& device = {});
 
-/// The same with the data's own held-out rows as the only fold.
+/// The same with the data's own held-out rows as the only fold. The error leaves out the scatter over rows.
 ChainRuleEstimate estimate_on_split(const Dataset& data, const Device& device);
 
 }  // namespace infodim

@@ -54,6 +54,15 @@ Classifier classifier_for(int target, bool sees_x, std::span<const int> known, c
   return classifier;
 }
 
+/// Of a column with no voter in X: what it shares with the columns that came near, less what chance brings as near.
+double faint_nats(int target, const Links& links, int x_width) {
+  const double chance = 0.1, near = -quantile(boost::math::normal(), chance / 2 / x_width);
+  const Eigen::ArrayXd squares =
+      links.rows * links.correlation.col(target).head(x_width).cast<double>().array().square();
+  const double best = squares.maxCoeff();
+  return ((best > near * near ? best : 0) - chance * (near * near + 2)) / (2 * links.rows);
+}
+
 }  // namespace
 
 ChainRulePlan plan_chain_rule(const View& x, const View& y, Rows held_out) {
@@ -66,16 +75,20 @@ ChainRulePlan plan_chain_rule(const View& x, const View& y, Rows held_out) {
   columns.insert(columns.end(), order.begin(), order.end());
 
   ChainRulePlan plan;
+  double faint = 0;
   for (int place = x.width; place < columns.size(); ++place) {
     throw_if_interrupted();
     const std::span known = std::span(columns).first(place);
     Classifier without_x = classifier_for(columns[place], false, known.subspan(x.width), links, least_evidence);
     Classifier with_x = classifier_for(columns[place], true, known, links, least_evidence);
-    if (with_x.voters.size() == without_x.voters.size()) continue;
+    if (with_x.voters.size() == without_x.voters.size()) {
+      faint += faint_nats(columns[place], links, x.width);
+      continue;
+    }
     plan.classifiers.push_back(std::move(without_x));
     plan.classifiers.push_back(std::move(with_x));
   }
-  plan.rare_flips = 2 * (links.rows * links.flip_rate.square() < 1).count() > links.flip_rate.size();
+  plan.missed_nats = links.rare_nats + std::max(faint, 0.0);
   return plan;
 }
 

@@ -24,8 +24,8 @@ struct Classifier {
 struct ChainRulePlan {
   /// Two for each column of Y, without X and with it; none if X has no voter, since their losses would cancel.
   std::vector<Classifier> classifiers;
-  /// Whether two typical columns that depart from the rest independently would do so together in under one row.
-  bool rare_flips = false;
+  /// What the training rows suggest that these miss, in links that are too rare or too faint to be learnt.
+  double missed_nats = 0;
 };
 
 /// A column votes if its correlation with the target exceeds so many standard errors.

@@ -61,12 +61,57 @@ double tempered(double z, double expected) {
   return std::sqrt(2 * std::max((expected + excess) * std::log1p(excess / expected) - excess, 0.0));
 }
 
+/// Set where a column differs from what it mostly is in the rows whose score has that sign. A row in which many differ
+/// is one event, which the mean of all voters follows, and is left clear.
+Columns flips_of(Columns columns, const Eigen::ArrayXf& score) {
+  const Eigen::ArrayXf upper = (score > 0).cast<float>();
+  const auto flips = [&](int column) -> Eigen::ArrayXf {
+    throw_if_interrupted();
+    const Eigen::ArrayXf values = columns.values(column);
+    const auto usual = [&](const Eigen::ArrayXf& rows) {
+      return std::round((values * rows).sum() / (rows.sum() + 1e-3F));
+    };
+    return (values - usual(upper) * upper - usual(1 - upper) * (1 - upper)).abs();
+  };
+  Eigen::ArrayXf crowds = Eigen::ArrayXf::Zero(columns.rows);
+  for (int column = 0; column < columns.count; ++column) crowds += flips(column);
+  const float most = 4 + crowds.mean() + 6 * std::sqrt(crowds.mean());
+  for (int column = 0; column < columns.count; ++column) {
+    const Eigen::ArrayXf own = flips(column);
+    uint64_t* words = &columns.bits[size_t{1} * column * columns.words];
+    std::fill_n(words, columns.words, 0);
+    for (int row = 0; row < columns.rows; ++row)
+      words[row / 64] |= uint64_t{own[row] > 0 && crowds[row] <= most} << row % 64;
+  }
+  return columns;
+}
+
+/// As in Good and Turing's rule, the pairs that flipped together just once, beyond those that chance explains, stand
+/// for the coincidences that no fit can foresee. Each is worth its surprise. The count's noise is added in quadrature.
+/// The truth lies between none of that and all, so half is the error.
+double rare_nats(const Columns& flips, int x_width) {
+  std::vector<double> shares(flips.count);
+  for (int i = 0; i < flips.count; ++i) shares[i] = flips.share_with_both_set(i, i);
+  double excess = 0, variance = 0;
+  for (int i = 0; i < x_width; ++i) {
+    throw_if_interrupted();
+    for (int j = x_width; j < flips.count; ++j) {
+      const double expected = flips.rows * shares[i] * shares[j];
+      if (expected == 0 || expected >= 1) continue;
+      const double surprise = -std::log(expected), chance = expected * std::exp(-expected);
+      excess += ((std::lround(flips.rows * flips.share_with_both_set(i, j)) == 1) - chance) * surprise;
+      variance += chance * surprise * surprise;
+    }
+  }
+  return std::hypot(std::max(excess, 0.0), std::sqrt(variance)) / (2 * flips.rows);
+}
+
 }  // namespace
 
 Links measure_links(const View& x, const View& y, Rows held_out) {
   const Columns columns(x, y, held_out);
   const int count = columns.count;
-  Links links{columns.rows, Eigen::MatrixXf(count, count), Eigen::MatrixXf(count, count), Eigen::ArrayXf(count)};
+  Links links{columns.rows, Eigen::MatrixXf(count, count), Eigen::MatrixXf(count, count)};
   Eigen::ArrayXd mean(count), scale(count);
   for (int i = 0; i < count; ++i) {
     throw_if_interrupted();
@@ -85,12 +130,14 @@ Links measure_links(const View& x, const View& y, Rows held_out) {
   const Eigen::VectorXf factor = leading_factor(links.correlation);
   const float factor_variance = factor.dot(links.correlation * factor);
   Eigen::ArrayXf score = Eigen::ArrayXf::Zero(links.rows), spread(count);
+  Eigen::ArrayXf flip_rate(
+      count);  // The share of rows that depart from the factor, as one over the kurtosis of the rest.
   for (int i = 0; i < count; ++i) score += factor[i] * standardised(i);
   for (int i = 0; i < count; ++i) {
     const Eigen::ArrayXf squares = (standardised(i) - factor[i] * score).square();
     const float variance = squares.mean();
     spread[i] = std::sqrt(std::max(variance, least_variance));
-    links.flip_rate[i] = variance > least_variance ? variance * variance / squares.square().mean() : 1.0F / links.rows;
+    flip_rate[i] = variance > least_variance ? variance * variance / squares.square().mean() : 1.0F / links.rows;
   }
 
   for (int i = 0; i < count; ++i) {
@@ -100,9 +147,10 @@ Links measure_links(const View& x, const View& y, Rows held_out) {
       const float left = (whole - factor_variance * factor[i] * factor[j]) / (spread[i] * spread[j]);
       // Taking the factor out also makes correlations of its own, so no more counts than was there before.
       const double z = std::min(whole > 0 ? left : -left, std::abs(whole)) * std::sqrt(links.rows);
-      links.evidence(i, j) = links.evidence(j, i) = tempered(z, links.rows * links.flip_rate[i] * links.flip_rate[j]);
+      links.evidence(i, j) = links.evidence(j, i) = tempered(z, links.rows * flip_rate[i] * flip_rate[j]);
     }
   }
+  links.rare_nats = rare_nats(flips_of(columns, score), x.width);
   return links;
 }
 

@@ -13,8 +13,8 @@ struct Links {
   /// In standard errors: the evidence that a pair agrees beyond what the columns' leading common factor explains.
   /// In an ordered system that factor correlates all pairs alike, and would hide which are close.
   Eigen::MatrixXf evidence;
-  /// By column: the share of rows in which it departs from that factor, as one over the kurtosis of what is left.
-  Eigen::ArrayXf flip_rate;
+  /// The error from pairs of X and Y that depart from that factor together too rarely to be learnt.
+  double rare_nats = 0;
 };
 
 /// From all rows but `held_out`.

@@ -46,8 +46,7 @@ Record run(const Values& task, const Device& device) {
   row.values.insert({{"mi_bits", estimate.mi_bits},
                      {"mi_error_bits", estimate.mi_error_bits},
                      {"mi_test_bits", estimate.mi_test_bits}});
-  if (estimate.rare_flips || estimate.unresolved)
-    row.values["mi_caution"] = estimate.rare_flips ? "rare_flips" : "unresolved";
+  if (estimate.unresolved) row.values["mi_caution"] = "unresolved";
   return row;
 }
 
@@ -56,7 +55,7 @@ Record run(const Values& task, const Device& device) {
 Method chain_rule_method() {
   return {.name = "chain_rule",
           .help = "Sums classifiers' log losses over the columns of binary views. No ceiling, and no dimension.",
-          .revision = 1,
+          .revision = 2,
           .settings = ChainRule::declared().settings(),
           .results = {{.name = "mi_bits",
                        .unit = "bits",
@@ -65,7 +64,7 @@ Method chain_rule_method() {
                       {"mi_error_bits", "bits", "The error of mi_bits within one task."},
                       {"mi_test_bits", "bits", "The estimate on held-out rows."},
                       {"mi_caution", "",
-                       "Why the chain rule may fall short by more than its error: rare_flips or unresolved.", 16,
+                       "`unresolved` if the rows are too few to tell the chain rule's estimate from none.", 16,
                        Quantity::Kind::caution}},
           .needs = needs,
           .run = run};
