@@ -123,10 +123,12 @@ class Scrutineer {
     const std::optional<Control> shifted = control("small_shift", study_.pairs, shift);
     const double share = (shifted->bits - null_bits_) / (bits_ - null_bits_);
     if (share < worth_a_note) return;
+    // The share is itself uncertain, so what lies beyond the drift must also stand clear of it.
+    const bool is_clear = bits_ - shifted->bits > 2 * std::hypot(found_.error_bits, shifted->error_bits);
     report(
         fmt::format("Both views drift, and any two that do look dependent: {} remain when Y is shifted by {} rows. {}.",
                     left(*shifted), size_t{1} * shift * study_.pairs.size() / study_.timeline.units(), remedy),
-        share, "a part of it is drift");
+        is_clear ? share : 1, "a part of it is drift");
   }
 
   Control without_mean_response() {

@@ -37,7 +37,8 @@ Study::Study(Prepared prepared, const Choices& choices) : Prepared(std::move(pre
   const bool is_film = pairs.are_frames() && pairs.x.recording == pairs.y.recording;
   Values settings = choices.settings;
   if (is_film) settings.insert({{"siamese", "true"}, {"layer_norm", "true"}});
-  settings.insert({"linear", "true"});
+  // On a film the linear critic's many smooth modes hide the dimension that a network's embedding shows.
+  if (!is_film) settings.insert({"linear", "true"});
   if (!pairs.given.empty()) settings["siamese"] = "false";
   architecture = Architecture::declared().read(settings);
   architecture.check(pairs.x.width(), pairs.y.width());
