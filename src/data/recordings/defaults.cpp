@@ -11,11 +11,9 @@ Values recording_defaults() {
 }
 
 Values frame_defaults(const Pairs& pairs) {
-  if (!pairs.are_frames()) return {};
-  Values defaults = {{"linear", "false"}};
-  const bool is_film = pairs.x.recording == pairs.y.recording;
-  if (is_film) defaults.insert({{"siamese", "true"}, {"layer_norm", "true"}});
-  return defaults;
+  if (!pairs.are_frames() || pairs.x.recording != pairs.y.recording) return {};
+  // The linear critic's many smooth modes would hide the dimension that a network's embedding shows.
+  return {{"linear", "false"}, {"siamese", "true"}, {"layer_norm", "true"}};
 }
 
 // What matters to learning is the number of steps, so small data get small batches and many epochs.

@@ -11,7 +11,7 @@ inline constexpr int held_out_parts = 5;
 /// Where they differ from the paper's. Some are auto_value.
 Values recording_defaults();
 
-/// What takes their place if the views are frames; otherwise nothing.
+/// What takes their place if the views are the past and the future of a film; otherwise nothing.
 Values frame_defaults(const Pairs& pairs);
 
 /// The same settings, with a number that suits so many training rows in the place of each auto_value.
