@@ -3,6 +3,7 @@
 ./dev exec python benchmarks/ising_results.py
 """
 
+import itertools
 import json
 import math
 import shutil
@@ -15,11 +16,11 @@ import pandas as pd
 from infodim import scaling, style
 
 ROOT = Path(__file__).parents[1]
-CAMPAIGN, ROBUSTNESS = (ROOT / "experiments/results" / name for name in ("ising.csv", "ising_robustness.csv"))
-FIGURES = ROOT / "docs/figures"
+RESULTS, FIGURES = ROOT / "experiments/results", ROOT / "docs/figures"
+CAMPAIGN, PAPER = RESULTS / "ising_collapse.csv", RESULTS / "ising.csv"
 CRITICAL, CEILING = 2 / math.log(1 + math.sqrt(2)), math.log2(1000)
-DIMENSION, WINDOW = ["--fix", "exponent=0", "--where", "mi_test_bits>0.5"], "--window=-3,3"
-DEFAULTS = {"kz": 64, "noise": 0, "N": 10000}
+DIMENSION = ["--fix", "exponent=0", "--where", "mi_test_bits>0.5"]
+WINDOW, PAPERS_WINDOW = "--window=-1,3", "--window=-3,3"
 
 
 def collapse(table: Path, *flags: str) -> style.Json:
@@ -41,16 +42,35 @@ def cells_of(fit: style.Json, digits: int) -> list[str]:
     return [*parameters, f"{fit['quality']:.1f}"]
 
 
-def report_dimension() -> None:
+def report_campaigns() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        collapse(CAMPAIGN, *DIMENSION, WINDOW, "-o", folder)
-        shutil.copy(Path(folder, "collapse.png"), FIGURES)
-    for more in ([WINDOW], ["--window=-1,1"], [WINDOW, "--where=L<=43"], [WINDOW, "--where=L>=53"]):
-        print_row(" ".join(more), *cells_of(collapse(CAMPAIGN, *DIMENSION, *more), 4))
+        for y, name in (("d_eff", "collapse"), ("mi_test_bits", "information_collapse")):
+            collapse(CAMPAIGN, *DIMENSION, WINDOW, "--columns", f"L,T,{y}", "-o", f"{folder}/{y}")
+            shutil.copy(Path(folder, y, "collapse.png"), FIGURES / f"{name}.png")
+    for model in ("ising", "potts", "cubic"):
+        for y in ("d_eff", "mi_test_bits"):
+            for sizes in ("L>0", "L<100", "L>100") if model == "ising" else ("L>0",):
+                flags = [*DIMENSION, WINDOW, "--columns", f"L,T,{y}", "--where", sizes]
+                print_row(model, y, sizes, *cells_of(collapse(RESULTS / f"{model}_collapse.csv", *flags), 4))
+
+
+def report_drift() -> None:
+    """The paper's design, over every range of its sizes."""
+    covered = []
+    for low, high in itertools.combinations(range(13, 134, 10), 2):
+        fit = collapse(PAPER, *DIMENSION, PAPERS_WINDOW, f"--where=L>={low}", f"--where=L<={high}")
+        if not fit["collapses"]:
+            continue
+        truths = (fit["tc"], CRITICAL), (fit["nu"], 1)
+        miss = max(abs(own["value"] - truth) / math.hypot(own["error"], own["systematic"]) for own, truth in truths)
+        covered.append(miss < 2)
+        if miss >= 2 or (low, high) in ((13, 133), (13, 43), (53, 133)):
+            print_row(f"L from {low} to {high}", *cells_of(fit, 4), f"{miss:.1f} errors off")
+    print(f"The truth is within two errors in {sum(covered)} of {len(covered)} ranges.")
 
 
 def report_peaks() -> None:
-    fits = [collapse(CAMPAIGN, "--columns", f"L,T,{y}") for y in ("mi_bits", "mi_test_bits")]
+    fits = [collapse(PAPER, "--columns", f"L,T,{y}") for y in ("mi_bits", "mi_test_bits")]
     peaks = [{peak["size"]: peak for peak in fit["peaks"]["sizes"]} for fit in fits]
     for size in peaks[0]:
         print_row(f"{size:g}", *(own[size][part]["text"] for own in peaks for part in ("height", "position")))
@@ -61,7 +81,7 @@ def report_peaks() -> None:
 
 
 def draw_information() -> None:
-    trials = pd.read_csv(CAMPAIGN).query("1.8 <= T <= 3.2")
+    trials = pd.read_csv(PAPER).query("1.8 <= T <= 3.2")
     looks = style.ordered_looks(trials.L)
     figure, axes = style.panels(2)
     for ax, y in zip(axes, ("mi_bits", "mi_test_bits"), strict=True):
@@ -77,24 +97,28 @@ def draw_information() -> None:
     figure.savefig(FIGURES / "information.png")
 
 
-def report_robustness() -> None:
-    trials = pd.read_csv(ROBUSTNESS)
-    for setting in DEFAULTS:
+def report_robustness(table: Path, defaults: dict[str, int], window: str, place: str) -> None:
+    trials = pd.read_csv(table)
+    for setting in defaults:
         for value in sorted(set(trials[setting])):
-            filters = [f"{name}={own}" for name, own in (DEFAULTS | {setting: value}).items()]
+            filters = [f"{name}={own}" for name, own in (defaults | {setting: value}).items()]
             chosen = trials.query(" and ".join(filters).replace("=", "=="))
             if chosen.d_eff.max() > 1:  # With kz = 1 nothing varies, and there is nothing to fit.
-                fit = collapse(ROBUSTNESS, *DIMENSION, WINDOW, *(f"--where={text}" for text in filters))
-                height = chosen.query("L == 23 and T == 2.31").d_eff.mean()
-                print_row(f"`{setting}` {value:g}", *cells_of(fit, 3), f"{height:.2f}")
+                fit = collapse(table, *DIMENSION, window, *(f"--where={text}" for text in filters))
+                heights = chosen.query(place)[["d_eff", "mi_test_bits"]].mean()
+                print_row(f"`{setting}` {value:g}", *cells_of(fit, 3), *(f"{height:.2f}" for height in heights))
 
 
 def main() -> None:
     with style.context():
-        report_dimension()
+        report_campaigns()
+        defaults = {"kz": 64, "noise": 0, "N": 1500}
+        report_robustness(RESULTS / "collapse_robustness.csv", defaults, WINDOW, "L == 32 and T == 2.36")
+        report_drift()
         report_peaks()
         draw_information()
-        report_robustness()
+        defaults["N"] = 10000
+        report_robustness(RESULTS / "ising_robustness.csv", defaults, PAPERS_WINDOW, "L == 23 and T == 2.31")
 
 
 if __name__ == "__main__":

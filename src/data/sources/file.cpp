@@ -306,7 +306,7 @@ Source file_source() {
       .help =
           "Samples from files, in any format that `infodim estimate` reads. Held-out rows are blocks with gaps "
           "around them.",
-      .revision = 1,
+      .revision = 2,
       .settings = settings,
       .revised_defaults = {{"neural", recording_defaults()}, {"verdict", recording_defaults()}},
       .shape = [](const Values& task) { return summary_of(task).shape; },
