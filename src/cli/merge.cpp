@@ -33,7 +33,8 @@ std::vector<std::string> inputs_of(std::vector<std::string> files, const std::st
   return files;
 }
 
-std::string present_content(const Values& task) try {
+std::string present_content(Values task) try {
+  task.erase("content");  // With it, a file that has changed is refused.
   return find_kind(task) ? source_of(task).outside(task).fingerprint : "";
 } catch (const BadInput&) {
   return "";
