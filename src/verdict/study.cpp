@@ -161,10 +161,10 @@ Dataset Study::dataset(const Trial& trial, std::array<ColumnMoments, 2>* moments
   const double place = (trial.repeat * folds + trial.fold + random.uniform()) / (folds * shifts);
   const double share = 0.1 + 0.8 * place;
   const bool is_shifted = is_null && null_shifts();
-  const std::vector<int> partners =
-      is_shifted && !pairs.given.empty()
-          ? partners_in_condition(pairs, share)
-          : timeline.shifted(is_shifted ? static_cast<int>(timeline.units() * share) : choices.control_shift);
+  // A control keeps the drift. Around the recording's end it would pair the drift's two extremes, and show too little.
+  const std::vector<int> partners = !is_shifted ? timeline.shifted(choices.control_shift, 2 * choices.control_shift)
+                                    : pairs.given.empty() ? timeline.shifted(static_cast<int>(timeline.units() * share))
+                                                          : partners_in_condition(pairs, share);
   std::vector<int> x_starts, y_starts;
   for (const int sample : samples) {
     x_starts.push_back(pairs.starts[sample]);

@@ -57,3 +57,13 @@ TEST_CASE("held-out blocks keep their gaps and their trials whole, and the folds
           timeline.gap() * unit);
   }
 }
+
+TEST_CASE("a shift within stretches moves every unit that far, and none from one end to the other") {
+  const Timeline timeline(series(1010, 0, 0), false);
+  const std::vector<int> partners = timeline.shifted(20, 40);
+  CHECK(std::set(partners.begin(), partners.end()).size() == 1010);
+  for (int sample = 0; sample < 1010; ++sample) {
+    CHECK(std::abs(partners[sample] - sample) >= 20);
+    CHECK(std::abs(partners[sample] - sample) < 60);
+  }
+}

@@ -146,7 +146,7 @@ def test_a_frozen_lattice_does_not_stop_a_sweep():
 
 
 def test_independent_slow_series_show_no_information():
-    for day, coefficient in (("slow", 0.99), ("slower", 0.9995)):
+    for day, coefficient in (("slow", 0.9), ("slower", 0.99)):
         np.savez(f"{day}.npz", x=slow_series(2000, 10, 0, coefficient), y=slow_series(2000, 10, 1, coefficient))
     infodim("run", write("path: '{day}.npz:x', y_path: '{day}.npz:y', day: [slow, slower]", "kz: 8"), expect=1)
     (failure,) = answer("status", "own.h5")["reasons"]

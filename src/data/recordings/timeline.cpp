@@ -10,6 +10,9 @@
 namespace infodim {
 namespace {
 
+/// Across the gap. A weaker tail, as of a mild drift, hardly tells a held-out row's place in time.
+constexpr double leaking_correlation = 0.3;
+
 constexpr int fewest_trials = 10;
 constexpr double most_series_values = 1e7;
 
@@ -88,7 +91,7 @@ Timeline::Timeline(const Pairs& pairs, bool independent) : firsts_(first_samples
   blocks_ = std::clamp(units() / (50 * memory_), 2, 8);
   gap_ = std::min(memory_ - 1, units() / (8 * blocks_));
   leaks_ = common_memory_ > gap_ + 1 && !looks_sorted_ && std::ranges::all_of(both, [&](const Series& series) {
-             const auto stays = [&](int column) { return correlation(series, column, gap_ + 1) > std::sqrt(0.5); };
+             const auto stays = [&](int column) { return correlation(series, column, gap_ + 1) > leaking_correlation; };
              return std::ranges::any_of(std::views::iota(0, static_cast<int>(series.cols())), stays);
            });
 }
@@ -141,10 +144,13 @@ std::vector<int> Timeline::exactly(int held_out, double phase) const {
   return samples;
 }
 
-std::vector<int> Timeline::shifted(int shift) const {
+std::vector<int> Timeline::shifted(int shift, int around) const {
+  const int groups = around > 0 ? std::max(units() / around, 1) : 1;
   std::vector<int> partners;
   for (int unit = 0; unit < units(); ++unit) {
-    const int other = (unit + shift) % units(), length = firsts_[other + 1] - firsts_[other];
+    const int group = groups == 1 ? 0 : std::min(unit / around, groups - 1), first = group * around;
+    const int other = first + (unit - first + shift) % (group == groups - 1 ? units() - first : around);
+    const int length = firsts_[other + 1] - firsts_[other];
     for (int i = 0; i < firsts_[unit + 1] - firsts_[unit]; ++i) partners.push_back(firsts_[other] + i % length);
   }
   return partners;

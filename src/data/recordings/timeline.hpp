@@ -24,7 +24,7 @@ class Timeline {
   int common_memory() const { return common_memory_; }
   /// Units left out on each side of a held-out block: the memory, as far as the data can spare that.
   int gap() const { return gap_; }
-  /// Whether each view has a column that keeps most of its variance across a gap, so that no rows are truly held out.
+  /// Whether each view has a column that stays correlated across a gap, so that no rows are truly held out.
   bool leaks() const { return leaks_; }
   /// Whether the order looks like that of independent rows that were sorted.
   bool looks_sorted() const { return looks_sorted_; }
@@ -40,8 +40,9 @@ class Timeline {
   std::vector<int> exactly(int held_out, double phase) const;
   int fewest_kept() const;
 
-  /// For each sample, the one at its place in the unit that lies `shift` later, around the end.
-  std::vector<int> shifted(int shift) const;
+  /// For each sample, the one at its place in the unit that lies `shift` later, around the end. If `around` is
+  /// given, that is the end of each stretch of so many units, of which the last takes the rest.
+  std::vector<int> shifted(int shift, int around = 0) const;
 
   /// Of these samples, as in Dataset.
   std::vector<int> stretches(std::span<const int> samples) const;
