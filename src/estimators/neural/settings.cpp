@@ -64,8 +64,8 @@ const Declarations<Training>& Training::declared() {
           .number("epochs", &T::epochs, 1, 1e6, "The most passes over the training rows.")
           .unless("N", infinite)
           .choice("keep_epoch", &T::keeps_last, {"best", "last"},
-                  "Which epoch's critic is measured. With `last` every trial takes the same steps, which makes d_eff "
-                  "steadier, but only samples with `symmetries` bear it without being learnt by heart.")
+                  "Which epoch's critic is measured. With `last` every trial takes the same steps, on which d_eff "
+                  "depends, but only samples with `symmetries` bear it without being learnt by heart.")
           .unless("N", infinite)
           .number("patience", &T::patience, 0, 1e6,
                   "Stop after so many epochs without a new best; 0 never stops early.")
