@@ -70,8 +70,8 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
     collapse.reason += fmt::format(" ({} of the {} tasks are at points below {} bit and are left out; see --min-bits)",
                                    analysis.gated, group.trials.size(), min_bits);
   }
-  if (exponent_assumed && !analysis.refused && about.kind == Quantity::Kind::amount &&
-      !(about.unit == "bits" && lookup(group.settings, "gap") > 0)) {
+  const bool is_universal = about.unit == "bits" && lookup(group.settings, "gap") > 0;
+  if (exponent_assumed && !analysis.refused && about.kind == Quantity::Kind::amount && !is_universal) {
     collapse.warnings.push_back(
         fmt::format("the exponent was held at 0; if {} changes with L at Tc, add --free exponent", y));
   }

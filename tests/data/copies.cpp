@@ -66,6 +66,7 @@ std::vector<Sample> left_of(const std::vector<Sample>& samples, const std::vecto
   Pairs pairs = make_pairs(recording(0), recording(1), {});
   drop_copies(pairs);
   std::vector<Sample> left;
+  left.reserve(pairs.starts.size());
   for (const int start : pairs.starts) left.push_back(samples[order[start]]);
   return left;
 }

@@ -34,7 +34,7 @@ TEST_CASE("uploaded lattices are cut through the CPU's symmetries, and give its 
   View whole{.rows = 8100, .width = 2 * 9, .reals = std::vector<float>(8100L * 2 * 9)};
   for (size_t i = 0; i < whole.reals.size(); ++i) whole.reals[i] = random.normal() + (i / whole.width % 3 - 1.0);
   const lattice::Settings square{.L = 3, .symmetries = lattice::Symmetries::all};
-  const Dataset data = cut_views({whole, false, square, {4, 4}}, whole.rows - 64);
+  Dataset data = cut_views({whole, false, square, {4, 4}}, whole.rows - 64);
   const GroupSettings settings{shape_of_cuts(square, whole.rows, 2, false),
                                data.train_rows,
                                {.kz = 2, .depth = 1, .width = 4, .head_width = 4},
