@@ -39,4 +39,8 @@ dependencies:
   - xarray=2026.9
   - matplotlib-base=3.11
   - jinja2=3.1
+  - pynwb=3.1
+  - scipy=1.18
+  - pymatreader=1.3
+  - pillow=12.3
   - pytest=9.1  # build only
