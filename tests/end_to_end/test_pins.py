@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import platform
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -30,6 +31,7 @@ ISING = "source: ising, L: 5, T: 2.4, N: 240"
 NORMAL = "source: gaussian, N: 240, observed: 7, map: linear"
 NETWORK = "kz: 3, width: 10, head_width: 6"
 EPOCHS = "epochs: 7, batch: 32, learning_rate: 0.01"
+MODES = "method: modes, kz: 4, width: 12"
 # Files are pinned at their frozen values, so that old stores' rows are held to their ids and bits.
 FILE = "source: file, extremes: keep, drop_constant: false"
 ON_FILES = (f"{NETWORK}, linear: false, siamese: false, layer_norm: false", f"{EPOCHS}, patience: 20, test: 0.1")
@@ -63,6 +65,20 @@ EXPERIMENTS = {
     "classical": (NORMAL, "method: [cca, levina_bickel, two_nn, circle_bound]", ""),
     "bottleneck": ("source: ising, L: 3, T: 2.4", "method: bottleneck, beta: 5", ""),
     "worked_example": ("source: worked_example, N: 600", "method: [bottleneck, variational], beta: 20", "epochs: 2"),
+    "potts": ("source: potts, L: 4, T: 1.1, q: [3, 5], N: 240", NETWORK, EPOCHS),
+    "apart": (
+        "source: [ising, potts], L: 8, T: 2.4, N: 240, split: rows, gap: 0.125, symmetries: true",
+        NETWORK,
+        EPOCHS,
+    ),
+    "cubic": ("source: [ising, potts], L: 4, T: 4.4, N: 240, axes: 3, split: rows", NETWORK, EPOCHS),
+    "shapes": ("source: [torus, sphere, clusters, tuning], N: 240, observed: 7, map: linear", NETWORK, EPOCHS),
+    "linear": (NORMAL, f"{NETWORK}, linear: true", EPOCHS),
+    "file_defaults": ("source: file, path: x.npy, y_path: y.npy", NETWORK, "epochs: 4"),
+    "files_apart": ("source: file, path: spins.npy, L: 4, T: 2, split: rows, symmetries: true", NETWORK, "epochs: 4"),
+    "modes": ("source: [ising, potts], L: 4, T: 2.3, N: 8000", MODES, "steps: 30"),
+    "modes_on_files": ("source: file, path: strips.npy, L: 4, T: 2, split: slices", MODES, "steps: 30"),
+    "verdict": ("source: file, path: x.npy, y_path: y.npy", f"method: verdict, {NETWORK}", "epochs: 4"),
 }
 
 SMALL = ["--set=kz=3", "--set=width=10", "--set=head_width=6", "--set=epochs=4", "--set=learning_rate=0.02"]
@@ -72,6 +88,7 @@ ESTIMATES = {
     "halves": ["x.npy", "--views=halves", "--split=random", "--trial-length=20", *SMALL],
     "films": ["films.npy", "--views=past-future", *SMALL],
     "counts": ["counts_x.npy", "counts_y.npy", "--method=chain_rule"],
+    "linear_on": ["x.npy", "y.npy", *SMALL, "-o", "out"],
 }
 
 
@@ -89,6 +106,9 @@ def write_files(folder):
         "films": slow_series(360, 6, 3, 0.8).round(4).reshape(12, 30, 2, 3),
         "counts_x": counts,
         "counts_y": counts + random.integers(2, size=(400, 2)),
+        "strips": np.sign(slow_series(200 * 32, 1, 4, 0.8)[:, None] + random.normal(size=(6400, 4, 1))).reshape(
+            200, 32, 4
+        ),
     }
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array)
@@ -99,7 +119,7 @@ def results_of(case, folder):
     write_files(folder)
     options = {"cwd": folder, "env": os.environ | PORTABLE}
     if case in ESTIMATES:
-        as_released = [] if case == "counts" else ["--set=linear=false"]
+        as_released = [] if case in ("counts", "linear_on") else ["--set=linear=false"]
         found = answer("estimate", *ESTIMATES[case], *as_released, "--device=cpu", **options)
         results = {key: json.dumps(value).encode() for key, value in found.items() if key not in ("advice", "notes")}
         return results | {path.name: path.read_bytes() for path in folder.glob("out/*.npy")}
@@ -121,6 +141,12 @@ def digest(cells):
 def test_results_keep_their_bits(case, tmp_path):
     pins, results = json.loads(PINS.read_text())[case], results_of(case, tmp_path)
     assert {name: digest(results[name]) for name in pins} == pins
+
+
+def test_every_source_and_method_is_pinned():
+    page = (PINS.parents[2] / "docs" / "settings.md").read_text()
+    words = set(re.findall(r"\w+", str(EXPERIMENTS))) | {"neural"}
+    assert set(re.findall(r"(?m)^## (?:source|method): (\w+)", page)) <= words
 
 
 if __name__ == "__main__":
