@@ -9,7 +9,7 @@
 namespace infodim::cli {
 namespace {
 
-void add_options(po::options_description& options) {
+void add_apply_options(po::options_description& options) {
   options.add_options()                                                                                        //
       ("output,o", takes("FILE.npy"), "gets a row for each of the input's; NaN where no whole sample begins")  //
       ("view", takes("x|y"), "whose encoder to use (default: x)")                                              //
@@ -18,7 +18,7 @@ void add_options(po::options_description& options) {
   add_header_flag(options);
 }
 
-int run(const Arguments& arguments) {
+int apply_main(const Arguments& arguments) {
   if (!arguments.has("output")) throw BadInput("name the file to write, as in -o embedding.npy");
   const std::filesystem::path saved = arguments.files[0];
   OutputFile output("apply", arguments.get("output"), inputs_of(arguments));
@@ -47,7 +47,7 @@ extern const Command apply_command = {"apply",
                                       "Embed new rows with an encoder that `estimate -o DIR` saved.",
                                       2,
                                       2,
-                                      add_options,
-                                      run};
+                                      add_apply_options,
+                                      apply_main};
 
 }  // namespace infodim::cli

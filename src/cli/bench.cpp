@@ -18,7 +18,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-void add_options(po::options_description& options) {
+void add_bench_options(po::options_description& options) {
   options.add_options()                                                                                     //
       ("L", po::value<std::string>()->default_value("13,43,133"), "the lattice sizes")                      //
       ("epochs", po::value<std::string>()->default_value("3"), "the fewest epochs to time")                 //
@@ -53,7 +53,7 @@ void print_line(const Json& line) {
   std::fflush(stdout);
 }
 
-int run(const Arguments& arguments) {
+int bench_main(const Arguments& arguments) {
   std::vector<int> sizes;
   std::istringstream list(arguments.get("L"));
   for (std::string item; std::getline(list, item, ',');) sizes.push_back(whole_number("L", item));
@@ -105,7 +105,7 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-extern const Command bench_command = {"bench",     "[options]", "Time the tuned path beside the plain one.", 0, 0,
-                                      add_options, run};
+extern const Command bench_command = {"bench",           "[options]", "Time the tuned path beside the plain one.", 0, 0,
+                                      add_bench_options, bench_main};
 
 }  // namespace infodim::cli

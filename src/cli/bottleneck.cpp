@@ -21,7 +21,7 @@ using scaling::Json;
 
 constexpr size_t most_rows_listed = 10'000;
 
-void add_options(po::options_description& options) {
+void add_bottleneck_options(po::options_description& options) {
   options.add_options()                                                                                           //
       ("beta", takes("LIST"), "solve at these, as in --beta 2,5; by default the whole curve is traced")           //
       ("rate", takes("LIST"), "also give the curve's relevance at these rates")                                   //
@@ -206,7 +206,7 @@ std::string points_csv(const Json& answer) {
   return text;
 }
 
-int run(const Arguments& arguments) {
+int bottleneck_main(const Arguments& arguments) {
   const Stopwatch stopwatch;
   refuse_clashes(arguments);
   if (arguments.has("encoder") && !arguments.has("json") && !arguments.has("output"))
@@ -246,7 +246,7 @@ extern const Command bottleneck_command = {
     "Solve the information bottleneck of a joint table, whose rows are the source.",
     1,
     3,
-    add_options,
-    run};
+    add_bottleneck_options,
+    bottleneck_main};
 
 }  // namespace infodim::cli

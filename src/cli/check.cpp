@@ -10,14 +10,14 @@
 namespace infodim::cli {
 namespace {
 
-void add_options(po::options_description& options) {
+void add_check_options(po::options_description& options) {
   options.add_options()                                                                                          //
       ("output,o", takes("STORE.h5|DIR"), "where the store will be; by default the current folder")              //
       ("device", takes("auto|cpu|cuda"), "as for infodim run; with cuda, a worker without a card is a failure")  //
       ("json", "print one JSON object");
 }
 
-void print_json(const std::vector<RankCheck>& ranks, bool ok) {
+void print_ranks_json(const std::vector<RankCheck>& ranks, bool ok) {
   using Json = nlohmann::ordered_json;
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json answer = {{"ok", ok}};
@@ -34,7 +34,7 @@ void print_json(const std::vector<RankCheck>& ranks, bool ok) {
   fmt::print("{}\n", answer.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-void print_text(const std::vector<RankCheck>& ranks, bool ok) {
+void print_ranks(const std::vector<RankCheck>& ranks, bool ok) {
   constexpr const char* line = "{:>4}  {:<20} {:>5}  {:<6}  {:<24} {:>8} {:>8}\n";
   fmt::print(line, "rank", "host", "cores", "driver", "card", "W(13)", "W(133)");
   const auto or_dash = [](const std::string& text) { return text.empty() ? "-" : text; };
@@ -56,7 +56,7 @@ void print_text(const std::vector<RankCheck>& ranks, bool ok) {
              has_cards ? "Each card agrees with the CPU." : "No card is in use.");
 }
 
-int run(const Arguments& arguments) {
+int check_main(const Arguments& arguments) {
   CampaignOptions options;
   if (arguments.has("device")) options.device = parse_device_choice(arguments.get("device"));
   std::filesystem::path folder = std::filesystem::absolute(arguments.has("output") ? arguments.get("output") : ".");
@@ -64,7 +64,7 @@ int run(const Arguments& arguments) {
   World world;
   const std::vector<RankCheck> ranks = check_site(world, options, folder);
   const bool ok = std::ranges::all_of(ranks, [](const RankCheck& one) { return one.problems.empty(); });
-  if (world.is_master()) (arguments.has("json") ? print_json : print_text)(ranks, ok);
+  if (world.is_master()) (arguments.has("json") ? print_ranks_json : print_ranks)(ranks, ok);
   std::fflush(stdout);
   return world.from_master(ok ? exit_done : exit_failure);
 }
@@ -72,6 +72,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 extern const Command check_command = {
-    "check", "[options]", "Try a site's ranks, cards and file system: run it as a first job.", 0, 0, add_options, run};
+    "check",           "[options]", "Try a site's ranks, cards and file system: run it as a first job.", 0, 0,
+    add_check_options, check_main};
 
 }  // namespace infodim::cli

@@ -22,7 +22,7 @@ using scaling::Json;
 
 using Analyses = std::vector<Analysis>;
 
-void add_options(po::options_description& options) {
+void add_collapse_options(po::options_description& options) {
   add_analysis_flags(options);
   options.add_options()(
       "columns", po::value<std::string>()->value_name("L,T,y,error"),
@@ -79,7 +79,7 @@ void write_files(const Analyses& analyses, const Arguments& arguments, Output& o
   fmt::print(stderr, "The scaled points, the master curve and the figures are in {}\n", arguments.get("output"));
 }
 
-int run(const Arguments& arguments) {
+int collapse_main(const Arguments& arguments) {
   const std::string& path = arguments.files[0];
   const scaling::Options flags = read_analysis_flags(arguments);
   refuse_without(arguments, "style", "output");
@@ -120,7 +120,7 @@ extern const Command collapse_command = {"collapse",
                                          "Fit Tc and nu by finite-size scaling, with errors and a verdict.",
                                          1,
                                          1,
-                                         add_options,
-                                         run};
+                                         add_collapse_options,
+                                         collapse_main};
 
 }  // namespace infodim::cli

@@ -5,7 +5,7 @@
 namespace infodim::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int draw_main(const Arguments& arguments) {
   const std::filesystem::path given = arguments.files[0], bundle = is_directory(given) ? given / "bundle.json" : given;
   if (!is_regular_file(bundle))
     throw BadInput(bundle.string() + " is missing; name the folder that a command's -o wrote");
@@ -20,6 +20,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 extern const Command draw_command = {
-    "draw", "DIR [--style STYLE]", "Draw a folder's figures again, from its bundle.json.", 1, 1, add_style_flag, run};
+    "draw",   "DIR [--style STYLE]", "Draw a folder's figures again, from its bundle.json.", 1, 1, add_style_flag,
+    draw_main};
 
 }  // namespace infodim::cli

@@ -17,7 +17,7 @@ namespace {
 
 using scaling::Json;
 
-void add_options(po::options_description& options) {
+void add_estimate_options(po::options_description& options) {
   add_question_flags(options);
   options.add_options()                                                                                    //
       ("device", takes("auto|cpu|cuda"), "auto uses a GPU if one is visible")                              //
@@ -76,7 +76,7 @@ Json summary_of(const Json& whole) {
   return part;
 }
 
-int run(const Arguments& arguments) {
+int estimate_main(const Arguments& arguments) {
   const verdict::Question question = question_of(arguments);
   std::optional<Progress> progress;
   const verdict::Trainer trainer = trainer_of(arguments, progress);
@@ -123,7 +123,7 @@ extern const Command estimate_command = {
     "How much two recordings share, in how many dimensions, and whether to believe it.",
     1,
     2,
-    add_options,
-    run};
+    add_estimate_options,
+    estimate_main};
 
 }  // namespace infodim::cli

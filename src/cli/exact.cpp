@@ -27,7 +27,7 @@ std::vector<Setting> flags() {
   return flags;
 }
 
-void add_options(po::options_description& options) {
+void add_exact_options(po::options_description& options) {
   for (const Setting& flag : flags()) {
     auto* value = po::value<std::string>()->value_name("X");
     options.add_options()(flag.name.c_str(),
@@ -37,7 +37,7 @@ void add_options(po::options_description& options) {
   options.add_options()("json", "print one JSON object");
 }
 
-int run(const Arguments& arguments) {
+int exact_main(const Arguments& arguments) {
   Values values;
   for (const Setting& flag : flags()) values[flag.name] = parse_value(flag, arguments.get(flag.name.c_str()));
   const lattice::Settings settings = lattice::Settings::declared().read(values);
@@ -66,7 +66,7 @@ extern const Command exact_command = {"exact",
                                       "Computes the true information between the halves of an Ising lattice.",
                                       0,
                                       0,
-                                      add_options,
-                                      run};
+                                      add_exact_options,
+                                      exact_main};
 
 }  // namespace infodim::cli

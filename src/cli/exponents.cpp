@@ -18,7 +18,7 @@ namespace {
 using scaling::Exponents;
 using scaling::Json;
 
-void add_options(po::options_description& options) {
+void add_exponents_options(po::options_description& options) {
   const auto add = [&](const char* name, const char* value, const char* help) {
     options.add_options()(name, po::value<std::vector<std::string>>()->value_name(value), help);
   };
@@ -51,7 +51,7 @@ std::vector<Exponents> analyse(const std::string& path, const report::FinishedSt
   return results;
 }
 
-int run(const Arguments& arguments) {
+int exponents_main(const Arguments& arguments) {
   const scaling::Options flags = read_analysis_flags(arguments);
   if (flags.fixed[scaling::exponent])
     throw BadInput("--fix takes tc, nu or omega here; a gap has no exponent of its own");
@@ -84,7 +84,7 @@ extern const Command exponents_command = {"exponents",
                                           "Give Tc, nu, eta and the scaling dimensions, from a store of method: modes.",
                                           1,
                                           1,
-                                          add_options,
-                                          run};
+                                          add_exponents_options,
+                                          exponents_main};
 
 }  // namespace infodim::cli

@@ -151,7 +151,7 @@ void print_plateaus(const Table& table, const scaling::Filter& where) {
   }
 }
 
-int run(const Arguments& arguments) {
+int export_main(const Arguments& arguments) {
   const Table table = read_store(arguments.files[0]);
   if (const size_t damaged = table.count(Status::damaged); damaged > 0) {
     fmt::print(stderr, "Warning: {} damaged rows are left out; `infodim run` computes them again.\n", damaged);
@@ -162,7 +162,7 @@ int run(const Arguments& arguments) {
   return exit_done;
 }
 
-void add_options(po::options_description& options) {
+void add_export_options(po::options_description& options) {
   options.add_options()("summary",
                         "a row per point instead: count, and NAME_mean, NAME_std and NAME_sem over seeds; for a whole "
                         "number or a verdict, NAME_commonest and NAME_share")(
@@ -177,7 +177,7 @@ extern const Command export_command = {"export",
                                        "Print a store's finished tasks as CSV.",
                                        1,
                                        1,
-                                       add_options,
-                                       run};
+                                       add_export_options,
+                                       export_main};
 
 }  // namespace infodim::cli

@@ -67,7 +67,7 @@ std::string experiment_text(const std::string& name, const Source& source) {
               : "");
 }
 
-int run(const Arguments& arguments) {
+int init_main(const Arguments& arguments) {
   std::filesystem::path path = arguments.files[0];
   if (path.extension() != ".yaml" && path.extension() != ".yml") path += ".yaml";
   if (exists(path)) throw BadInput(path.string() + " exists, and is left as it is; choose another name");
@@ -80,7 +80,7 @@ int run(const Arguments& arguments) {
   return exit_done;
 }
 
-void add_options(po::options_description& options) {
+void add_init_options(po::options_description& options) {
   options.add_options()("source", takes("NAME"),
                         "where the samples come from: ising, the default, or gaussian, file, ...");
 }
@@ -88,6 +88,7 @@ void add_options(po::options_description& options) {
 }  // namespace
 
 extern const Command init_command = {
-    "init", "NAME [--source NAME]", "Write a commented starting experiment, NAME.yaml.", 1, 1, add_options, run};
+    "init",   "NAME [--source NAME]", "Write a commented starting experiment, NAME.yaml.", 1, 1, add_init_options,
+    init_main};
 
 }  // namespace infodim::cli

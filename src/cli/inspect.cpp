@@ -25,7 +25,7 @@ using scaling::Json;
 
 constexpr int most_drawn_rows = 2000;
 
-void add_options(po::options_description& options) {
+void add_inspect_options(po::options_description& options) {
   options.add_options()("output,o", takes("DIR")->required(), "where to write the arrays and the figures");
   add_filter_flag(options, "where", "one must be left of");
   add_style_flag(options);
@@ -127,7 +127,7 @@ Json write_arrays(const Values& task, const report::Inside& inside, Output& outp
   return drawn;
 }
 
-int run(const Arguments& arguments) {
+int inspect_main(const Arguments& arguments) {
   const Table table = read_store(arguments.files[0]);
   const size_t row = one_row(table, arguments);
   const Values task = table.values(row, Role::setting);
@@ -177,7 +177,7 @@ extern const Command inspect_command = {"inspect",
                                         "Compute one task again, and write its samples, embeddings and weights.",
                                         1,
                                         1,
-                                        add_options,
-                                        run};
+                                        add_inspect_options,
+                                        inspect_main};
 
 }  // namespace infodim::cli

@@ -99,7 +99,7 @@ void print_outcome(const Merged& merged, const std::vector<std::string>& inputs,
   if (!differences.empty()) fmt::print("Results differ between kinds of CPU, on GPUs, and between revisions.\n");
 }
 
-int run(const Arguments& arguments) {
+int merge_main(const Arguments& arguments) {
   const std::string& output = arguments.get("output");
   const StoreLock lock(output, StoreLock::Mode::claim);
   const std::vector<std::string> inputs = inputs_of(arguments.files, output);
@@ -122,7 +122,7 @@ int run(const Arguments& arguments) {
   return exit_done;
 }
 
-void add_options(po::options_description& options) {
+void add_merge_options(po::options_description& options) {
   options.add_options()  //
       ("output,o", po::value<std::string>()->value_name("STORE.h5")->required(),
        "the joined store; rows already in it are kept")  //
@@ -133,6 +133,6 @@ void add_options(po::options_description& options) {
 }  // namespace
 
 extern const Command merge_command = {
-    "merge", "STORE.h5... -o STORE.h5", "Join stores, overlapping ones too.", 1, 10'000, add_options, run};
+    "merge", "STORE.h5... -o STORE.h5", "Join stores, overlapping ones too.", 1, 10'000, add_merge_options, merge_main};
 
 }  // namespace infodim::cli

@@ -31,7 +31,7 @@ struct Step {
   double core_seconds = 0;
 };
 
-void add_options(po::options_description& options) {
+void add_refine_options(po::options_description& options) {
   options.add_options()("output,o", takes("NEXT.yaml"),
                         "the experiment to write; without it, the plan is only printed");
   add_analysis_flags(options);
@@ -146,7 +146,7 @@ std::string step_text(const Step& step) {
   return text;
 }
 
-int run(const Arguments& arguments) {
+int refine_main(const Arguments& arguments) {
   const std::string &store = arguments.files[0], output = arguments.has("output") ? arguments.get("output") : "";
   const Options flags = read_analysis_flags(arguments);
   std::optional<OutputFile> next;
@@ -212,7 +212,7 @@ extern const Command refine_command = {"refine",
                                        "Bracket Tc, and write the experiment that best narrows it.",
                                        1,
                                        1,
-                                       add_options,
-                                       run};
+                                       add_refine_options,
+                                       refine_main};
 
 }  // namespace infodim::cli

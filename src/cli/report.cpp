@@ -17,7 +17,7 @@ using scaling::Json;
 
 constexpr size_t most_failures = 50;
 
-void add_options(po::options_description& options) {
+void add_report_options(po::options_description& options) {
   options.add_options()("output,o", po::value<std::string>()->value_name("DIR")->required(),
                         "where to write index.html, and each figure as PDF and PNG");
   add_analysis_flags(options);
@@ -59,7 +59,7 @@ Json provenance_of(const report::FinishedStore& finished) {
   return provenance;
 }
 
-int run(const Arguments& arguments) {
+int report_main(const Arguments& arguments) {
   const std::filesystem::path store = arguments.files[0], folder = arguments.get("output");
   const scaling::Options flags = read_analysis_flags(arguments);
   const Table table = read_store(store);
@@ -102,6 +102,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 extern const Command report_command = {
-    "report", "STORE -o DIR [options]", "Write one page with the answer and every figure.", 1, 1, add_options, run};
+    "report",   "STORE -o DIR [options]", "Write one page with the answer and every figure.", 1, 1, add_report_options,
+    report_main};
 
 }  // namespace infodim::cli

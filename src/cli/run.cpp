@@ -16,7 +16,7 @@
 namespace infodim::cli {
 namespace {
 
-void add_options(po::options_description& options) {
+void add_run_options(po::options_description& options) {
   add_campaign_options(options);
   options.add_options()                                                                                             //
       ("dry-run", "count the tasks, and predict their time, memory and disk; store nothing")                        //
@@ -109,7 +109,7 @@ void print_outcome(const CampaignResult& result, const CampaignOptions& options,
   std::fflush(to);
 }
 
-int run(const Arguments& arguments) {
+int run_main(const Arguments& arguments) {
   const Stopwatch stopwatch;
   CampaignOptions options = read_campaign_options(arguments);
   const scaling::Filter again = filter_flag(arguments, "redo");
@@ -144,7 +144,7 @@ extern const Command run_command = {"run",
                                     "Run or resume an experiment: alone, or under mpirun or srun.",
                                     1,
                                     1,
-                                    add_options,
-                                    run};
+                                    add_run_options,
+                                    run_main};
 
 }  // namespace infodim::cli

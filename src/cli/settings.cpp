@@ -128,19 +128,19 @@ void print_defaults_as_json() {
   fmt::print("{{\"defaults\": [\n{}\n],\n{}}}\n", fmt::join(lines, ",\n"), types_as_json());
 }
 
-int run(const Arguments& arguments) {
+int settings_main(const Arguments& arguments) {
   (arguments.has("json") ? print_defaults_as_json : print_page)();
   return exit_done;
 }
 
-void add_options(po::options_description& options) {
+void add_settings_options(po::options_description& options) {
   options.add_options()("json", "print the frozen values and the defaults instead, as one JSON object");
 }
 
 }  // namespace
 
 extern const Command settings_command = {
-    "settings",  "[--json]", "List every setting of an experiment, and every column of a store.", 0, 0,
-    add_options, run};
+    "settings",           "[--json]",   "List every setting of an experiment, and every column of a store.", 0, 0,
+    add_settings_options, settings_main};
 
 }  // namespace infodim::cli

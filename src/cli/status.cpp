@@ -39,7 +39,7 @@ std::optional<double> core_seconds_left(const Table& table) {
   return spent / table.count(Status::done) * (table.count(Status::pending) + table.count(Status::damaged));
 }
 
-void print_json(const Table& table, const std::optional<RunningCampaign>& campaign) {
+void print_status_json(const Table& table, const std::optional<RunningCampaign>& campaign) {
   using Json = nlohmann::ordered_json;
   const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   Json answer = {{"name", table.experiments.back().name},
@@ -62,7 +62,7 @@ void print_json(const Table& table, const std::optional<RunningCampaign>& campai
   fmt::print("{}\n", answer.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-void print_text(const Table& table, const std::optional<RunningCampaign>& campaign) {
+void print_status(const Table& table, const std::optional<RunningCampaign>& campaign) {
   const size_t pending = table.count(Status::pending), damaged = table.count(Status::damaged);
   fmt::print("{}: {} total, {} done, {} failed, {} pending\n", table.experiments.back().name, table.rows(),
              table.count(Status::done), table.count(Status::failed), pending);
@@ -85,17 +85,18 @@ void print_text(const Table& table, const std::optional<RunningCampaign>& campai
   }
 }
 
-int run(const Arguments& arguments) {
+int status_main(const Arguments& arguments) {
   const Table table = read_store(arguments.files[0]);
-  (arguments.has("json") ? print_json : print_text)(table, campaign_on(arguments.files[0]));
+  (arguments.has("json") ? print_status_json : print_status)(table, campaign_on(arguments.files[0]));
   return exit_done;
 }
 
-void add_options(po::options_description& options) { options.add_options()("json", "print one JSON object"); }
+void add_status_options(po::options_description& options) { options.add_options()("json", "print one JSON object"); }
 
 }  // namespace
 
 extern const Command status_command = {
-    "status", "STORE.h5 [--json]", "Count a store's tasks, with failures and the time left.", 1, 1, add_options, run};
+    "status",           "STORE.h5 [--json]", "Count a store's tasks, with failures and the time left.", 1, 1,
+    add_status_options, status_main};
 
 }  // namespace infodim::cli

@@ -21,7 +21,7 @@
 namespace infodim::cli {
 namespace {
 
-void add_options(po::options_description& options) {
+void add_submit_options(po::options_description& options) {
   add_campaign_options(options);
   add_site_options(options);
   options.add_options()                                                                                             //
@@ -135,7 +135,7 @@ Submitted submit(const BatchJob& job, const std::string& path) {
   return {line.substr(0, end), end == std::string::npos ? "" : line.substr(end + 1)};
 }
 
-int run(const Arguments& arguments) {
+int submit_main(const Arguments& arguments) {
   const CampaignOptions options = read_campaign_options(arguments);
   const std::filesystem::path store = std::filesystem::absolute(options.store);
   const int shards = whole_flag(arguments, "array", 1, most_shards, 0);
@@ -188,7 +188,7 @@ extern const Command submit_command = {"submit",
                                        "Write and submit a Slurm job that requeues itself until it is done.",
                                        1,
                                        1,
-                                       add_options,
-                                       run};
+                                       add_submit_options,
+                                       submit_main};
 
 }  // namespace infodim::cli

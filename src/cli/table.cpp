@@ -43,7 +43,7 @@ Cells row_of(const std::filesystem::path& given) try {
                  " holds no answer of infodim estimate; name the folder of its -o, or its --json saved in a file");
 }
 
-int run(const Arguments& arguments) {
+int table_main(const Arguments& arguments) {
   std::vector<Value> names;
   std::vector<std::map<Value, Value>> rows;
   for (const std::string& file : arguments.files) {
@@ -66,8 +66,8 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 extern const Command table_command = {
-    "table", "DIR...", "Print the answers of many runs of `estimate` as one CSV table.",
-    1,       SIZE_MAX, [](po::options_description&) {},
-    run};
+    "table",   "DIR...", "Print the answers of many runs of `estimate` as one CSV table.",
+    1,         SIZE_MAX, [](po::options_description&) {},
+    table_main};
 
 }  // namespace infodim::cli

@@ -16,7 +16,7 @@
 namespace infodim {
 namespace {
 
-constexpr size_t chunk_values = 1 << 21;
+constexpr size_t values_per_read = 1 << 21;
 
 struct OpenDataset {
   std::unique_lock<std::recursive_mutex> lock = lock_hdf5();
@@ -39,7 +39,7 @@ std::vector<std::string> dataset_names(const HighFive::File& file) {
 std::span<const double> read_slab(OpenDataset& open, std::vector<size_t> shape, size_t values_in_a_row) {
   std::vector<size_t> first(shape.size());
   first[0] = open.done;
-  open.done += shape[0] = std::clamp<size_t>(chunk_values / values_in_a_row, 1, shape[0] - open.done);
+  open.done += shape[0] = std::clamp<size_t>(values_per_read / values_in_a_row, 1, shape[0] - open.done);
   open.values.resize(shape[0] * values_in_a_row);
   try {
     const HighFive::Selection slab = open.dataset.select(first, shape);

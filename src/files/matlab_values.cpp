@@ -16,7 +16,7 @@
 namespace infodim {
 namespace {
 
-constexpr size_t chunk_values = 1 << 16;
+constexpr size_t values_at_once = 1 << 16;
 constexpr const char* damaged = "the variable is damaged; copy or save it again";
 
 using Variables = std::vector<matvar_t*>;
@@ -110,7 +110,7 @@ Array numbers_of(matvar_t* variable, const std::shared_ptr<matvar_t>& owner) {
   if (!variable->data) throw BadInput(damaged);
   if (variable->class_type == MAT_C_SPARSE) return full_from_sparse(*variable);
   array.next = [owner, variable, all = array.size(), done = size_t{0}, values = std::vector<double>()]() mutable {
-    values.resize(std::min(all - done, chunk_values));
+    values.resize(std::min(all - done, values_at_once));
     converters.at(variable->data_type)(variable->data, done, values);
     done += values.size();
     return std::span<const double>(values);

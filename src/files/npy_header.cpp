@@ -10,7 +10,7 @@
 namespace infodim {
 namespace {
 
-BadInput damaged(std::string_view key) {
+BadInput damaged_header(std::string_view key) {
   return BadInput{fmt::format("its header has no valid '{}'; save it again with numpy.save", key)};
 }
 
@@ -21,10 +21,10 @@ void skip(std::string_view& text, std::string_view letters) {
 /// The text from the key's value on.
 std::string_view value_of(std::string_view text, std::string_view key) {
   const size_t at = text.find(key);
-  if (at == std::string_view::npos) throw damaged(key);
+  if (at == std::string_view::npos) throw damaged_header(key);
   text.remove_prefix(at + key.size());
   skip(text, "'\" ");
-  if (!text.starts_with(':')) throw damaged(key);
+  if (!text.starts_with(':')) throw damaged_header(key);
   skip(text, ": ");
   return text;
 }
@@ -32,7 +32,7 @@ std::string_view value_of(std::string_view text, std::string_view key) {
 size_t take_number(std::string_view& text, std::string_view key) {
   size_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc()) throw damaged(key);
+  if (error != std::errc()) throw damaged_header(key);
   text.remove_prefix(end - text.data());
   return number;
 }
@@ -42,7 +42,7 @@ void read_type(std::string_view text, bool or_words, NpyHeader& header) {
   skip(text, "'\"");
   header.big_endian = text.starts_with('>');
   skip(text, "<>|=");
-  if (text.empty()) throw damaged("descr");
+  if (text.empty()) throw damaged_header("descr");
   header.kind = text[0];
   if (header.kind == 'c') throw BadInput("it holds complex numbers; save the real and imaginary parts as columns");
   if (header.kind == 'O')
@@ -67,9 +67,9 @@ NpyHeader parse_npy_header(std::string_view text, bool or_words) {
   read_type(value_of(text, "descr"), or_words, header);
   const std::string_view order = value_of(text, "fortran_order");
   header.column_major = order.starts_with("True");
-  if (!header.column_major && !order.starts_with("False")) throw damaged("fortran_order");
+  if (!header.column_major && !order.starts_with("False")) throw damaged_header("fortran_order");
   std::string_view shape = value_of(text, "shape");
-  if (!shape.starts_with('(')) throw damaged("shape");
+  if (!shape.starts_with('(')) throw damaged_header("shape");
   for (skip(shape, "( "); !shape.starts_with(')'); skip(shape, "L, ")) {  // Python 2 wrote 3L.
     header.shape.push_back(take_number(shape, "shape"));
   }

@@ -17,7 +17,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr size_t most_lines = 9, most_figures = 6, most_examples = 6, most_table_rows = 150;
+constexpr size_t most_lines = 9, most_figures = 6, most_sweep_examples = 6, most_table_rows = 150;
 
 /// Settings that make another kind of data, which gets a figure of its own.
 const Names facets = {"source", "map", "pendulum", "family"};
@@ -140,7 +140,7 @@ Names companions_of(const FinishedTasks& trials, const std::string& setting) {
 /// The first trial at a few of the line's points.
 Json examples_of(const Group& line, const std::string& setting) {
   const std::map<Value, FinishedTasks> points = by_value(line.trials, setting);
-  const size_t count = std::min(points.size(), most_examples);
+  const size_t count = std::min(points.size(), most_sweep_examples);
   Json examples = Json::array();
   for (size_t i = 0; i < count; ++i) {
     const FinishedTask& trial = *std::next(points.begin(), i * (points.size() - 1) / (count - 1))->second.front();

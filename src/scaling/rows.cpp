@@ -12,7 +12,7 @@
 namespace infodim::scaling {
 namespace {
 
-void check(const Row& row) {
+void check_row(const Row& row) {
   if (row.size <= 0) {
     throw BadInput(fmt::format("line {}: the size is {}, but must be positive; check --columns", row.line, row.size));
   }
@@ -50,7 +50,7 @@ Curves curves_from_rows(std::vector<Row> rows, std::vector<std::string>& warning
   if (rows.size() > most_rows) {
     throw BadInput(fmt::format("{} rows are more than the limit of {}; thin or bin them", rows.size(), most_rows));
   }
-  std::ranges::for_each(rows, check);
+  std::ranges::for_each(rows, check_row);
   std::ranges::stable_sort(rows, {},
                            [](const Row& row) { return std::tuple(row.size, row.point.control, row.point.value); });
   Curves curves;
@@ -85,7 +85,7 @@ Curves curves_from_seeds(const std::vector<Row>& rows, std::vector<std::string>&
   std::vector<Row> points;
   for (Row row : rows) {
     row.point.error = 1;
-    check(row);
+    check_row(row);
     std::vector<double>& own = values[row.size][row.point.control];
     if (own.empty()) points.push_back(row);
     own.push_back(row.point.value);

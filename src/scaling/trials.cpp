@@ -14,7 +14,7 @@ namespace {
 
 using ValueSets = std::map<std::string, std::set<Value>>;
 
-std::string listed(const std::set<Value>& values) {
+std::string listed_values(const std::set<Value>& values) {
   std::vector<std::string> texts;
   texts.reserve(values.size());
   for (const Value& value : values) texts.push_back(to_text(value));
@@ -191,7 +191,7 @@ std::string revision_warning(const FinishedTasks& trials) {
   }
   if (revisions.size() < 2) return "";
   return fmt::format("these tasks mix revisions of the algorithm ({}); run the experiment into a new store",
-                     listed(revisions));
+                     listed_values(revisions));
 }
 
 }  // namespace infodim::scaling

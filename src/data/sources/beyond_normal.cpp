@@ -35,7 +35,7 @@ struct BeyondNormal {
 };
 
 /// In the plane of two neighbouring axes. It keeps the radius, and so can be undone.
-void turn(std::span<double> point, size_t axis) {
+void twist(std::span<double> point, size_t axis) {
   if (point.size() < 2) return;
   const double angle = std::inner_product(point.begin(), point.end(), point.begin(), 0.0) / point.size();
   double &u = point[axis], &v = point[(axis + 1) % point.size()];
@@ -60,8 +60,8 @@ void BeyondNormal::draw(Random& random, std::span<double> x, std::span<double> y
     y[i] = pair_correlation * x[i] + std::sqrt(1 - pair_correlation * pair_correlation) * y[i];
   if (family == Family::half_cube) each([](double value) { return value * std::sqrt(std::abs(value)); });
   if (family == Family::spiral) {
-    turn(x, 0);
-    turn(y, 1);
+    twist(x, 0);
+    twist(y, 1);
   }
 }
 

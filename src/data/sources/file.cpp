@@ -227,7 +227,7 @@ void check_gaps(const Loaded& loaded) {
       "is not there; use method: verdict, or detrend: true");
 }
 
-Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
+Dataset draw_file(const Values& task, int held_out, const Device& /*device*/) {
   const Loaded loaded = load(task);
   if (held_out > 0 || text(task, "method") == "chain_rule") check_gaps(loaded);
   const Key origin = origin_of({{"source", "file"}, {"content", loaded.content}, {"seed", number(task, "seed")}});
@@ -311,7 +311,7 @@ Source file_source() {
       .revised_defaults = {{"neural", recording_defaults()}, {"verdict", recording_defaults()}},
       .shape = [](const Values& task) { return summary_of(task).shape; },
       .seconds = [](const Values& task) { return 2e-8 * summary_of(task).shape.stored_bytes; },
-      .draw = draw,
+      .draw = draw_file,
       .criticality = axes_of,
       .caution = caution,
       .outside = [](const Values& task) { return summary_of(task).outside; },

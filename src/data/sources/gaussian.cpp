@@ -34,7 +34,7 @@ double visible_bits(int width, double rho, const Visibility& x, const Visibility
   return bits;
 }
 
-LatentPair pair_of(const Values& task) {
+LatentPair gaussian_pair(const Values& task) {
   const auto [latent, bits] = Gaussian::declared().read(task);
   const double each = bits / latent;
   if (each > most_bits_a_pair) {
@@ -56,7 +56,7 @@ LatentPair pair_of(const Values& task) {
 
 Source gaussian_source() {
   return latent_source("gaussian", "`latent` independent pairs of unit normal numbers, which share `bits` equally.",
-                       settings_of<Gaussian>(), pair_of);
+                       settings_of<Gaussian>(), gaussian_pair);
 }
 
 }  // namespace infodim

@@ -54,7 +54,7 @@ double information_bits(const Mixture& mixture, double x_visibility, double y_vi
   return bits;
 }
 
-LatentPair pair_of(const Values& task) {
+LatentPair mixture_pair(const Values& task) {
   const Mixture mixture = Mixture::declared().read(task);
   return {
       .width = 1,
@@ -74,7 +74,7 @@ LatentPair pair_of(const Values& task) {
 
 Source mixture_source() {
   return latent_source("mixture", "One latent number a side, from a mixture of normal pairs centred on a circle.",
-                       settings_of<Mixture>(), pair_of);
+                       settings_of<Mixture>(), mixture_pair);
 }
 
 }  // namespace infodim

@@ -29,7 +29,7 @@ struct Films {
   }
 };
 
-Shape shape(const Values& task) {
+Shape films_shape(const Values& task) {
   const Films films = Films::declared().read(task);
   const int area = films.pixels * films.pixels;
   return {films.trajectories * pairs, 2 * area, 2 * area, false, pairs, 1.0 * films.trajectories * frames * area};
@@ -51,9 +51,9 @@ std::vector<uint8_t> film(const Films& films, Key key) {
   return bytes;
 }
 
-Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
+Dataset draw_films(const Values& task, int held_out, const Device& /*device*/) {
   const Films films = Films::declared().read(task);
-  const Shape size = shape(task);
+  const Shape size = films_shape(task);
   const Key origin = origin_of(
       {{"source", "pendulum"}, {"arms", static_cast<double>(films.pendulum)}, {"seed", number(task, "seed")}});
   const auto bytes = std::make_shared<const std::vector<uint8_t>>(film(films, stream(origin, Purpose::latents)));
@@ -88,9 +88,9 @@ Source pendulum_source() {
           .settings = settings_of<Films, Standardisation>(),
           .defaults = {{"siamese", "true"}, {"layer_norm", "true"}, {"batch", 256.0}, {"epochs", 200.0}},
           .observables = {{"true_dimension", "", "The dimension of what the views share."}},
-          .shape = shape,
-          .seconds = [](const Values& task) { return 1e-8 * shape(task).stored_bytes; },
-          .draw = draw};
+          .shape = films_shape,
+          .seconds = [](const Values& task) { return 1e-8 * films_shape(task).stored_bytes; },
+          .draw = draw_films};
 }
 
 }  // namespace infodim

@@ -4,7 +4,7 @@
 namespace infodim {
 namespace {
 
-void draw(Random& random, std::span<double> x, std::span<double> y) {
+void draw_in_shell(Random& random, std::span<double> x, std::span<double> y) {
   for (double& coordinate : x) coordinate = random.normal();
   const double scale = (4 + 0.5 * random.normal()) / std::hypot(x[0], x[1], x[2]);
   for (size_t i = 0; i < x.size(); ++i) y[i] = x[i] *= scale;
@@ -14,7 +14,7 @@ void draw(Random& random, std::span<double> x, std::span<double> y) {
 
 Source shell_source() {
   return latent_source("shell", "Both views see one point in three dimensions, at a radius of 4 ± 0.5.", {},
-                       [](const Values&) { return LatentPair{.width = 3, .draw = draw, .dimension = 3}; });
+                       [](const Values&) { return LatentPair{.width = 3, .draw = draw_in_shell, .dimension = 3}; });
 }
 
 }  // namespace infodim

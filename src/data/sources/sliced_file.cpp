@@ -41,15 +41,15 @@ std::string hash_of(const SlicedFile& file) {
 }
 
 /// Planning asks about each file many times, so what is small is remembered.
-struct Summary {
+struct SlicedSummary {
   SliceShape shape;
   Outside outside;
   double bytes;
 };
 
-Summary summary_of(const std::string& path, const Values& task) {
+SlicedSummary summary_of(const std::string& path, const Values& task) {
   static std::mutex mutex;
-  static std::map<std::pair<std::string, Slicing>, Summary> known;
+  static std::map<std::pair<std::string, Slicing>, SlicedSummary> known;
   const std::pair key(path, slicing_of(task));
   const std::scoped_lock lock(mutex);
   if (known.contains(key)) return known[key];
@@ -64,7 +64,7 @@ Summary summary_of(const std::string& path, const Values& task) {
 }
 
 /// The gaps are scaled by the slices' width, and fitted against the size.
-void check_size_label(const Summary& file, const Values& task, const std::string& size) {
+void check_size_label(const SlicedSummary& file, const Values& task, const std::string& size) {
   if (!task.contains(size) || number(task, size) == file.shape.side) return;
   throw BadSetting(size,
                    fmt::format("{0} is {1}, so its side is {2}, but {3} is {4}; save samples × length × {4}, or "
@@ -83,7 +83,7 @@ Slices read_slices(const std::string& path, const Values& task) {
 
 Source with_slices(Source file, std::string (*path_of)(const Values& task)) {
   const auto summary = [=, axes_of = file.criticality](const Values& task) {
-    Summary found = summary_of(path_of(task), task);
+    SlicedSummary found = summary_of(path_of(task), task);
     check_size_label(found, task, axes_of(task).size);
     return found;
   };

@@ -6,7 +6,7 @@
 namespace infodim {
 namespace {
 
-void draw(Random& random, std::span<double> x, std::span<double> y) {
+void draw_on_roll(Random& random, std::span<double> x, std::span<double> y) {
   const double turn = std::numbers::pi * (1.5 + 2 * random.uniform());
   y[0] = x[0] = turn * std::sin(turn);
   y[1] = x[1] = turn * std::cos(turn);
@@ -17,7 +17,7 @@ void draw(Random& random, std::span<double> x, std::span<double> y) {
 
 Source swiss_roll_source() {
   return latent_source("swiss_roll", "Both views see one point of a sheet that is rolled up in three dimensions.", {},
-                       [](const Values&) { return LatentPair{.width = 3, .draw = draw, .dimension = 2}; });
+                       [](const Values&) { return LatentPair{.width = 3, .draw = draw_on_roll, .dimension = 2}; });
 }
 
 }  // namespace infodim

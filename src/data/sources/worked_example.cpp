@@ -39,12 +39,12 @@ constexpr double means_in_10[] = {
     0.135009,  0.167892,  0.147399,  0.151907,  0.127066,  -0.142577, -0.64143,  -0.043535, -0.310835, 0.40702,
     -0.088718, 0.025708,  -0.255899, -0.156009, -0.003553, -0.428092, 0.09236,   -0.032663, -0.349832, -0.628394};
 
-Shape shape(const Values& task) {
+Shape example_shape(const Values& task) {
   const WorkedExample example = WorkedExample::declared().read(task);
   return {example.N, static_cast<int>(example.means().cols()), 1};
 }
 
-Dataset draw(const Values& task, int held_out, const Device& /*device*/) {
+Dataset draw_example(const Values& task, int held_out, const Device& /*device*/) {
   const WorkedExample example = WorkedExample::declared().read(task);
   const auto means = example.means();
   const Key origin =
@@ -82,9 +82,9 @@ Source worked_example_source() {
       .help = "For the bottleneck: X is one of 16 fixed means plus noise, and Y is its label. Neither is standardised.",
       .revision = 1,
       .settings = settings_of<WorkedExample>(),
-      .shape = shape,
-      .seconds = [](const Values& task) { return 5e-8 * shape(task).rows * shape(task).x_width; },
-      .draw = draw};
+      .shape = example_shape,
+      .seconds = [](const Values& task) { return 5e-8 * example_shape(task).rows * example_shape(task).x_width; },
+      .draw = draw_example};
 }
 
 }  // namespace infodim

@@ -9,7 +9,7 @@
 namespace infodim::dimension {
 namespace {
 
-constexpr int fewest_rows = 24, most_sizes = 7;
+constexpr int fewest_patch_rows = 24, most_sizes = 7;
 constexpr int most_bent = 8;  // Beyond so many directions, the products of two different ones are too many to fit.
 
 /// In a quadratic of d directions.
@@ -124,7 +124,8 @@ std::vector<PatchSize> measure_patches(const PairedRows& coordinates) {
   const int rows = coordinates.rows(), width = coordinates.columns();
   const int centres = std::min(std::clamp(96 / width, 3, 24), rows / 2), most_taken = std::max(200, 40 * width);
   std::vector<Tally> tallies;
-  for (int size = rows / 4; size >= fewest_rows && tallies.size() < most_sizes; size /= 2) tallies.push_back({size});
+  for (int size = rows / 4; size >= fewest_patch_rows && tallies.size() < most_sizes; size /= 2)
+    tallies.push_back({size});
 
   for (const int side : {0, 1}) {
     const Points& points = coordinates.views[side];

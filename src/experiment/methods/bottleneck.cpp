@@ -32,7 +32,7 @@ Values table_settings(Values task) {
   return task;
 }
 
-Needs needs(const Values& task) {
+Needs bottleneck_needs(const Values& task) {
   const Source& source = source_of(task);
   if (source.name == "worked_example") {
     Values samples = table_settings(task);
@@ -112,7 +112,7 @@ Method bottleneck_method() {
                   {"iterations", "", "Of Blahut and Arimoto's algorithm."},
                   {"dual_gap", "nats", "The most that any further decoder was found to promise."},
                   {"mi_caution", "", "`not_converged` if the solver reached its limit.", 16, Quantity::Kind::caution}},
-      .needs = needs,
+      .needs = bottleneck_needs,
       .run_together = run_together,
       .uses_gpu = false};
 }

@@ -13,7 +13,7 @@
 namespace infodim {
 namespace {
 
-Needs needs(const Values& task) {
+Needs cca_needs(const Values& task) {
   const Source& source = source_of(task);
   const Shape shape = source.finite_shape(task);
   Holdout::declared().read(task).rows_of(shape);
@@ -28,7 +28,7 @@ Needs needs(const Values& task) {
           {{"spectrum", static_cast<int>(number(task, "kz"))}}};
 }
 
-Record run(const Values& task, const Device& device) {
+Record run_cca(const Values& task, const Device& device) {
   const Source& source = source_of(task);
   const Dataset data = source.draw(task, Holdout::declared().read(task).rows_of(source.shape(task)), device);
   const Cca found = canonical_correlations(data, static_cast<int>(number(task, "kz")));
@@ -54,8 +54,8 @@ Method cca_method() {
                   {"mi_caution", "", "`saturated` if a correlation is 1 within rounding, so that the sum is arbitrary.",
                    16, Quantity::Kind::caution}},
       .series = {{"spectrum", "", "The canonical correlations, descending."}},
-      .needs = needs,
-      .run = run,
+      .needs = cca_needs,
+      .run = run_cca,
       .uses_gpu = false};
 }
 

@@ -12,7 +12,7 @@
 namespace infodim {
 namespace {
 
-Needs needs(const Values& task) {
+Needs chain_rule_needs(const Values& task) {
   const Source& source = source_of(task);
   const Shape shape = source.finite_shape(task);
   const int folds = ChainRule::declared().read(task).folds;
@@ -36,7 +36,7 @@ Needs needs(const Values& task) {
   return {source.seconds(task) + folds * per_fold, 9 * rows * (columns + 150) + 20 * columns * columns};
 }
 
-Record run(const Values& task, const Device& device) {
+Record run_chain_rule(const Values& task, const Device& device) {
   const Source& source = source_of(task);
   const ChainRule settings = ChainRule::declared().read(task);
   const Dataset data = source.draw(task, 0, device);
@@ -66,8 +66,8 @@ Method chain_rule_method() {
                       {"mi_caution", "",
                        "`unresolved` if the rows are too few to tell the chain rule's estimate from none.", 16,
                        Quantity::Kind::caution}},
-          .needs = needs,
-          .run = run};
+          .needs = chain_rule_needs,
+          .run = run_chain_rule};
 }
 
 }  // namespace infodim

@@ -6,12 +6,12 @@
 namespace infodim {
 namespace {
 
-Needs needs(const Values& task) {
+Needs circle_bound_needs(const Values& task) {
   if (text(task, "source") != "gaussian") throw BadSetting("method", "method: circle_bound needs source: gaussian");
   return {0.1};
 }
 
-Record run(const Values& task, const Device& /*device*/) {
+Record run_circle_bound(const Values& task, const Device& /*device*/) {
   const double bits = number(task, "bits"), pairs = number(task, "latent");
   const Circle best = best_circle(bits / pairs);
   return {{{"mi_bits", pairs * best.mi_bits},
@@ -34,8 +34,8 @@ Method circle_bound_method() {
                   {"mi_gap_bits", "bits", "How far that falls short of the truth."},
                   {"circle_lambda", "", "The best λ."},
                   {"circle_kappa", "", "The best κ."}},
-      .needs = needs,
-      .run = run,
+      .needs = circle_bound_needs,
+      .run = run_circle_bound,
       .uses_gpu = false};
 }
 

@@ -13,7 +13,7 @@ bool is_square_ising(const lattice::Settings& settings) {
   return settings.model.name == "ising" && settings.axes == 2 && settings.gap == 0;
 }
 
-Needs needs(const Values& task) {
+Needs exact_needs(const Values& task) {
   const Source& source = source_of(task);
   if (!source.lattice) throw BadSetting("method", "method: exact needs source: ising or potts");
   const lattice::Settings settings = source.lattice(task);
@@ -30,7 +30,7 @@ ising::Exact enumerated(const lattice::Settings& settings) {
   return {std::get<double>(found.extract("mi_bits").mapped()), 0, found};
 }
 
-Record run(const Values& task, const Device& /*device*/) {
+Record run_exact(const Values& task, const Device& /*device*/) {
   const lattice::Settings settings = source_of(task).lattice(task);
   const ising::Exact exact =
       is_square_ising(settings) ? ising::exact(settings, number(task, "seed")) : enumerated(settings);
@@ -58,8 +58,8 @@ Method exact_method() {
                       {"mi_error_bits", "bits", "The error of mi_bits within one task."},
                       {"mi_noiseless_bits", "bits",
                        "Under `exact` with noise: the information without it, an upper bound."}},
-          .needs = needs,
-          .run = run,
+          .needs = exact_needs,
+          .run = run_exact,
           .uses_gpu = false};
 }
 

@@ -13,7 +13,7 @@
 namespace infodim {
 namespace {
 
-Needs needs(const Values& task) {
+Needs modes_needs(const Values& task) {
   const Source& source = source_of(task);
   if (!source.slices) throw BadSetting("method", "method: modes needs a lattice; use source: ising, potts or file");
   if (!task.contains("split") || text(task, "split") != "slices") {
@@ -34,7 +34,7 @@ Needs needs(const Values& task) {
            {"mode_momenta", modes::reported}}};
 }
 
-Record run(const Values& task, const Device& device) {
+Record run_modes(const Values& task, const Device& device) {
   const Slices slices = source_of(task).slices(task, device);
   const modes::Spectrum spectrum = modes::estimate(slices, modes::Settings::declared().read(task));
   Record row{slices.observables(),
@@ -89,8 +89,8 @@ Method modes_method() {
       .series = {{"mode_values", "", "Evenly spaced quantiles of each leading mode, 32 of each."},
                  {"mode_slices", "", "For each of those values, the first 128 sites of a slice that has it."},
                  {"mode_momenta", "", "If slices are rows, each mode's wave number along them: its conformal spin."}},
-      .needs = needs,
-      .run = run};
+      .needs = modes_needs,
+      .run = run_modes};
 }
 
 }  // namespace infodim

@@ -10,14 +10,14 @@
 namespace infodim {
 namespace {
 
-Needs needs(const Values& task) {
+Needs neighbours_needs(const Values& task) {
   const Source& source = source_of(task);
   const Shape shape = source.finite_shape(task);
   const double rows = std::min(shape.rows, intrinsic_most_rows), columns = shape.x_width + shape.y_width;
   return {source.seconds(task) + rows * rows * (8e-9 + 3e-11 * columns), shape.bytes() + rows * (6 * columns + 2000)};
 }
 
-Record run(const Values& task, const Device& device) {
+Record run_neighbours(const Values& task, const Device& device) {
   const bool is_two_nn = text(task, "method") == "two_nn";
   const Dataset data = source_of(task).draw(task, 0, device);
   const int neighbours = is_two_nn ? 2 : LevinaBickel::declared().read(task).neighbours;
@@ -41,8 +41,8 @@ Method neighbour_method(const std::string& name, const std::string& help, const 
                       {"d_x", "", "The intrinsic dimension of X.", 0, Quantity::Kind::dimension},
                       {"d_y", "", "That of Y.", 0, Quantity::Kind::dimension},
                       {"copies", "rows", "Dropped from the two views, as copies or near-copies of another row."}},
-          .needs = needs,
-          .run = run,
+          .needs = neighbours_needs,
+          .run = run_neighbours,
           .uses_gpu = false};
 }
 

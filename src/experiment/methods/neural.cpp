@@ -21,7 +21,7 @@ void run_fresh(std::span<const Values> tasks, const Device& device, const Receiv
   estimate_each(samples, trials, device, receive);
 }
 
-void run_together(std::span<const Values> tasks, const Device& device, const Deliver& deliver) {
+void train_together(std::span<const Values> tasks, const Device& device, const Deliver& deliver) {
   const Receiver receive = [&](size_t i, const Estimate& estimate, const std::exception_ptr& failure) {
     deliver(i, failure ? Record() : neural_row(tasks[i], estimate), failure);
   };
@@ -48,7 +48,7 @@ Method neural_method() {
           .results = neural_results(),
           .series = neural_series(),
           .needs = neural_needs,
-          .run_together = run_together,
+          .run_together = train_together,
           .pilot = neural_pilot};
 }
 

@@ -27,7 +27,7 @@ const Declarations<Variational>& declared() {
   return declared;
 }
 
-Needs needs(const Values& task) {
+Needs variational_needs(const Values& task) {
   if (text(task, "source") != "worked_example")
     throw BadSetting("method", "method: variational needs source: worked_example");
   const Shape shape = source_of(task).shape(task);
@@ -47,7 +47,7 @@ Weights initial_networks(const Variational& settings, const Dataset& data) {
   return layers;
 }
 
-Record run(const Values& task, const Device& device) {
+Record run_variational(const Values& task, const Device& device) {
   const Source& source = source_of(task);
   const Variational settings = declared().read(task);
   const Dataset data = source.draw(task, Holdout::declared().read(task).rows_of(source.shape(task)), device);
@@ -75,8 +75,8 @@ Method variational_method() {
           .results = {{"rate", "nats", "I(X;T); for `variational`, an upper bound from the held-out rows."},
                       {"relevance", "nats", "I(X;C); for `variational`, a lower bound from the held-out rows."},
                       {"lagrangian", "nats", "rate − β relevance."}},
-          .needs = needs,
-          .run = run};
+          .needs = variational_needs,
+          .run = run_variational};
 }
 
 }  // namespace infodim

@@ -21,7 +21,7 @@ const Declarations<verdict::Choices>& choices() {
   return declared;
 }
 
-Needs needs(const Values& task) {
+Needs verdict_needs(const Values& task) {
   const Source& source = source_of(task);
   if (!source.files || (task.contains("split") && text(task, "split") == "slices")) {
     throw BadSetting("method",
@@ -61,7 +61,7 @@ Record row_of(const verdict::Answer& answer) {
           {{"spectrum", found.spectrum}}};
 }
 
-Record run(const Values& task, const Device& device) {
+Record run_verdict(const Values& task, const Device& device) {
   const TaskFiles files = source_of(task).files(task);
   verdict::Question question{files.settings, files.pairing, choices().read(task)};
   question.choices.seed = number(task, "seed");
@@ -74,7 +74,7 @@ Record run(const Values& task, const Device& device) {
   return row;
 }
 
-std::vector<Quantity> results() {
+std::vector<Quantity> verdict_results() {
   using enum Quantity::Kind;
   return {
       {"verdict", "", "`reliable`, `no_dependence`, `at_ceiling`, `too_few_samples` or `unstable`.", 16, word},
@@ -109,10 +109,10 @@ Method verdict_method() {
           .revision = 1,
           .settings = settings,
           .ignores = {"categorical"},
-          .results = results(),
+          .results = verdict_results(),
           .series = {{"spectrum", "", "The mean of the critics' spectra, each divided by its largest value."}},
-          .needs = needs,
-          .run = run};
+          .needs = verdict_needs,
+          .run = run_verdict};
 }
 
 }  // namespace infodim

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double clearly = 3;  // Standard errors.
 
-std::optional<Point> interpolate(const Curve& curve, double control) {
+std::optional<Point> point_between(const Curve& curve, double control) {
   const auto right = std::ranges::lower_bound(curve.points, control, {}, &Point::control);
   if (right != curve.points.end() && right->control == control) return *right;
   if (right == curve.points.begin() || right == curve.points.end()) return {};
@@ -25,7 +25,7 @@ std::optional<Point> interpolate(const Curve& curve, double control) {
 std::vector<Point> excess_of(const Curve& larger, const Curve& smaller) {
   std::vector<Point> excess;
   for (const Point& point : larger.points) {
-    if (const std::optional<Point> other = interpolate(smaller, point.control)) {
+    if (const std::optional<Point> other = point_between(smaller, point.control)) {
       excess.push_back({point.control, point.value - other->value, std::hypot(point.error, other->error)});
     }
   }
@@ -101,7 +101,7 @@ Bracket find_bracket(const Curves& gaps) {
         if (both <= best || left.value * right.value > 0) continue;
         best = both;
         const double control = std::lerp(left.control, right.control, left.value / (left.value - right.value));
-        found.crossing = interpolate(logarithms[larger], control);
+        found.crossing = point_between(logarithms[larger], control);
       }
     }
   }

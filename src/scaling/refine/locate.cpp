@@ -8,7 +8,7 @@
 namespace infodim::scaling {
 namespace {
 
-constexpr double clearly = 3;  // Standard errors.
+constexpr double clear_errors = 3;  // Standard errors.
 
 /// One seed has none. Then only what stands out from a hundredth of the curve's range is believed.
 Curves with_errors(Curves curves) {
@@ -50,7 +50,7 @@ double plateau_end(std::vector<Point> points, bool at_low_end) {
 }
 
 /// The error includes that of the straight line.
-std::optional<Point> value_at(const Curve& curve, double control) {
+std::optional<Point> point_at(const Curve& curve, double control) {
   const auto right = std::ranges::lower_bound(curve.points, control, {}, &Point::control);
   if (right != curve.points.end() && right->control == control) return *right;
   if (right == curve.points.begin() || right == curve.points.end()) return {};
@@ -67,7 +67,7 @@ std::map<double, double> excesses(const Curves& curves) {
     for (const Point& point : curves[larger].points) {
       const auto [own, is_new] = found.try_emplace(point.control, 0);
       for (size_t smaller = 0; is_new && smaller < larger; ++smaller) {
-        const std::optional<Point> other = value_at(curves[smaller], point.control);
+        const std::optional<Point> other = point_at(curves[smaller], point.control);
         const double excess = other ? (point.value - other->value) / std::hypot(point.error, other->error) : 0;
         if (std::abs(excess) > std::abs(own->second)) own->second = excess;
       }
@@ -88,8 +88,9 @@ void narrow(Location& found, const Curves& curves, bool rises) {
   if (!upwards) std::ranges::reverse(beyond);
   for (size_t i = 0; i < beyond.size(); ++i) {
     const auto [control, evidence] = beyond[i];
-    if (evidence < -clearly) (upwards ? found.low : found.high) = control;
-    if (evidence < clearly || (i + 1 < beyond.size() && beyond[i + 1].second < 0 && evidence < 2 * clearly)) continue;
+    if (evidence < -clear_errors) (upwards ? found.low : found.high) = control;
+    if (evidence < clear_errors || (i + 1 < beyond.size() && beyond[i + 1].second < 0 && evidence < 2 * clear_errors))
+      continue;
     (upwards ? found.high : found.low) = control;
     return;
   }
@@ -145,7 +146,7 @@ bool is_coarse(const Curves& curves) {
   const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::value);
   const auto leaps = [&](const Point& left, const Point& right) {
     const double change = std::abs(right.value - left.value);
-    return change > 0.4 * (top.value - bottom.value) && !(change < clearly * std::hypot(left.error, right.error));
+    return change > 0.4 * (top.value - bottom.value) && !(change < clear_errors * std::hypot(left.error, right.error));
   };
   return std::ranges::adjacent_find(points, leaps) != points.end();
 }

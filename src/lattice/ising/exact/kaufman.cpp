@@ -14,7 +14,7 @@ using Jet = boost::math::differentiation::autodiff_fvar<long double, 2>;
 /// Below it that difference is lost in rounding, while lone flipped spins give the whole of it to one part in 10^6.
 constexpr double lone_flips_below = 0.25;
 
-struct Sector {
+struct Parity {
   Jet ln_cosh_product = 0;  ///< Of 2 cosh(y) over the modes.
   Jet tanh_product = 1;
 };
@@ -22,13 +22,13 @@ struct Sector {
 Jet ln_partition_function(int L, const Jet& beta) {
   const Jet gap = 2 * beta + log(sinh(beta) / cosh(beta));  // Changes sign at Tc.
   const Jet mass = sinh(gap / 2);
-  Sector even, odd;
+  Parity even, odd;
   for (int k = 0; k < 2 * L; ++k) {
     const long double wave = std::sin(std::numbers::pi_v<long double> * k / (2 * L));
     const Jet y = k == 0 ? gap * L / 2 : asinh(sqrt(mass * mass + wave * wave)) * L;
     const int sign = y < 0 ? -1 : 1;  // abs(y) would lose the derivatives where y vanishes.
     const Jet decay = exp(y * (-2 * sign));
-    Sector& sector = k % 2 == 0 ? even : odd;
+    Parity& sector = k % 2 == 0 ? even : odd;
     sector.ln_cosh_product += y * sign + log(1 + decay);
     sector.tanh_product *= (1 - decay) / (1 + decay) * sign;
   }
