@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/philox.hpp"
+#include "base/setting.hpp"
 #include "base/value.hpp"
 
 namespace infodim {
@@ -81,6 +82,16 @@ struct Dataset {
 struct Stream {
   Dataset data;
   std::function<void(Dataset& data, int rows)> refill;
+};
+
+/// How many rows are kept out of training.
+struct Holdout {
+  double test = 0.1;
+
+  static const Declarations<Holdout>& declared();
+
+  /// None of rows without end. Throws BadSetting unless both parts have at least two rows.
+  int rows_of(const Shape& shape) const;
 };
 
 }  // namespace infodim

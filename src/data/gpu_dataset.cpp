@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "data/lattices.hpp"
-#include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace infodim {
 namespace {

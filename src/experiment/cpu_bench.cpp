@@ -11,8 +11,8 @@
 #include "kernels/cpu/ceiling.hpp"
 #include "kernels/cpu/sampler.hpp"
 #include "lattice/chains.hpp"
-#include "lattice/ising/model.hpp"
-#include "lattice/pilot.hpp"
+#include "lattice/models.hpp"
+#include "lattice/spacing.hpp"
 
 namespace infodim {
 namespace {

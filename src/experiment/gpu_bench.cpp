@@ -4,16 +4,15 @@
 #include <limits>
 
 #include "base/clock.hpp"
-#include "data/holdout.hpp"
+#include "data/dataset.hpp"
 #include "data/source.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
 #include "estimators/neural/finite_loop.hpp"
-#include "kernels/cuda/ceilings.hpp"
 #include "kernels/cuda/device.hpp"
 #include "lattice/chains.hpp"
-#include "lattice/gpu_chains.hpp"
-#include "lattice/ising/model.hpp"
+#include "lattice/gpu_sampling.hpp"
+#include "lattice/models.hpp"
 
 namespace infodim {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "kernels/cpu/sampler.hpp"
 #include "kernels/cuda/device.hpp"
-#include "lattice/gpu_chains.hpp"
+#include "lattice/gpu_sampling.hpp"
 
 namespace infodim::lattice {
 namespace {

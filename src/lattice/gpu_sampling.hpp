@@ -1,25 +1,38 @@
-// The samples of many tasks, drawn together on a GPU, where their spins stay.
+// Runs Markov chains on the calling thread's GPU, once that has shown that it gives the CPU's spins.
 #pragma once
 
 #include <exception>
 #include <span>
 #include <vector>
 
-#include "kernels/cuda/memory.hpp"
-#include "lattice/pilot.hpp"
+#include "kernels/chain.hpp"
+#include "kernels/cuda/device.hpp"
+#include "lattice/settings.hpp"
+#include "lattice/spacing.hpp"
 
 namespace infodim::lattice {
+
+/// Runs a few short chains on both devices, and throws unless they agree bit for bit. The functions below call it
+/// the first time that a process uses them.
+void check_gpu_sampler();
+
+/// Fills the chains' outputs, which are in the GPU's memory.
+void run_chains_within_gpu(Sampler sampler, std::span<const kernels::Chain> chains);
+
+/// Likewise, for outputs in the host's memory.
+void run_chains_on_gpu(Sampler sampler, std::span<const kernels::Chain> chains);
 
 struct GpuSamples {
   Samples totals;                                                               ///< With no spins.
   kernels::cuda::DeviceArray<uint64_t> spins{nullptr, kernels::cuda::release};  ///< Laid out as Samples::spins.
-  std::exception_ptr failure;  ///< If the pilot gave up, and there are no samples.
+  std::exception_ptr failure;  ///< If the probe gave up, and there are no samples.
 };
 
 /// What one task's samples take on the GPU.
 double gpu_sample_bytes(const Settings& settings);
 
-/// The same bits as sample() gives for each. Not for Split::slices.
+/// Draws many tasks together, and leaves their spins on the GPU. They are the bits that sample() gives for each.
+/// Not for Split::slices.
 std::vector<GpuSamples> sample_on_gpu(std::span<const Run> runs, int held_out, const Device& device);
 
 }  // namespace infodim::lattice

@@ -1,7 +1,9 @@
 #include "lattice/sampling.hpp"
 
+#include <cmath>
+
 #include "lattice/chains.hpp"
-#include "lattice/pilot.hpp"
+#include "lattice/spacing.hpp"
 
 namespace infodim::lattice {
 namespace {
@@ -39,6 +41,58 @@ Samples sample(const Settings& settings, double seed, int held_out, Keep keep, c
 Samples sample_part(const Settings& settings, double seed, const Spacing& spacing, int first, int end,
                     const Device& device) {
   return run_planned(settings, plan_chains(settings, seed, spacing, first, end), spacing, Keep::spins, device);
+}
+
+namespace {
+
+double mean_of(const std::vector<int32_t>& totals, const auto& function) {
+  double sum = 0;
+  for (const double total : totals) sum += function(total);
+  return sum / totals.size();
+}
+
+/// Unbiased.
+double variance_of(const std::vector<int32_t>& totals, const auto& function) {
+  const double mean = mean_of(totals, function);
+  const auto squared_deviation = [&](double total) { return std::pow(function(total) - mean, 2); };
+  return mean_of(totals, squared_deviation) * totals.size() / (totals.size() - 1.0);
+}
+
+}  // namespace
+
+const std::vector<Quantity>& observable_columns() {
+  static const std::vector<Quantity> columns = {
+      {"energy", "J per site", "The mean energy, E / sites."},
+      {"specific_heat", "k_B per site", "Var(E) / (sites × T²)."},
+      {"abs_m", "",
+       "The mean of the absolute magnetisation per site, m. With q states, m is (q × the commonest state's share − 1) "
+       "/ (q − 1)."},
+      {"susceptibility", "1/J per site", "sites × Var(abs m) / T."},
+      {"binder", "", "The Binder cumulant, 1 − ⟨m⁴⟩ / (3 ⟨m²⟩²).", 0, Quantity::Kind::invariant},
+      {"autocorrelation_time", "sweeps", "The chain's integrated time, of E or of abs m, whichever is longer."},
+      {"spacing", "sweeps", "Between two samples of a chain."},
+  };
+  return columns;
+}
+
+Values observables(const Samples& samples, const Settings& settings) {
+  const double sites = settings.sites(), T = settings.T, most_order = sites * (settings.model.states - 1);
+  const auto energy = [&](double total) { return total / sites; };
+  const auto abs_m = [&](double total) { return std::abs(total) / most_order; };
+  const auto moment = [&](int power) {
+    return mean_of(samples.magnetisations, [&](double total) { return std::pow(total / most_order, power); });
+  };
+  // At T = 0 nothing fluctuates, and both responses vanish.
+  const auto per_temperature = [&](double fluctuation) { return fluctuation == 0 ? 0 : fluctuation / T; };
+  return {
+      {"energy", mean_of(samples.energies, energy)},
+      {"specific_heat", per_temperature(per_temperature(sites * variance_of(samples.energies, energy)))},
+      {"abs_m", mean_of(samples.magnetisations, abs_m)},
+      {"susceptibility", per_temperature(sites * variance_of(samples.magnetisations, abs_m))},
+      {"binder", 1 - moment(4) / (3 * moment(2) * moment(2))},
+      {"autocorrelation_time", samples.spacing.autocorrelation_sweeps},
+      {"spacing", static_cast<double>(samples.spacing.sweeps)},
+  };
 }
 
 }  // namespace infodim::lattice

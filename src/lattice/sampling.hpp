@@ -1,10 +1,11 @@
-// Independent equilibrium configurations, from many Markov chains whose spacing is measured in a pilot.
+// Independent equilibrium configurations from many Markov chains, and their thermodynamic observables.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "base/device.hpp"
+#include "base/value.hpp"
 #include "lattice/settings.hpp"
 
 namespace infodim::lattice {
@@ -39,5 +40,11 @@ Samples sample(const Settings& settings, double seed, int held_out, Keep keep, c
 /// Draws those from `first` to before `end`, with their spins, from chains of their own.
 Samples sample_part(const Settings& settings, double seed, const Spacing& spacing, int first, int end,
                     const Device& device);
+
+/// Those that every simulated lattice stores.
+const std::vector<Quantity>& observable_columns();
+
+/// A value for each of those columns. Needs the samples' totals, not their spins.
+Values observables(const Samples& samples, const Settings& settings);
 
 }  // namespace infodim::lattice

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "data/recordings/trends.hpp"
-#include "kernels/adam.hpp"
+#include "kernels/training.hpp"
 
 namespace infodim::verdict {
 namespace {

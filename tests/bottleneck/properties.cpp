@@ -8,7 +8,7 @@
 #include "bottleneck/critical.hpp"
 #include "bottleneck/curve.hpp"
 #include "bottleneck/tables.hpp"
-#include "lattice/ising/model.hpp"
+#include "lattice/models.hpp"
 
 using namespace infodim;
 using namespace infodim::bottleneck;

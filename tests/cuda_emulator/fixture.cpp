@@ -11,7 +11,7 @@
 #include "estimators/neural/cuda/gpu_critics.hpp"
 #include "experiment/runner.hpp"
 #include "kernels/device_choice.hpp"
-#include "lattice/gpu_chains.hpp"
+#include "lattice/gpu_sampling.hpp"
 
 using namespace infodim;
 using Catch::Matchers::ContainsSubstring;

@@ -5,10 +5,8 @@
 #include "data/source.hpp"
 #include "gpu/fixture.hpp"
 #include "kernels/cuda/device.hpp"
-#include "kernels/cuda/memory.hpp"
 #include "lattice/chains.hpp"
-#include "lattice/ising/model.hpp"
-#include "lattice/potts/model.hpp"
+#include "lattice/models.hpp"
 #include "support/datasets.hpp"
 
 using namespace infodim;

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "lattice/ising/exact/enumeration.hpp"
-#include "lattice/ising/exact/pointwise_mean.hpp"
+#include "lattice/ising/exact/pointwise.hpp"
 #include "support/reference.hpp"
 
 using namespace infodim;

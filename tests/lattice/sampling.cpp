@@ -8,10 +8,8 @@
 #include "base/random.hpp"
 #include "lattice/chains.hpp"
 #include "lattice/enumeration.hpp"
-#include "lattice/ising/model.hpp"
-#include "lattice/observables.hpp"
-#include "lattice/pilot.hpp"
-#include "lattice/potts/model.hpp"
+#include "lattice/models.hpp"
+#include "lattice/spacing.hpp"
 #include "support/reference.hpp"
 
 using namespace infodim;

@@ -1,7 +1,7 @@
 // Makes a source of a pair of latent vectors, each of which is seen through its own map.
 #pragma once
 
-#include "data/latent/latent_pair.hpp"
+#include "data/latent/latent_sampler.hpp"
 #include "data/source.hpp"
 
 namespace infodim {

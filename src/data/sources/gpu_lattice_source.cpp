@@ -4,7 +4,7 @@
 #include "data/sources/lattice_source.hpp"
 #include "kernels/cuda/device.hpp"
 #include "lattice/gpu_sampling.hpp"
-#include "lattice/observables.hpp"
+#include "lattice/sampling.hpp"
 
 namespace infodim {
 namespace {

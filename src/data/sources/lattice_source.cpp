@@ -10,8 +10,8 @@
 #include "base/interrupt.hpp"
 #include "data/slices.hpp"
 #include "lattice/chains.hpp"
-#include "lattice/observables.hpp"
-#include "lattice/pilot.hpp"
+#include "lattice/sampling.hpp"
+#include "lattice/spacing.hpp"
 
 namespace infodim {
 namespace {
@@ -60,7 +60,7 @@ enum class Spaced { independently, closely };
 
 Spacing spacing_of(Settings settings, double seed, Spaced spaced, const Device& device) {
   if (spaced == Spaced::independently) return measure_spacing(settings, seed, device);
-  // A lattice relaxes as fast as a stretch of it that holds a few correlation lengths, whose pilot is cheaper.
+  // A lattice relaxes as fast as a stretch of it that holds a few correlation lengths, whose probe is cheaper.
   constexpr int enough_sites = 1 << 14, least_aspect = 4;
   settings.aspect =
       std::min(settings.aspect, std::max(enough_sites / settings.L / settings.slice_sites(), least_aspect));

@@ -1,4 +1,4 @@
-// `source: torus`, `sphere`, `clusters` and `tuning`: both views see one point of a shape whose dimension is known.
+// `source: torus`, `sphere`, `shell`, `clusters` and `tuning`: both views see one point of a shape of known dimension.
 #include <bit>
 #include <numbers>
 #include <numeric>
@@ -61,6 +61,12 @@ LatentPair sphere(const Values& task) {
     const double radius = std::sqrt(std::inner_product(point.begin(), point.end(), point.begin(), 0.0));
     for (double& coordinate : point) coordinate /= radius;
   });
+}
+
+void draw_in_shell(Random& random, std::span<double> x, std::span<double> y) {
+  for (double& coordinate : x) coordinate = random.normal();
+  const double scale = (4 + 0.5 * random.normal()) / std::hypot(x[0], x[1], x[2]);
+  for (size_t i = 0; i < x.size(); ++i) y[i] = x[i] *= scale;
 }
 
 LatentPair clusters(const Values& task) {
@@ -127,6 +133,11 @@ Source tuning_source() {
                     some({"latent", "cells", "peak_count"}), tuning);
   source.defaults = {{"map", "identity"}};
   return source;
+}
+
+Source shell_source() {
+  return latent_source("shell", "Both views see one point in three dimensions, at a radius of 4 ± 0.5.", {},
+                       [](const Values&) { return LatentPair{.width = 3, .draw = draw_in_shell, .dimension = 3}; });
 }
 
 }  // namespace infodim

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "estimators/neural/weights.hpp"
-#include "kernels/adam.hpp"
+#include "kernels/training.hpp"
 
 namespace infodim {
 

@@ -2,7 +2,7 @@
 
 #include "estimators/linear/normal_scores.hpp"
 #include "estimators/linear/ridge_cca.hpp"
-#include "kernels/adam.hpp"
+#include "kernels/training.hpp"
 
 namespace infodim {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/setting.hpp"
-#include "kernels/objective.hpp"
+#include "kernels/training.hpp"
 
 namespace infodim {
 

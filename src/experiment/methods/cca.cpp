@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "data/holdout.hpp"
+#include "data/dataset.hpp"
 #include "data/source.hpp"
 #include "estimators/classical/cca.hpp"
 #include "estimators/neural/settings.hpp"

@@ -1,5 +1,5 @@
 // `method: neural`: draw the samples, train a critic, and read the information and the spectrum.
-#include "data/holdout.hpp"
+#include "data/dataset.hpp"
 #include "experiment/methods/neural_task.hpp"
 
 namespace infodim {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "data/holdout.hpp"
+#include "data/dataset.hpp"
 #include "data/recordings/defaults.hpp"
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/backends.hpp"

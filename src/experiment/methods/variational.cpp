@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "data/holdout.hpp"
+#include "data/dataset.hpp"
 #include "data/sources/worked_example.hpp"
 #include "estimators/neural/finite_loop.hpp"
 #include "estimators/neural/libtorch_module.hpp"

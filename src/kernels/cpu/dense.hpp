@@ -2,8 +2,8 @@
 // A `delta` is the loss's gradient before a layer's activation; its rows past `rows` must be zero.
 #pragma once
 
-#include "kernels/adam.hpp"
 #include "kernels/cpu/matrix.hpp"
+#include "kernels/training.hpp"
 
 namespace infodim::kernels::cpu {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "kernels/cpu/matrix.hpp"
-#include "kernels/objective.hpp"
+#include "kernels/training.hpp"
 
 namespace infodim::kernels::cpu {
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "kernels/adam.hpp"
 #include "kernels/cpu/matrix.hpp"
+#include "kernels/training.hpp"
 
 namespace infodim::kernels::cpu {
 

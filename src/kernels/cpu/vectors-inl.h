@@ -8,8 +8,8 @@
 
 #include <hwy/highway.h>
 
-#include "kernels/adam.hpp"
 #include "kernels/cpu/matrix.hpp"
+#include "kernels/training.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace infodim::kernels::cpu::HWY_NAMESPACE {

@@ -9,7 +9,6 @@
 #include "base/interrupt.hpp"
 #include "kernels/chain.hpp"
 #include "kernels/cuda/device.hpp"
-#include "kernels/cuda/memory.hpp"
 #include "kernels/cuda/runtime.cuh"
 
 namespace infodim::kernels::cuda {

@@ -1,10 +1,8 @@
 #include <algorithm>
 
 #include "base/clock.hpp"
-#include "kernels/cuda/ceilings.hpp"
-#include "kernels/cuda/dense.hpp"
 #include "kernels/cuda/device.hpp"
-#include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/group.hpp"
 #include "kernels/cuda/product.cuh"
 
 namespace infodim::kernels::cuda {

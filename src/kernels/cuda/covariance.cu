@@ -1,4 +1,4 @@
-#include "kernels/cuda/covariance.hpp"
+#include "kernels/cuda/group.hpp"
 #include "kernels/cuda/runtime.cuh"
 
 namespace infodim::kernels::cuda {

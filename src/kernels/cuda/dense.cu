@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "kernels/cuda/dense.hpp"
+#include "kernels/cuda/group.hpp"
 #include "kernels/cuda/readers.cuh"
 
 namespace infodim::kernels::cuda {

@@ -1,12 +1,14 @@
-// What the program asks about GPUs. A build without CUDA links no_cuda.cpp instead of this folder's kernels.
+// A GPU, its memory and its limits. A build without CUDA links no_cuda.cpp instead of this folder's kernels.
 // The functions of this folder queue their work on the calling thread's stream, and only those that return a result
 // to the host wait for it. They throw std::bad_alloc if the card's memory runs out, and GpuFault for other faults.
 #pragma once
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace infodim::kernels::cuda {
 
@@ -48,5 +50,47 @@ std::function<void()> capture(const std::function<void()>& queue);
 inline GpuFault self_check_failure(const std::string& finding) {
   return GpuFault{"the GPU failed its self-check: " + finding + ". Run with --device cpu"};
 }
+
+enum class Direction { to_device, to_host, within_device };
+
+/// Filled with zeros.
+void* allocate(size_t bytes);
+void release(void* memory) noexcept;
+void clear_bytes(void* memory, size_t bytes);
+/// The host's side, if any, is done with on return.
+void copy_bytes(void* to, const void* from, size_t bytes, Direction direction);
+
+template <class Item>
+using DeviceArray = std::unique_ptr<Item, decltype(&release)>;
+
+template <class Item>
+DeviceArray<Item> device_array(size_t count) {
+  return {static_cast<Item*>(allocate(count * sizeof(Item))), release};
+}
+
+template <class Item>
+void upload(Item* to, const std::vector<Item>& from) {
+  copy_bytes(to, from.data(), from.size() * sizeof(Item), Direction::to_device);
+}
+
+template <class Item>
+DeviceArray<Item> on_device(const std::vector<Item>& items) {
+  DeviceArray<Item> array = device_array<Item>(items.size());
+  upload(array.get(), items);
+  return array;
+}
+
+template <class Item>
+std::vector<Item> download(const Item* from, size_t count) {
+  std::vector<Item> items(count);
+  copy_bytes(items.data(), from, count * sizeof(Item), Direction::to_host);
+  return items;
+}
+
+/// Of a large copy, counting what is read and what is written.
+double copy_bytes_per_second();
+
+/// Of the TF32 instruction that the dense layers use, with its operands already in registers.
+double product_flops_per_second();
 
 }  // namespace infodim::kernels::cuda

@@ -1,9 +1,9 @@
-// How a group of same-shaped critics lies in the GPU's memory. Each has a slot, and every array a part for each slot.
-// A launch works on a list of slots, so a trial that has stopped costs nothing.
+// How a group of same-shaped critics lies in the GPU's memory, and the launches that train it. Each has a slot, and
+// every array a part for each slot. A launch works on a list of slots, so a trial that has stopped costs nothing.
 #pragma once
 
-#include "kernels/adam.hpp"
 #include "kernels/cuda/views.hpp"
+#include "kernels/training.hpp"
 
 namespace infodim::kernels::cuda {
 
@@ -84,5 +84,45 @@ struct Group {
   PerSlot<double> step_nats;  ///< Each step's estimate on its own batch, unless this is empty.
   PerSlot<Moments> moments;   ///< [kz][kz]
 };
+
+// The dense layers, on tensor cores: operands rounded to TF32, and everything else in fp32.
+
+/// Counts a step, which also moves each trial on to its next batch.
+void begin_step(const Group& group);
+
+void forward(const Group& group, const LayerPair& layers, Batch batch);
+
+/// From the deltas of these layers to those of the layers before.
+void backward(const Group& group, const LayerPair& layers);
+
+/// An Adam step on each tile of the weights, as soon as its gradient is summed. No gradient is ever stored.
+void learn(const Group& group, const LayerPair& layers);
+
+/// An Adam step on every bias, and on the head's output weights.
+void bias_learn(const Group& group);
+
+/// Fills [rows][padded(columns)] with numbers uniform within `bound`: the words of Random(key, part), from `skip` on.
+struct UniformFill {
+  float* to;
+  int rows, columns;
+  float bound;
+  Key key;
+  uint32_t part;
+  size_t skip = 0;
+};
+
+void fill_uniform(const UniformFill& fill);
+
+// The hybrid critic's head and the symmetric InfoNCE loss, fused as in cpu/head.hpp, and all in fp32. `halves` are the
+// layers whose outputs are A and B.
+
+/// Adds `weight` times the estimate from the first n rows of the outputs to Group::nats. Stores no scores.
+void head_information(const Group& group, const LayerPair& halves, int n, double weight);
+
+/// The deltas of A and B for a batch, the terms of the gradient of w, and this step's Group::step_nats.
+void head_gradient(const Group& group, const LayerPair& halves);
+
+/// Adds the first `rows` outputs of these layers to Group::moments, in double precision, or starts those afresh.
+void add_moments(const Group& group, const LayerPair& embeddings, int rows, bool afresh);
 
 }  // namespace infodim::kernels::cuda

@@ -2,7 +2,7 @@
 // own. Computing the scores twice is cheap, and spares every sum across blocks.
 #include <cfloat>
 
-#include "kernels/cuda/head.hpp"
+#include "kernels/cuda/group.hpp"
 #include "kernels/cuda/runtime.cuh"
 
 namespace infodim::kernels::cuda {

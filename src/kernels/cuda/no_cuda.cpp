@@ -1,14 +1,9 @@
 // Stands in for this folder's kernels in a build without CUDA. With no GPU visible, nothing else is ever called.
 #include <stdexcept>
 
-#include "kernels/cuda/ceilings.hpp"
-#include "kernels/cuda/covariance.hpp"
-#include "kernels/cuda/dense.hpp"
 #include "kernels/cuda/device.hpp"
-#include "kernels/cuda/head.hpp"
-#include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/group.hpp"
 #include "kernels/cuda/sampler.hpp"
-#include "kernels/cuda/synthesis.hpp"
 #include "kernels/cuda/views.hpp"
 
 namespace infodim::kernels::cuda {

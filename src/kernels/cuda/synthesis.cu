@@ -1,5 +1,5 @@
 #include "kernels/cuda/readers.cuh"
-#include "kernels/cuda/synthesis.hpp"
+#include "kernels/cuda/views.hpp"
 
 namespace infodim::kernels::cuda {
 namespace {

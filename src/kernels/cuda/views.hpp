@@ -1,4 +1,5 @@
-// A view of the samples in the GPU's memory, and how one is cut from whole lattices.
+// A view of the samples in the GPU's memory, and how one is made: cut from whole lattices, or mapped from latent
+// vectors as cpu/synthesis.hpp and the CPU's products do it.
 #pragma once
 
 #include <cstddef>
@@ -25,5 +26,31 @@ INFODIM_ANY_DEVICE size_t stride(const DeviceView& view) {
 /// Fills `count` rows of the view, from `first` on, as Cut describes. `whole` has a row for each configuration.
 void cut_view(const Cut& cut, const DeviceView& whole, const int* columns, int first, int count,
               const DeviceView& view);
+
+/// [rows][padded(columns)]
+struct DeviceMatrix {
+  float* entries;
+  int rows, columns;
+};
+
+/// softplus(h) = ln 2 + h / 2 + ln cosh(h / 2). The last term, its bend, is by far the smallest in a teacher, and is
+/// all that may be rounded to TF32: the others nearly cancel in some columns, which standardisation then enlarges.
+enum class Projection { linear, softplus_bend };
+
+/// A product with few terms to a sum, all in fp32.
+void project(const DeviceMatrix& from, const float* weights, Projection projection, const DeviceMatrix& to);
+
+/// On tensor cores.
+void add_product(const DeviceMatrix& from, const float* weights, const DeviceMatrix& to);
+
+/// An entry becomes (entry + shift + noise_deviation * normal) * scale, with the normals of cpu::add_normals().
+struct Finish {
+  const float *shifts, *scales;  ///< By column.
+  float noise_deviation;
+  Key noise_key;
+  uint32_t first_row;
+};
+
+void finish_view(const Finish& finish, const DeviceMatrix& view);
 
 }  // namespace infodim::kernels::cuda

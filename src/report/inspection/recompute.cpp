@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "data/holdout.hpp"
+#include "data/dataset.hpp"
 #include "data/slices.hpp"
 #include "estimators/modes/modes.hpp"
 #include "estimators/modes/network.hpp"

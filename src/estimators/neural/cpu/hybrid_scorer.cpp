@@ -1,7 +1,7 @@
 // The hybrid critic's score: an MLP with one hidden layer, of which each side computes its half.
 #include "estimators/neural/cpu/tuned_scorer.hpp"
 #include "kernels/cpu/head.hpp"
-#include "kernels/cpu/pair_norm.hpp"
+#include "kernels/cpu/products.hpp"
 
 namespace infodim {
 namespace {

@@ -5,7 +5,7 @@
 #include <future>
 
 #include "estimators/neural/estimate.hpp"
-#include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace infodim {
 

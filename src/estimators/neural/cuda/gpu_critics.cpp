@@ -7,10 +7,8 @@
 
 #include "base/interrupt.hpp"
 #include "estimators/neural/evaluation.hpp"
-#include "kernels/cuda/covariance.hpp"
-#include "kernels/cuda/dense.hpp"
 #include "kernels/cuda/device.hpp"
-#include "kernels/cuda/head.hpp"
+#include "kernels/cuda/group.hpp"
 
 namespace infodim {
 

@@ -7,7 +7,7 @@
 #include "estimators/neural/cuda/draw_ahead.hpp"
 #include "estimators/neural/cuda/gpu_layout.hpp"
 #include "estimators/neural/group.hpp"
-#include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace infodim {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "estimators/neural/estimate.hpp"
+#include "kernels/cuda/device.hpp"
 #include "kernels/cuda/group.hpp"
-#include "kernels/cuda/memory.hpp"
 
 namespace infodim {
 

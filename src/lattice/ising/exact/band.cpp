@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "lattice/ising/exact/pfaffian.hpp"
-#include "lattice/ising/exact/region.hpp"
 
 namespace infodim::ising {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lattice/ising/exact/kaufman.hpp"
-#include "lattice/ising/model.hpp"
+#include "lattice/models.hpp"
 
 namespace infodim::ising {
 

@@ -9,9 +9,9 @@
 #include "base/error.hpp"
 #include "lattice/chains.hpp"
 #include "lattice/ising/exact/enumeration.hpp"
-#include "lattice/ising/exact/pointwise_mean.hpp"
-#include "lattice/observables.hpp"
-#include "lattice/pilot.hpp"
+#include "lattice/ising/exact/pointwise.hpp"
+#include "lattice/sampling.hpp"
+#include "lattice/spacing.hpp"
 
 namespace infodim::ising {
 namespace {
@@ -31,7 +31,7 @@ void require_a_method(const Settings& settings) {
 }
 
 /// Only batches need be independent, so large ones take their samples closer together. Each still spans 20 of the
-/// pilot's spacings, if it has that many samples.
+/// probe's spacings, if it has that many samples.
 double closeness(const Settings& settings) {
   return std::clamp(20.0 * PointwiseMean::most_batches / settings.N, 0.2, 1.0);
 }

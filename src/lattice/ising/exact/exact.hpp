@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/value.hpp"
-#include "lattice/ising/model.hpp"
+#include "lattice/models.hpp"
 
 namespace infodim::ising {
 

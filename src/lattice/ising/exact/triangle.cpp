@@ -7,7 +7,6 @@
 
 #include "base/interrupt.hpp"
 #include "lattice/ising/exact/pfaffian.hpp"
-#include "lattice/ising/exact/region.hpp"
 
 namespace infodim::ising {
 namespace {

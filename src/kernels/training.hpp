@@ -1,4 +1,4 @@
-// The constants of the activation and of Adam, which every device shares.
+// The objectives, the activation and Adam's constants, which every device shares.
 #pragma once
 
 #include <cmath>
@@ -6,6 +6,17 @@
 #include "base/philox.hpp"
 
 namespace infodim::kernels {
+
+enum class Objective { symmetric_infonce, infonce, mine, smile };
+
+/// Whether its estimate from n rows is at most ln n.
+inline bool has_ceiling(Objective objective) { return objective <= Objective::infonce; }
+
+/// The share of MINE's moving average that a step keeps.
+inline constexpr double mine_decay = 0.9;
+
+/// Added to the variance of a layer that is normalised.
+inline constexpr double layer_norm_epsilon = 1e-5;
 
 inline constexpr double leaky_slope = 0.01;
 inline constexpr double adam_beta_1 = 0.9, adam_beta_2 = 0.999, adam_epsilon = 1e-8;

@@ -1,7 +1,6 @@
-#include "data/holdout.hpp"
+#include "data/dataset.hpp"
 
 #include <fmt/format.h>
-
 #include <cmath>
 
 #include "base/error.hpp"

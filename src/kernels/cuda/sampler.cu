@@ -1,5 +1,4 @@
-// Swendsen-Wang sweeps, with one union-find that all of a block's threads change at once. A parent is always a smaller
-// site than its child, so whatever the order of the threads, a cluster's root ends up as its smallest site.
+// The sweeps of both samplers, by a block of threads.
 #include "kernels/cuda/block_lattice.cuh"
 #include "kernels/cuda/sampler.hpp"
 
@@ -28,6 +27,8 @@ __device__ void join(uint32_t* parents, uint32_t a, uint32_t b) {
   }
 }
 
+/// One union-find, which all of a block's threads change at once. A parent is always a smaller site than its child, so
+/// whatever the order of the threads, a cluster's root ends up as its smallest site.
 struct SwendsenWang {
   __device__ static void run(const Chain& chain, uint32_t sweep, const BlockLattice& lattice) {
     for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) lattice.labels[site] = site;
@@ -56,8 +57,34 @@ struct SwendsenWang {
   }
 };
 
+/// All the sites of one colour at once.
+struct Metropolis {
+  __device__ static void run(const Chain& chain, uint32_t sweep, const BlockLattice& lattice) {
+    // A label holds the site's colour, and below it a bit for each number of unlike neighbours: whether it then flips.
+    lattice.draw(chain, sweep, Draw::metropolis, [&](unsigned site, uint32_t word) {
+      uint32_t flips_with = 0b11000;
+#pragma unroll
+      for (int unlike = 0; unlike < 3; ++unlike) flips_with |= (word < chain.accept[unlike] ? 1 : 0) << unlike;
+      lattice.labels[site] = colour(lattice.L, site / lattice.L, site % lattice.L) << 8 | flips_with;
+    });
+    __syncthreads();
+    uint8_t* up = lattice.states;
+    const BlockLattice::Axis across(chain, 0), down(chain, 1);
+    for (unsigned turn = 0; turn < 2 + lattice.L % 2; ++turn) {
+      for (unsigned site = threadIdx.x; site < lattice.sites; site += blockDim.x) {
+        if (lattice.labels[site] >> 8 != turn) continue;
+        const int ups =
+            up[across.previous(site)] + up[across.next(site)] + up[down.previous(site)] + up[down.next(site)];
+        up[site] ^= lattice.labels[site] >> (up[site] != 0 ? 4 - ups : ups) & 1;
+      }
+      __syncthreads();
+    }
+  }
+};
+
 }  // namespace
 
 void swendsen_wang(std::span<const Chain> chains) { run_chains<SwendsenWang>(chains); }
+void metropolis(std::span<const Chain> chains) { run_chains<Metropolis>(chains); }
 
 }  // namespace infodim::kernels::cuda

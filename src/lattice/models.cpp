@@ -1,17 +1,8 @@
-#include "lattice/potts/model.hpp"
+#include "lattice/models.hpp"
 
 #include <cmath>
 
-#include "kernels/chain.hpp"
-#include "lattice/ising/model.hpp"
-
 namespace infodim::potts {
-
-const Declarations<Settings>& Settings::declared() {
-  static const auto declared =
-      Declarations<Settings>("data").number("q", &Settings::q, 2, kernels::most_states, "The states of a site.");
-  return declared;
-}
 
 lattice::Model model(int q, int axes) {
   lattice::Model potts{.name = "potts", .states = q, .unlike_cost = 1, .first_order = q > (axes == 2 ? 4 : 2)};

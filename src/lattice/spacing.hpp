@@ -15,7 +15,7 @@ namespace infodim::lattice {
 /// It is summed up to the first lag beyond five times itself (Sokal's window), and is never below 1/2.
 double autocorrelation_time(std::span<const double> series, int chains);
 
-/// Runs pilot chains, ever longer, until they span 30 autocorrelation times. Throws if that is out of reach.
+/// Runs probe chains, ever longer, until they span 30 autocorrelation times. Throws if that is out of reach.
 Spacing measure_spacing(const Settings& settings, double seed, const Device& device);
 
 struct Run {
@@ -23,14 +23,14 @@ struct Run {
   double seed;
 };
 
-/// The same for many tasks, whose pilots run side by side. Empty where measure_spacing() throws SpacingOutOfReach.
+/// The same for many tasks, whose probes run side by side. Empty where measure_spacing() throws SpacingOutOfReach.
 std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, const Device& device);
 
 struct SpacingOutOfReach : std::runtime_error {
   SpacingOutOfReach();
 };
 
-/// A rough cost of sampling on one core, pilot included, from the known dynamic exponents.
+/// A rough cost of sampling on one core, probe included, from the known dynamic exponents.
 double sampling_seconds(const Settings& settings);
 
 }  // namespace infodim::lattice

@@ -1,35 +1,32 @@
-#include "lattice/pilot.hpp"
+#include "lattice/spacing.hpp"
 
 #include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <stdexcept>
-#include <vector>
 
 #include "lattice/chains.hpp"
 
 namespace infodim::lattice {
 namespace {
 
-constexpr int pilot_chains = 8;
-constexpr int pilot_records = 128;       // In each chain. A longer pilot records less often.
+constexpr int probe_chains = 8;
+constexpr int probe_records = 128;       // In each chain. A longer probe records less often.
 constexpr int longest_stride = 1 << 16;  // Keeps a chain's sweeps countable in 32 bits.
 constexpr double residual_correlation = 0.05;
 
-struct Pilot {
-  std::vector<int32_t> energies = std::vector<int32_t>(pilot_chains * pilot_records), magnetisations = energies;
+struct Probe {
+  std::vector<int32_t> energies = std::vector<int32_t>(probe_chains * probe_records), magnetisations = energies;
 
   void add_chains(const Run& run, int stride, std::vector<kernels::Chain>& chains) {
     kernels::Chain chain = chain_at(run.settings, stream(origin(run.settings, run.seed), Purpose::pilot));
-    chain.burn_in = stride * pilot_records / 3;
+    chain.burn_in = stride * probe_records / 3;
     chain.spacing = stride;
-    chain.samples = pilot_records;
-    for (chain.id = 0; chain.id < pilot_chains; ++chain.id) {
-      chain.energies = &energies[chain.id * pilot_records];
-      chain.magnetisations = &magnetisations[chain.id * pilot_records];
+    chain.samples = probe_records;
+    for (chain.id = 0; chain.id < probe_chains; ++chain.id) {
+      chain.energies = &energies[chain.id * probe_records];
+      chain.magnetisations = &magnetisations[chain.id * probe_records];
       chains.push_back(chain);
     }
   }
@@ -37,15 +34,15 @@ struct Pilot {
   /// In records. Local updates relax |m| more slowly than the energy, so the slower of the two counts.
   double slowest_time() const {
     std::vector<double> series(energies.begin(), energies.end());
-    const double energy_time = autocorrelation_time(series, pilot_chains);
+    const double energy_time = autocorrelation_time(series, probe_chains);
     std::ranges::transform(magnetisations, series.begin(), [](int m) { return std::abs(m); });
-    return std::max(energy_time, autocorrelation_time(series, pilot_chains));
+    return std::max(energy_time, autocorrelation_time(series, probe_chains));
   }
 
   /// Empty if the chains were too short to tell.
   std::optional<Spacing> spacing(int stride) const {
     const double records = slowest_time();
-    if (30 * records > pilot_records) return {};
+    if (30 * records > probe_records) return {};
     // An exponential decay with this integrated time has the correlation (2 t - 1) / (2 t + 1) between records.
     const double decay = -std::log((2 * records - 1) / (2 * records + 1)) / stride;
     const double time = std::max(records * stride, 0.5);
@@ -78,13 +75,13 @@ std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, 
     if (runs[i].settings.T == 0) spacings[i] = {0.5, 1, 0};  // A chain starts in a ground state, and never leaves it.
   }
   for (int stride = 1; stride <= longest_stride; stride *= 2) {
-    std::map<size_t, Pilot> pilots;
+    std::map<size_t, Probe> probes;
     std::map<Sampler, std::vector<kernels::Chain>> chains;
     for (size_t i = 0; i < runs.size(); ++i) {
-      if (!spacings[i]) pilots[i].add_chains(runs[i], stride, chains[runs[i].settings.sampler]);
+      if (!spacings[i]) probes[i].add_chains(runs[i], stride, chains[runs[i].settings.sampler]);
     }
     for (const auto& [sampler, list] : chains) run_chains(sampler, list, device);
-    for (const auto& [i, pilot] : pilots) spacings[i] = pilot.spacing(stride);
+    for (const auto& [i, probe] : probes) spacings[i] = probe.spacing(stride);
   }
   return spacings;
 }
@@ -92,7 +89,7 @@ std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, 
 SpacingOutOfReach::SpacingOutOfReach()
     : runtime_error(fmt::format(
           "the chain's autocorrelation time exceeds {} sweeps; use sampler: swendsen_wang, or a smaller lattice",
-          longest_stride * pilot_records / 30)) {}
+          longest_stride * probe_records / 30)) {}
 
 Spacing measure_spacing(const Settings& settings, double seed, const Device& device) {
   const Run run{settings, seed};
