@@ -1,6 +1,7 @@
 // The process-wide request to stop, which long loops poll.
 #pragma once
 
+#include <atomic>
 #include <exception>
 
 namespace infodim {
@@ -10,9 +11,11 @@ struct Interrupted : std::exception {
   const char* what() const noexcept override { return "interrupted"; }
 };
 
+inline std::atomic<bool> interrupt_flag = false;
+
 /// Safe to call from a signal handler.
-void request_interrupt();
-bool interrupt_requested();
+inline void request_interrupt() { interrupt_flag = true; }
+inline bool interrupt_requested() { return interrupt_flag.load(std::memory_order_relaxed); }
 
 /// Call at least once a second from any long computation.
 inline void throw_if_interrupted() {

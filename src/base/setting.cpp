@@ -66,8 +66,7 @@ Value parse_value(const Setting& setting, std::string_view typed) {
   if (!value && typed.find_first_of(", ") != std::string_view::npos) {
     throw refuse("write a list as [1, 2], and a number with a decimal point and no separators");
   }
-  if (!value || *value < setting.low || *value > setting.high ||
-      (setting.type == Setting::Type::integer && *value != std::floor(*value))) {
+  if (!value || !setting.in_range(*value) || (setting.type == Setting::Type::integer && *value != std::floor(*value))) {
     throw refuse("give " + allowed_values(setting));
   }
   return *value;

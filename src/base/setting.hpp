@@ -46,6 +46,7 @@ struct Setting {
 
   /// What a task's id leaves out, and what a stored row means if it lacks the setting. It never changes.
   const std::optional<Value>& frozen() const { return first_fallback ? first_fallback : fallback; }
+  bool in_range(double number) const { return number >= low && number <= high; }
   bool may_be_auto() const { return fallback == Value(auto_value) && low > auto_value; }
   bool is_text() const { return type == Type::choice || type == Type::text; }
 };

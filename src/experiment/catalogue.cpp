@@ -90,18 +90,13 @@ const Setting* find_setting(std::string_view name) { return find_in(all_settings
 Value parse_for_any_task(const Setting& setting, std::string_view typed) try {
   return parse_value(setting, typed);
 } catch (const BadSetting&) {
-  Setting widest = setting;
+  const std::optional<double> number = parse_number(typed);
   for (const TaskKind& kind : task_kinds()) {
     const Setting* own = find_in(kind.settings, setting.name);
-    if (!own) continue;
-    if (typed == "auto" && own->may_be_auto()) return auto_value;
-    widest.low = std::min(widest.low, own->low);
-    widest.high = std::max(widest.high, own->high);
+    if (own && (number ? own->in_range(*number) : typed == "auto" && own->may_be_auto()))
+      return parse_value(*own, typed);
   }
-  const std::optional<double> number = parse_number(typed);
-  const auto holds = [&](const Setting& range) { return number && *number >= range.low && *number <= range.high; };
-  if (holds(setting) || !holds(widest)) throw;
-  return parse_value(widest, typed);
+  throw;
 }
 
 const Setting& seed_setting() {

@@ -26,7 +26,7 @@ std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
     const std::vector<Value> values = axis->second.values();
     for (const Value& value : values) {
       const double* number = std::get_if<double>(&value);
-      if (!number || (*number >= setting.low && *number <= setting.high)) continue;
+      if (!number || setting.in_range(*number)) continue;
       if ((*number == 0 && !setting.zero_word.empty()) || (*number == auto_value && setting.may_be_auto())) continue;
       const std::string word = spelling(*axis->second.setting, value);
       throw BadInput(fmt::format("{}: {} cannot be {} for this source; give {}", axis->second.place, setting.name,
