@@ -8,7 +8,6 @@
 #include "data/source.hpp"
 #include "experiment/crash_log.hpp"
 #include "store/builder.hpp"
-#include "store/copies.hpp"
 #include "store/reader.hpp"
 
 namespace infodim {

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "store/copies.hpp"
+#include "store/builder.hpp"
 #include "store/reader.hpp"
 
 namespace infodim {
@@ -144,10 +144,7 @@ StoreLayout Reconciled::layout() const {
   StoreLayout layout{head_, stored_.size() + added};
   for (const Pool& pool : head_.pools) layout.pool_values[pool.about.name] = 0;
   const auto kept = [&](const Table& block, size_t row) {
-    for (const Pool& pool : block.pools) {
-      layout.pool_values[pool.about.name] +=
-          block.status[row] == Status::pending ? pool.capacity(row) : pool.at(row).size();
-    }
+    for (const Pool& pool : block.pools) layout.pool_values[pool.about.name] += pool.room(row, block.status[row]);
   };
   for_each_row(kept, [&](const Task& task) {
     for (const auto& [name, length] : *task.point->series_lengths) layout.pool_values[name] += length;

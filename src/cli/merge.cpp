@@ -14,7 +14,6 @@
 #include "cli/parts/row_names.hpp"
 #include "experiment/catalogue.hpp"
 #include "store/builder.hpp"
-#include "store/copies.hpp"
 #include "store/lock.hpp"
 #include "store/reader.hpp"
 #include "store/usable.hpp"

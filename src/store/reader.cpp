@@ -1,51 +1,111 @@
 #include "store/reader.hpp"
 
 #include <fmt/format.h>
-
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <map>
 #include <optional>
 
 #include "base/error.hpp"
-#include "store/checksum.hpp"
-#include "store/defaults.hpp"
+#include "experiment/catalogue.hpp"
 #include "store/format.hpp"
+#include "store/table.hpp"
 
 namespace infodim {
+
 namespace {
 
 namespace format = store_format;
 using HighFive::DataSet;
+
+std::optional<Value> cell(const Column* column, size_t row) {
+  return column && column->has(row) ? std::optional(column->at(row)) : std::nullopt;
+}
+
+std::map<const TaskKind*, std::vector<size_t>> rows_by_kind(const Table& table) {
+  std::map<const TaskKind*, std::vector<size_t>> rows;
+  const std::array selectors = {table.find("source"), table.find("method")};
+  for (size_t row = 0; row < table.rows(); ++row) {
+    if (table.status[row] == Status::damaged) continue;
+    Values task;
+    for (const Column* column : selectors) {
+      if (column && column->is_text() && column->has(row)) task[column->about.name] = column->at(row);
+    }
+    if (const TaskKind* kind = find_kind(task)) rows[kind].push_back(row);
+  }
+  return rows;
+}
+
+/// A frozen value that an earlier release stored where it does not apply is taken out, for the same reason.
+void complete(Table& table, const Setting& setting, const std::vector<size_t>& rows) {
+  std::vector<const Column*> subjects;
+  subjects.reserve(setting.conditions.size());
+  for (const Condition& condition : setting.conditions) subjects.push_back(table.find(condition.setting));
+  const Column* found = table.find(setting.name);
+  std::vector<size_t> wrong;
+  for (const size_t row : rows) {
+    bool applies = true;
+    for (size_t i = 0; i < subjects.size(); ++i)
+      applies = applies && setting.conditions[i].holds(cell(subjects[i], row));
+    if (applies ? !found || !found->has(row) : cell(found, row) == setting.frozen()) wrong.push_back(row);
+  }
+  if (wrong.empty()) return;
+  const int bytes = setting.is_text() ? static_cast<int>(to_text(*setting.frozen()).size()) : 0;
+  Column& column = table.add_column({setting.name, setting.unit, setting.help, bytes}, Role::setting);
+  for (const size_t row : wrong) {
+    if (column.is_text()) {
+      column.texts.at(row) = column.has(row) ? "" : std::get<std::string>(*setting.frozen());
+    } else {
+      column.numbers.at(row) = column.has(row) ? NAN : std::get<double>(*setting.frozen());
+    }
+  }
+  table.amended = true;
+}
+
+/// Makes a store of an earlier release read like one of this release.
+/// Gives each intact row the frozen value of every setting that applies and that it lacks, with a checksum to match.
+/// Gives each result column the kind that its source or method declares.
+void complete_from_declarations(Table& table) {
+  for (const auto& [kind, rows] : rows_by_kind(table)) {
+    for (const Setting& setting : kind->settings) {
+      if (setting.frozen()) complete(table, setting, rows);
+    }
+    for (Column& column : table.columns) {
+      const auto declared = std::ranges::find(kind->results, column.about.name, &Quantity::name);
+      if (declared == kind->results.end()) continue;
+      column.about.kind = declared->kind;
+      column.about.error = declared->error;
+    }
+  }
+  if (!table.amended) return;
+  const std::vector<uint32_t> sums = checksums(table);
+  for (size_t row = 0; row < table.rows(); ++row) {
+    if (table.status[row] == Status::done || table.status[row] == Status::failed) table.checksums[row] = sums[row];
+  }
+}
 
 /// Some entries of a dataset that is to have `total`.
 struct Part {
   size_t first, count, total;
 };
 
-/// The count is checked against the file's size before anything is allocated.
-Part whole(const DataSet& dataset) {
-  const size_t count = dataset.getElementCount();
-  if (count > dataset.getFile().getFileSize() / dataset.getDataType().getSize()) {
-    throw std::runtime_error(fmt::format("{} has {} entries", dataset.getPath(), count));
-  }
-  return {0, count, count};
+/// The count is checked against the file's size before anything is allocated, and against any that is `expected`.
+size_t entries_of(const DataSet& dataset, std::optional<size_t> expected = {}) {
+  const size_t count = dataset.getElementCount(),
+               most = dataset.getFile().getFileSize() / dataset.getDataType().getSize();
+  if (count <= most && count == expected.value_or(count)) return count;
+  throw std::runtime_error(fmt::format("{} has {} entries", dataset.getPath(), count));
 }
 
 template <class Item>
-std::vector<Item> read_part(const DataSet& dataset, Part part, const HighFive::DataType& type) {
-  if (const size_t count = whole(dataset).total; count != part.total) {
-    throw std::runtime_error(fmt::format("{} has {} entries", dataset.getPath(), count));
-  }
+std::vector<Item> read_part(const DataSet& dataset, Part part,
+                            const HighFive::DataType& type = HighFive::create_datatype<Item>()) {
+  entries_of(dataset, part.total);
   std::vector<Item> items(part.count * type.getSize() / sizeof(Item));
   if (part.count > 0) dataset.select({part.first}, {part.count}).read_raw(items.data(), type);
   return items;
-}
-
-template <class Number>
-std::vector<Number> read_numbers(const DataSet& dataset, Part part) {
-  return read_part<Number>(dataset, part, HighFive::create_datatype<Number>());
 }
 
 std::vector<std::string> read_texts(const DataSet& dataset, Part part) {
@@ -57,18 +117,17 @@ std::vector<std::string> read_texts(const DataSet& dataset, Part part) {
 }
 
 Quantity quantity_of(const DataSet& dataset, const std::string& name) {
-  const bool is_text = dataset.getDataType().getClass() == HighFive::DataTypeClass::String;
   return {name, dataset.getAttribute("units").read<std::string>(), dataset.getAttribute("help").read<std::string>(),
-          is_text ? static_cast<int>(dataset.getDataType().getSize()) : 0};
+          format::text_bytes(dataset)};
 }
 
 /// With those of its values that the rows own. An offset that is impossible stays so.
 Pool read_pool(const HighFive::File& file, const std::string& name, Part rows) {
   const DataSet values = file.getDataSet(format::pool_path(name));
   const Part with_next{rows.first, std::min(rows.count + 1, rows.total - rows.first), rows.total};
-  Pool pool{quantity_of(values, name), read_numbers<int64_t>(file.getDataSet(format::offset_path(name)), with_next),
-            read_numbers<int64_t>(file.getDataSet(format::length_path(name)), rows)};
-  const size_t total = whole(values).total;
+  Pool pool{quantity_of(values, name), read_part<int64_t>(file.getDataSet(format::offset_path(name)), with_next),
+            read_part<int64_t>(file.getDataSet(format::length_path(name)), rows)};
+  const size_t total = entries_of(values);
   size_t begin = total, end = with_next.count > rows.count ? 0 : total;
   for (size_t row = 0; row < with_next.count; ++row) {
     const size_t offset = pool.offsets[row], length = row < rows.count ? pool.lengths[row] : 0;
@@ -78,57 +137,53 @@ Pool read_pool(const HighFive::File& file, const std::string& name, Part rows) {
   }
   pool.offsets.resize(rows.count);
   for (int64_t& offset : pool.offsets) offset = offset < 0 ? offset : offset - static_cast<int64_t>(begin);
-  pool.values = read_numbers<double>(values, {begin, std::max(begin, end) - begin, total});
+  pool.values = read_part<double>(values, {begin, std::max(begin, end) - begin, total});
   return pool;
 }
 
 Table read_table(const HighFive::File& file, Part rows) {
   Table table;
   // First, since a worker writes it last: what it marks as ended is then whole.
-  for (const uint8_t code : read_numbers<uint8_t>(file.getDataSet("status"), rows)) {
+  for (const uint8_t code : read_part<uint8_t>(file.getDataSet("status"), rows)) {
     table.status.push_back(std::min(static_cast<Status>(code), Status::damaged));
   }
-  table.checksums = read_numbers<uint32_t>(file.getDataSet("checksum"), rows);
+  table.checksums = read_part<uint32_t>(file.getDataSet("checksum"), rows);
 
   std::map<int, Column> by_position;
-  for (const std::string& name : file.listObjectNames()) {
-    if (file.getObjectType(name) != HighFive::ObjectType::Dataset) continue;
-    const DataSet dataset = file.getDataSet(name);
-    if (!dataset.hasAttribute("role")) continue;
-    const auto* role = std::ranges::find(format::role_names, dataset.getAttribute("role").read<std::string>());
-    if (role == format::role_names.end()) throw std::runtime_error(name + " has an unknown role");
-    Column& column = by_position[dataset.getAttribute("position").read<int>()];
-    column = {quantity_of(dataset, name), static_cast<Role>(role - format::role_names.begin())};
+  format::for_each_column(file, [&](const std::string& name, Role role, const DataSet& dataset) {
+    Column& column = by_position[dataset.getAttribute("position").read<int>()] = {quantity_of(dataset, name), role};
     if (column.is_text()) {
       column.texts = read_texts(dataset, rows);
     } else {
-      column.numbers = read_numbers<double>(dataset, rows);
+      column.numbers = read_part<double>(dataset, rows);
     }
-  }
+  });
   for (auto& [position, column] : by_position) table.columns.push_back(std::move(column));
   if (!table.find("id") || !table.find("id")->is_text()) throw std::runtime_error("it has no id column");
 
   for (const std::string& name : file.getGroup("series").listObjectNames()) {
     table.pools.push_back(read_pool(file, name, rows));
   }
-  const Part experiments = whole(file.getDataSet(format::experiment_fields[0].first));
-  table.experiments.resize(experiments.count);
+  const size_t experiments = entries_of(file.getDataSet(format::experiment_fields[0].first));
+  table.experiments.resize(experiments);
   for (const auto& [path, field] : format::experiment_fields) {
-    const std::vector<std::string> texts = read_texts(file.getDataSet(path), experiments);
+    const std::vector<std::string> texts = read_texts(file.getDataSet(path), {0, experiments, experiments});
     for (size_t i = 0; i < texts.size(); ++i) table.experiments[i].*field = valid_utf8(texts[i]);
   }
   if (table.experiments.empty()) throw std::runtime_error("it holds no experiment");
-  return table;
-}
 
-void mark_damage(Table& table) {
   const std::vector<uint32_t> found = checksums(table);
   for (size_t row = 0; row < table.rows(); ++row) {
     if (table.status[row] != Status::pending && found[row] != table.checksums[row]) table.status[row] = Status::damaged;
   }
+  complete_from_declarations(table);
+  return table;
 }
 
-void read_rows(const std::filesystem::path& path, size_t at_a_time, const std::function<void(Table, size_t)>& take) {
+}  // namespace
+
+void read_in_blocks(const std::filesystem::path& path, const std::function<void(Table, size_t)>& take,
+                    size_t at_a_time) {
   const auto refuse = [&](const std::string& why) { return BadInput(path.string() + ": " + why); };
   if (!std::ifstream(path)) throw refuse(fmt::format("cannot read it ({}); check the path", std::strerror(errno)));
   const char* not_a_store = "this is not an infodim store; name a file that `infodim run` wrote, or for -o a new one";
@@ -153,20 +208,11 @@ void read_rows(const std::filesystem::path& path, size_t at_a_time, const std::f
       throw refuse(fmt::format("the store has format version {}, and this program reads up to {}; use a newer infodim",
                                version, format::version));
     }
-    return whole(file->getDataSet("status")).total;
+    return entries_of(file->getDataSet("status"));
   });
-  for (size_t first = 0; first == 0 || first < rows; first += at_a_time) {
-    const auto block = [&] {
-      Table table = read_table(*file, {first, std::min(at_a_time, rows - first), rows});
-      mark_damage(table);
-      complete_from_declarations(table);
-      return table;
-    };
-    take(reading(block), first);
-  }
+  for (size_t first = 0; first == 0 || first < rows; first += at_a_time)
+    take(reading([&] { return read_table(*file, {first, std::min(at_a_time, rows - first), rows}); }), first);
 }
-
-}  // namespace
 
 bool is_hdf5(const std::filesystem::path& path) {
   const HighFive::SilenceHDF5 silence;
@@ -176,12 +222,8 @@ bool is_hdf5(const std::filesystem::path& path) {
 
 Table read_store(const std::filesystem::path& path) {
   Table all;
-  read_rows(path, SIZE_MAX, [&](Table table, size_t) { all = std::move(table); });
+  read_in_blocks(path, [&](Table table, size_t) { all = std::move(table); }, SIZE_MAX);
   return all;
-}
-
-void read_in_blocks(const std::filesystem::path& path, const std::function<void(const Table&, size_t)>& take) {
-  read_rows(path, block_rows, take);
 }
 
 }  // namespace infodim

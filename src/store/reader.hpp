@@ -16,7 +16,7 @@ bool is_hdf5(const std::filesystem::path& path);
 Table read_store(const std::filesystem::path& path);
 
 /// Likewise, but a block of rows at a time, so that a store of any size takes little memory. There is at least one.
-void read_in_blocks(const std::filesystem::path& path,
-                    const std::function<void(const Table& block, size_t first_row)>& take);
+void read_in_blocks(const std::filesystem::path& path, const std::function<void(Table block, size_t first_row)>& take,
+                    size_t at_a_time = block_rows);
 
 }  // namespace infodim

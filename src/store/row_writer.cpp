@@ -8,7 +8,6 @@
 #include <cmath>
 
 #include "base/hdf5_lock.hpp"
-#include "store/checksum.hpp"
 #include "store/descriptor.hpp"
 #include "store/format.hpp"
 
@@ -26,7 +25,7 @@ struct Overwritten : std::runtime_error {
 struct OpenColumn {
   std::string name;
   DataSet dataset;
-  size_t text_bytes;
+  int text_bytes;
 };
 
 struct OpenPool {
@@ -46,22 +45,23 @@ HighFive::File open_in_parallel(const std::filesystem::path& path, MPI_Comm rank
   return file;
 }
 
-void write_numbers(const DataSet& dataset, Run run, const auto& number_of) {
-  std::vector<decltype(number_of(run.front()))> numbers(run.size());
-  std::ranges::transform(run, numbers.begin(), number_of);
-  dataset.select({run.front().row}, {run.size()}).write_raw(numbers.data());
+void write_cells(const DataSet& dataset, Run run, const auto& cell_of) {
+  std::vector<decltype(cell_of(run.front()))> cells(run.size());
+  std::ranges::transform(run, cells.begin(), cell_of);
+  format::write(dataset, run.front().row, cells);
 }
 
 /// Also cuts the records' texts to the column's width, so that their checksums are those of what is stored.
-void write_texts(const OpenColumn& column, Run run) {
-  std::vector<std::string> texts(run.size());
-  for (size_t i = 0; i < run.size(); ++i) {
-    const auto cell = run[i].record.values.find(column.name);
-    if (cell == run[i].record.values.end()) continue;
-    cell->second = texts[i] = valid_utf8(std::get<std::string>(cell->second).substr(0, column.text_bytes));
-  }
-  column.dataset.select({run.front().row}, {run.size()})
-      .write_raw(format::padded(texts, column.text_bytes).data(), format::text_type(column.text_bytes));
+void write_column(const OpenColumn& column, Run run) {
+  const auto number_of = [&](const EndedRow& ended) {
+    return ended.record.values.contains(column.name) ? number(ended.record.values, column.name) : NAN;
+  };
+  const auto text_of = [&](EndedRow& ended) {
+    if (!ended.record.values.contains(column.name)) return std::string();
+    auto& cell = std::get<std::string>(ended.record.values.at(column.name));
+    return cell = valid_utf8(cell.substr(0, column.text_bytes));
+  };
+  column.text_bytes > 0 ? write_cells(column.dataset, run, text_of) : write_cells(column.dataset, run, number_of);
 }
 
 void write_series(const OpenPool& pool, Run run) {
@@ -77,8 +77,8 @@ void write_series(const OpenPool& pool, Run run) {
     }
     std::ranges::copy(series_of(ended), values.begin() + pool.offsets[ended.row] - start);
   }
-  if (!values.empty()) pool.values.select({start}, {values.size()}).write_raw(values.data());
-  write_numbers(pool.lengths, run, [&](const EndedRow& ended) { return int64_t{std::ssize(series_of(ended))}; });
+  format::write(pool.values, start, values);
+  write_cells(pool.lengths, run, [&](const EndedRow& ended) { return int64_t{std::ssize(series_of(ended))}; });
 }
 
 std::vector<Run> runs_of(std::vector<EndedRow>& rows) {
@@ -116,15 +116,11 @@ RowWriter::RowWriter(const std::filesystem::path& path, MPI_Comm ranks)
     : file_(new OpenFile{path, {path, O_RDWR}, open_in_parallel(path, ranks)}) {
   H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);  // The exceptions say it in one line.
   const HighFive::File& file = file_->file;
-  for (const std::string& name : file.listObjectNames()) {
-    if (file.getObjectType(name) != HighFive::ObjectType::Dataset) continue;
-    const DataSet dataset = file.getDataSet(name);
-    const std::string role = dataset.hasAttribute("role") ? dataset.getAttribute("role").read<std::string>() : "";
-    const bool is_text = dataset.getDataType().getClass() == HighFive::DataTypeClass::String;
-    if (role == "setting" && is_text) file_->text_settings.push_back(name);
-    if (role != "result" && role != "provenance") continue;
-    file_->columns.push_back({name, dataset, is_text ? dataset.getDataType().getSize() : 0});
-  }
+  format::for_each_column(file, [&](const std::string& name, Role role, const DataSet& dataset) {
+    const int bytes = format::text_bytes(dataset);
+    if (role == Role::setting && bytes > 0) file_->text_settings.push_back(name);
+    if (role == Role::result || role == Role::provenance) file_->columns.push_back({name, dataset, bytes});
+  });
   for (const std::string& name : file.getGroup("series").listObjectNames()) {
     OpenPool pool{name, file.getDataSet(format::pool_path(name)), file.getDataSet(format::length_path(name)),
                   file.getDataSet(format::offset_path(name)).read<std::vector<int64_t>>()};
@@ -158,21 +154,13 @@ void RowWriter::write(std::vector<EndedRow> rows) try {
   }
   const std::vector<Run> runs = runs_of(rows);
   for (const Run run : runs) {
-    for (const OpenColumn& column : file_->columns) {
-      if (column.text_bytes > 0) {
-        write_texts(column, run);
-        continue;
-      }
-      write_numbers(column.dataset, run, [&](const EndedRow& ended) {
-        return ended.record.values.contains(column.name) ? number(ended.record.values, column.name) : NAN;
-      });
-    }
+    for (const OpenColumn& column : file_->columns) write_column(column, run);
     for (const OpenPool& pool : file_->pools) write_series(pool, run);
-    write_numbers(file_->checksum, run, [](const EndedRow& ended) { return checksum(ended.record, ended.status); });
+    write_cells(file_->checksum, run, [](const EndedRow& ended) { return checksum(ended.record, ended.status); });
   }
   file_->for_syncing.sync();
   for (const Run run : runs) {
-    write_numbers(file_->status, run, [](const EndedRow& ended) { return static_cast<uint8_t>(ended.status); });
+    write_cells(file_->status, run, [](const EndedRow& ended) { return static_cast<uint8_t>(ended.status); });
   }
   file_->for_syncing.sync();
 } catch (const Overwritten&) {

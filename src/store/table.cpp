@@ -1,9 +1,8 @@
 #include "store/table.hpp"
 
 #include <algorithm>
+#include <boost/crc.hpp>
 #include <cmath>
-
-#include "store/checksum.hpp"
 
 namespace infodim {
 namespace {
@@ -30,13 +29,33 @@ void push_series(Pool& pool, std::span<const double> series, size_t capacity) {
   pool.values.resize(pool.offsets.back() + capacity, NAN);
 }
 
+/// The CRC of a name, continued over each cell in turn. What does not apply counts as 0.
+class CellSum {
+ public:
+  explicit CellSum(const std::string& name) { name_.process_bytes(name.data(), name.size()); }
+
+  uint32_t operator()(double number) const { return std::isnan(number) ? 0 : of(&number, sizeof number); }
+  uint32_t operator()(const std::string& text) const { return of(text.data(), text.size()); }
+  uint32_t operator()(std::span<const double> series) const { return of(series.data(), series.size_bytes()); }
+
+ private:
+  uint32_t of(const void* bytes, size_t count) const {
+    boost::crc_32_type crc = name_;
+    crc.process_bytes(bytes, count);
+    return count == 0 ? 0 : crc.checksum();
+  }
+
+  boost::crc_32_type name_;
+};
+
 }  // namespace
 
 bool Column::has(size_t row) const { return is_text() ? !texts[row].empty() : !std::isnan(numbers[row]); }
 
 Value Column::at(size_t row) const { return is_text() ? Value(texts[row]) : Value(numbers[row]); }
 
-int64_t Pool::capacity(size_t row) const {
+size_t Pool::room(size_t row, Status status) const {
+  if (status != Status::pending) return at(row).size();
   const int64_t end = row + 1 < offsets.size() ? offsets[row + 1] : std::ssize(values);
   return offsets[row] < 0 || end < offsets[row] || end > std::ssize(values) ? 0 : end - offsets[row];
 }
@@ -111,20 +130,40 @@ void Table::append(const Table& other, size_t row) {
     const Value value = has ? source->at(row) : Value();
     push_cell(column, has ? &value : nullptr);
     if (!has || source->is_text() == column.is_text()) continue;
-    const auto sum_of = [&](const Value& cell) { return checksum({{{column.about.name, cell}}}, Status::pending); };
-    sum += sum_of(to_text(value)) - sum_of(value);
+    const CellSum cell(column.about.name);
+    sum += cell(to_text(value)) - std::visit(cell, value);
   }
   for (Pool& pool : pools) {
     const Pool* source = named(other.pools, pool.about.name);
-    if (source && other.status[row] == Status::pending) {
-      push_series(pool, {}, source->capacity(row));
-    } else {
-      const std::span<const double> series = source ? source->at(row) : std::span<const double>();
-      push_series(pool, series, series.size());
-    }
+    const bool has = source && other.status[row] != Status::pending;
+    push_series(pool, has ? source->at(row) : std::span<const double>(),
+                source ? source->room(row, other.status[row]) : 0);
   }
   status.push_back(other.status[row]);
   checksums.push_back(sum);
+}
+
+uint32_t checksum(const Record& record, Status status) {
+  auto sum = static_cast<uint32_t>(status);
+  for (const auto& [name, value] : record.values) sum += std::visit(CellSum(name), value);
+  for (const auto& [name, series] : record.series) sum += CellSum(name)(series);
+  return sum;
+}
+
+std::vector<uint32_t> checksums(const Table& table) {
+  std::vector<uint32_t> sums(table.rows());
+  for (size_t row = 0; row < sums.size(); ++row) sums[row] = static_cast<uint32_t>(table.status[row]);
+  for (const Column& column : table.columns) {
+    const CellSum cell(column.about.name);
+    for (size_t row = 0; row < sums.size(); ++row) {
+      sums[row] += column.is_text() ? cell(column.texts[row]) : cell(column.numbers[row]);
+    }
+  }
+  for (const Pool& pool : table.pools) {
+    const CellSum cell(pool.about.name);
+    for (size_t row = 0; row < sums.size(); ++row) sums[row] += cell(pool.at(row));
+  }
+  return sums;
 }
 
 }  // namespace infodim

@@ -1,4 +1,4 @@
-// A store's contents in memory: a row for each task, kept as columns.
+// A store's contents in memory: a row for each task, kept as columns, with the checksums that guard them.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +33,8 @@ struct Pool {
   std::vector<int64_t> offsets, lengths;
   std::vector<double> values;
 
-  int64_t capacity(size_t row) const;
+  /// What a copy of the row needs: room for its series, or if it is pending, for any that it may come to have.
+  size_t room(size_t row, Status status) const;
   /// Empty if the offset or the length is impossible.
   std::span<const double> at(size_t row) const;
 };
@@ -83,5 +84,12 @@ struct Table {
   /// Adds a row of another table, whose columns and pools must exist here.
   void append(const Table& other, size_t row);
 };
+
+/// A row's checksum: its status, plus the CRC-32 of name and bytes for each cell and series that it has, modulo 2^32.
+/// Being a sum, it does not change when columns are added or reordered.
+uint32_t checksum(const Record& record, Status status);
+
+/// The same for every row.
+std::vector<uint32_t> checksums(const Table& table);
 
 }  // namespace infodim

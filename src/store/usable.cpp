@@ -10,16 +10,6 @@
 namespace infodim {
 namespace {
 
-/// The settings that name a task's files, or change how they are read. analysis/infodim/store.py has the same rule.
-Values file_of(Values settings) {
-  std::set<std::string> reading = {"path",       "y_path", "views",  "transpose",     "images", "header",
-                                   "components", "bin",    "labels", "ignore_trials", "split",  "axes"};
-  if (settings.contains("split") && text(settings, "split") == "slices") reading.insert("N");
-  for (const Placeholder& placeholder : placeholders(settings)) reading.insert(placeholder.name);
-  std::erase_if(settings, [&](const auto& setting) { return !reading.contains(setting.first); });
-  return settings;
-}
-
 /// By row: whether a later one read the same files in the same way, and found other contents.
 std::vector<bool> outdated_rows(const Table& table) {
   std::vector<bool> outdated(table.rows());
@@ -28,14 +18,22 @@ std::vector<bool> outdated_rows(const Table& table) {
   for (size_t row = table.rows(); content && row-- > 0;) {
     if (!content->has(row) || table.status[row] == Status::damaged) continue;
     const std::string& own = content->texts[row];
-    outdated[row] = latest.try_emplace(file_of(table.values(row, Role::setting)), own).first->second != own;
+    outdated[row] = latest.try_emplace(reading_of(table.values(row, Role::setting)), own).first->second != own;
   }
   return outdated;
 }
 
 }  // namespace
 
-Values reading_of(const Values& settings) { return file_of(settings); }
+// The settings that name a task's files, or change how they are read. analysis/infodim/store.py has the same rule.
+Values reading_of(Values settings) {
+  std::set<std::string> reading = {"path",       "y_path", "views",  "transpose",     "images", "header",
+                                   "components", "bin",    "labels", "ignore_trials", "split",  "axes"};
+  if (settings.contains("split") && text(settings, "split") == "slices") reading.insert("N");
+  for (const Placeholder& placeholder : placeholders(settings)) reading.insert(placeholder.name);
+  std::erase_if(settings, [&](const auto& setting) { return !reading.contains(setting.first); });
+  return settings;
+}
 
 UsableRows usable_rows(const Table& table) {
   UsableRows usable;

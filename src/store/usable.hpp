@@ -11,7 +11,7 @@ struct UsableRows {
 };
 
 /// Equal for tasks that read the same files in the same way.
-Values reading_of(const Values& settings);
+Values reading_of(Values settings);
 
 UsableRows usable_rows(const Table& table);
 

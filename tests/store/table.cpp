@@ -5,9 +5,9 @@
 
 #include "base/random.hpp"
 #include "store/builder.hpp"
-#include "store/checksum.hpp"
 #include "store/merge.hpp"
 #include "store/reader.hpp"
+#include "store/table.hpp"
 #include "support/scratch.hpp"
 
 using namespace infodim;
