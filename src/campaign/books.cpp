@@ -6,7 +6,7 @@
 #include <iterator>
 
 #include "data/source.hpp"
-#include "experiment/crash_log.hpp"
+#include "experiment/runner.hpp"
 #include "store/builder.hpp"
 #include "store/reader.hpp"
 

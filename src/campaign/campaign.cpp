@@ -12,7 +12,7 @@
 #include "campaign/master.hpp"
 #include "campaign/slurm.hpp"
 #include "campaign/worker.hpp"
-#include "experiment/crash_log.hpp"
+#include "experiment/runner.hpp"
 #include "kernels/device_choice.hpp"
 
 namespace infodim {

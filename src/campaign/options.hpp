@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/device.hpp"
-#include "experiment/shard.hpp"
+#include "experiment/plan.hpp"
 
 namespace infodim {
 

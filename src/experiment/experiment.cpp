@@ -1,9 +1,10 @@
 #include "experiment/experiment.hpp"
 
 #include <fmt/format.h>
-
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <unordered_set>
 
 #include "experiment/catalogue.hpp"
 #include "experiment/file_axes.hpp"
@@ -16,6 +17,94 @@ namespace {
 using nlohmann::json;
 
 const std::vector<std::string> top_keys = {"name", "data", "estimator", "training", "seeds", "analysis"};
+
+int decimal_places(double value) {
+  int places = 0;
+  while (places < 40 && parse_number(fmt::format("{:.{}f}", value, places)) != value) ++places;
+  return places;
+}
+
+/// Whether a list reads like [2,25, 2,3]: whole numbers, with spaces after just some of its commas.
+bool has_decimal_commas(const YAML::Node& list) {
+  int tight = 0, spaced = 0, previous_end = -1;
+  for (const YAML::Node& item : list) {
+    if (!item.IsScalar() || item.Scalar().find_first_not_of("0123456789") != std::string::npos) return false;
+    if (previous_end >= 0) ++(item.Mark().pos == previous_end + 1 ? tight : spaced);
+    previous_end = item.Mark().pos + static_cast<int>(item.Scalar().size());
+  }
+  return tight > 0 && spaced > 0;
+}
+
+Value parsed(const Setting& setting, const std::string& typed, const std::string& place) try {
+  return parse_for_any_task(setting, typed);
+} catch (const BadSetting& problem) {
+  throw BadInput(place + ": " + problem.what());
+}
+
+void add_item(Axis& axis, std::variant<Value, Axis::Range> item, double count, const std::string& place) {
+  axis.items.push_back(std::move(item));
+  axis.count += count;
+  if (axis.count <= most_tasks) return;
+  throw BadInput(fmt::format("{}: {} has {:.0f} values, past the limit of 10 million tasks; give fewer", place,
+                             axis.setting->name, axis.count));
+}
+
+void read_range(Axis& axis, const YAML::Node& node, const YamlFile& file) {
+  const Setting& setting = *axis.setting;
+  const auto refuse = [&](const std::string& why) {
+    return file.error(node,
+                      fmt::format("{}: {}; write a range as {{from: 2.0, to: 2.5, step: 0.1}}", setting.name, why));
+  };
+  if (setting.is_text()) {
+    const char* remedy = setting.type == Setting::Type::text ? "if it has braces, put in quotes" : "choose from";
+    throw file.error(node, fmt::format("{} takes no range; {} {}", setting.name, remedy, allowed_values(setting)));
+  }
+  for (const auto& pair : node) {
+    const std::string& key = pair.first.Scalar();
+    if (key != "from" && key != "to" && key != "step") throw refuse(fmt::format("a range has no '{:.80}'", key));
+  }
+  const auto part = [&](const char* key) {
+    if (!node[key]) throw refuse(fmt::format("the range lacks '{}'", key));
+    if (const auto value = parse_number(node[key].Scalar())) return *value;
+    throw refuse(fmt::format("'{}' cannot be '{:.80}'", key, node[key].Scalar()));
+  };
+  const double from = part("from"), to = part("to");
+  const double step = !node["step"] && setting.type == Setting::Type::integer ? 1 : part("step");
+  if (step == 0 || (to - from) / step < 0)
+    throw refuse(fmt::format("a step of {} never leads from {} to {}", step, from, to));
+  const double count = std::floor((to - from) / step + 1e-9) + 1;
+  add_item(axis, Axis::Range{from, step, count, file.place(node)}, count, file.place(node));
+}
+
+/// An empty node has no place of its own, so messages about it point at `parent`.
+void read_items(Axis& axis, const YAML::Node& node, const YAML::Node& parent, const YamlFile& file) {
+  const Setting& setting = *axis.setting;
+  const std::string place = file.place(node);
+  if (node.IsScalar()) return add_item(axis, parsed(setting, node.Scalar(), place), 1, place);
+  if (node.IsMap()) return read_range(axis, node, file);
+  if (node.size() == 0)
+    throw file.error(parent, fmt::format("{} has an empty value; give {}", setting.name, allowed_values(setting)));
+  if (setting.type == Setting::Type::real && has_decimal_commas(node)) {
+    throw file.error(node, fmt::format("the list for {} seems to have decimal commas; write decimal points, and a "
+                                       "space after every comma",
+                                       setting.name));
+  }
+  for (const YAML::Node& item : node) read_items(axis, item, node, file);
+}
+
+/// `key` is where the setting is named. A lone number n of seeds means the seeds 0 to n - 1.
+Axis read_axis(const Setting& setting, const YAML::Node& key, const YAML::Node& node, const YamlFile& file) {
+  Axis axis{.setting = &setting, .place = file.place(key)};
+  if (&setting != &seed_setting() || !node.IsScalar()) {
+    read_items(axis, node, key, file);
+  } else if (const double count = parse_number(node.Scalar()).value_or(0); count >= 1 && count == std::floor(count)) {
+    add_item(axis, Axis::Range{0, 1, count, file.place(node)}, count, file.place(node));
+  } else {
+    throw file.error(node, fmt::format("seeds cannot be '{:.80}'; give how many, such as 10, or a list, such as [0]",
+                                       node.Scalar()));
+  }
+  return axis;
+}
 
 std::string suggest_setting(const std::string& typed, const Grid& grid) {
   if (typed == "seed" || typed == "seeds") return "give 'seeds', outside any section: how many, or a list such as [3]";
@@ -93,7 +182,7 @@ Grid read_document(const YAML::Node& document, const YamlFile& file, std::string
       if (pair.second.size() > 0) throw file.error(pair.first, "the name must be a text; put it in quotes");
       if (name.empty()) name = valid_utf8(pair.second.Scalar());
     } else if (key == "seeds") {
-      grid.axes["seed"] = read_seeds(pair.first, pair.second, file);
+      grid.axes["seed"] = read_axis(seed_setting(), pair.first, pair.second, file);
     } else if (std::ranges::find(top_keys, key) != top_keys.end()) {
       expect_pairs(pair.second, pair.first, "'" + key + "'", file);
       key == "analysis" ? read_analysis(pair.second, file, analysis) : read_section(key, pair.second, file, grid);
@@ -122,7 +211,7 @@ void apply_override(const std::string& argument, std::vector<Grid>& grids) {
   bool is_known = name == "seeds";
   for (Grid& grid : grids) {
     if (name == "seeds") {
-      grid.axes["seed"] = read_seeds(list, list.size() == 1 ? list[0] : list, value);
+      grid.axes["seed"] = read_axis(seed_setting(), list, list.size() == 1 ? list[0] : list, value);
     } else if (const Setting* setting = setting_in(grid, name, list)) {
       grid.axes[name] = read_axis(*setting, list, list, value);
       is_known = true;
@@ -160,6 +249,27 @@ Experiment read_experiment(const std::filesystem::path& path, const std::vector<
   std::ranges::stable_partition(in_order, names_labels, overridden_name);
   for (const std::string& argument : in_order) apply_override(argument, experiment.grids);
   return experiment;
+}
+
+std::vector<Value> Axis::values() const {
+  std::vector<Value> all;
+  std::unordered_set<Value> seen;
+  const auto add = [&](const Value& value) {
+    if (seen.insert(value).second) all.push_back(value);
+  };
+  for (const auto& item : items) {
+    if (const Value* value = std::get_if<Value>(&item)) {
+      add(*value);
+      continue;
+    }
+    const Range& range = std::get<Range>(item);
+    // Rounding to the decimals that were typed makes 2.0 + 3 * 0.1 the same number as 2.3.
+    const int places = std::max(decimal_places(range.from), decimal_places(range.step));
+    for (int i = 0; i < range.count; ++i) {
+      add(parsed(*setting, fmt::format("{:.{}f}", range.from + i * range.step, places), range.place));
+    }
+  }
+  return all;
 }
 
 }  // namespace infodim

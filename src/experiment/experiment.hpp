@@ -4,11 +4,31 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "experiment/axis.hpp"
+#include "base/setting.hpp"
 
 namespace infodim {
+
+inline constexpr double most_tasks = 1e7;
+
+/// One setting's values in a grid: from a value, a list, a range, or a list of those. Its ranges stay as they were
+/// typed until the grid has been counted.
+struct Axis {
+  struct Range {
+    double from, step, count;
+    std::string place;
+  };
+
+  const Setting* setting = nullptr;
+  std::vector<std::variant<Value, Range>> items;
+  double count = 0;   ///< Of its values, repeats included.
+  std::string place;  ///< Where it was given, for messages.
+
+  /// Each once, in the order given. Throws BadInput.
+  std::vector<Value> values() const;
+};
 
 /// One YAML document.
 struct Grid {

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "data/sources/path_pattern.hpp"
-#include "experiment/labels.hpp"
+#include "experiment/catalogue.hpp"
 
 namespace infodim {
 namespace {

@@ -6,6 +6,10 @@
 #include "experiment/catalogue.hpp"
 #include "experiment/experiment.hpp"
 
+namespace YAML {
+class Node;
+}
+
 namespace infodim {
 
 /// Whether the setting names labels, and so must be read before them.

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <queue>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "experiment/catalogue.hpp"
 #include "experiment/file_axes.hpp"
-#include "experiment/labels.hpp"
 
 namespace infodim {
 namespace {
@@ -40,57 +39,47 @@ std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
                              setting.section, allowed_values(setting)));
 }
 
-/// The settings of a grid's tasks of one kind: the catalogue's, and then those that the grid names itself.
-std::vector<const Setting*> settings_in(const Grid& grid, const TaskKind& kind) {
-  std::vector<const Setting*> settings;
-  settings.reserve(kind.settings.size());
-  for (const Setting& setting : kind.settings) settings.push_back(&setting);
-  std::ranges::copy(checked_labels(grid, kind), std::back_inserter(settings));
-  return settings;
-}
-
-/// Calls visit(grid, kind) for each source and method of each grid.
-void for_each_kind(const Experiment& experiment, const auto& visit) {
+/// Their settings are the catalogue's, and then those that the grid names itself. They have no values yet.
+std::vector<Block> blocks_of(const Experiment& experiment) {
+  std::vector<Block> blocks;
   for (const Grid& grid : experiment.grids) {
     for (const Value& source : values_of(grid, *find_setting("source"))) {
       for (const Value& method : values_of(grid, *find_setting("method"))) {
-        visit(grid, Values{{"source", source}, {"method", method}});
+        Block& block = blocks.emplace_back(Block{&grid, find_kind({{"source", source}, {"method", method}})});
+        for (const Setting& setting : block.kind->settings) block.axes.push_back({&setting, {}});
+        for (const Setting* label : checked_labels(grid, *block.kind)) block.axes.push_back({label, {}});
       }
     }
   }
+  return blocks;
 }
 
 /// At most, and without expanding a range.
-size_t count_tasks(const Experiment& experiment) {
+size_t count_tasks(const std::vector<Block>& blocks) {
   double tasks = 0;
-  for_each_kind(experiment, [&](const Grid& grid, const Values& kind) {
-    const std::vector<const Setting*> own = settings_in(grid, *find_kind(kind));
-    double count = 1;
-    for (const auto& [name, axis] : grid.axes) {
-      if (name == "seed" || (!kind.contains(name) && std::ranges::count(own, name, &Setting::name) > 0))
-        count *= axis.count;
-    }
+  for (const Block& block : blocks) {
+    const auto count_of = [&](const std::string& name) {
+      return block.grid->axes.contains(name) && name != "source" && name != "method" ? block.grid->axes.at(name).count
+                                                                                     : 1;
+    };
+    double count = count_of("seed");
+    for (const auto& [setting, values] : block.axes) count *= count_of(setting->name);
     tasks += count;
-    if (tasks <= most_tasks) return;
+    if (tasks <= most_tasks) continue;
     throw BadInput(
         fmt::format("{}: this grid brings the tasks to {:.0f}, past the limit of 10 million; sweep "
                     "fewer values, or give each sweep a YAML document of its own",
-                    grid.place, tasks));
-  });
+                    block.grid->place, tasks));
+  }
   return static_cast<size_t>(tasks);
 }
 
-std::vector<Block> blocks_of(const Experiment& experiment) {
-  std::vector<Block> blocks;
-  for_each_kind(experiment, [&](const Grid& grid, const Values& kind) {
-    Block& block = blocks.emplace_back(Block{&grid, find_kind(kind), {}, values_of(grid, seed_setting())});
-    for (const Setting* own : settings_in(grid, *block.kind)) {
-      const Setting& setting = *own;
-      std::vector values = kind.contains(setting.name) ? std::vector{kind.at(setting.name)} : values_of(grid, setting);
-      if (!values.empty()) block.axes.emplace_back(&setting, std::move(values));
-    }
-  });
-  return blocks;
+void expand(Block& block) {
+  const Values kind = {{"source", block.kind->source->name}, {"method", block.kind->method->name}};
+  block.seeds = values_of(*block.grid, seed_setting());
+  for (auto& [setting, values] : block.axes)
+    values = kind.contains(setting->name) ? std::vector{kind.at(setting->name)} : values_of(*block.grid, *setting);
+  std::erase_if(block.axes, [](const auto& axis) { return axis.second.empty(); });
 }
 
 void refuse_unused(const Experiment& experiment, const std::vector<Block>& blocks,
@@ -160,8 +149,9 @@ std::vector<const Task*> Plan::by_id() const {
 
 Plan plan_tasks(const Experiment& experiment) {
   Plan plan;
-  plan.tasks.reserve(count_tasks(experiment));
-  const std::vector<Block> blocks = blocks_of(experiment);
+  std::vector<Block> blocks = blocks_of(experiment);
+  plan.tasks.reserve(count_tasks(blocks));
+  std::ranges::for_each(blocks, expand);
   std::set<const Setting*> used;
   std::map<std::string, Values> first_users;  // Of each file.
   for (const Block& block : blocks) {
@@ -205,6 +195,25 @@ Plan plan_tasks(const Experiment& experiment) {
   drop_repeats(plan);
   plan.cautions.erase("");
   return plan;
+}
+
+void keep_shard(Plan& plan, Shard shard) {
+  if (shard.count == 1) return;
+  std::vector<const Task*> order(plan.tasks.size());
+  std::ranges::transform(plan.tasks, order.begin(), [](const Task& task) { return &task; });
+  std::ranges::stable_sort(order, std::greater(), [](const Task* task) { return task->point->seconds; });
+
+  using Load = std::tuple<double, size_t, int>;  // Seconds, tasks and index.
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> lightest;
+  for (int index = 1; index <= shard.count; ++index) lightest.emplace(0, 0, index);
+  std::vector<bool> is_own(order.size());
+  for (const Task* task : order) {
+    const auto [seconds, tasks, index] = lightest.top();
+    lightest.pop();
+    lightest.emplace(seconds + task->point->seconds, tasks + 1, index);
+    is_own[task - plan.tasks.data()] = index == shard.index;
+  }
+  std::erase_if(plan.tasks, [&](const Task& task) { return !is_own[&task - plan.tasks.data()]; });
 }
 
 }  // namespace infodim

@@ -1,4 +1,4 @@
-// Expands an experiment's grids into tasks.
+// Expands an experiment's grids into tasks, and divides those among independent jobs.
 #pragma once
 
 #include <set>
@@ -24,5 +24,12 @@ struct Plan {
 
 /// Throws BadInput if a setting is missing, is used by no task, or does not go with another, or if there are too many.
 Plan plan_tasks(const Experiment& experiment);
+
+struct Shard {
+  int index = 1, count = 1;  ///< The index counts from 1.
+};
+
+/// Keeps that share of the tasks. The shares cost about the same, and depend on nothing but the plan.
+void keep_shard(Plan& plan, Shard shard);
 
 }  // namespace infodim

@@ -1,20 +1,61 @@
 #include "experiment/runner.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
-
+#include <unistd.h>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <fstream>
 #include <utility>
 
 #include "base/clock.hpp"
 #include "base/interrupt.hpp"
 #include "data/source.hpp"
 #include "estimators/neural/libtorch_module.hpp"
-#include "experiment/crash_log.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace infodim {
 namespace {
 
 using kernels::cuda::GpuFault;
+
+constexpr int most_crashes = 2;
+
+// A signal handler may neither lock nor allocate, so each thread has a place of its own.
+std::array<std::atomic<const std::string*>, 4096> running;
+std::atomic<size_t> threads_seen = 0;
+thread_local std::atomic<const std::string*>* own_place = nullptr;
+
+std::string log_path;
+std::array<struct sigaction, NSIG> earlier_actions;
+
+void on_fault(int signal) {
+  const int file = open(log_path.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666);
+  const bool is_own = own_place && *own_place;
+  for (const auto& place : running) {
+    const std::string* ids = place;
+    if (ids && (!is_own || &place == own_place)) std::ignore = write(file, ids->data(), ids->size());
+  }
+  close(file);
+  sigaction(signal, &earlier_actions[signal], nullptr);
+  raise(signal);
+}
+
+/// Marks tasks as running on this thread, while it lives.
+class RunningTasks {
+ public:
+  explicit RunningTasks(const std::vector<Job>& jobs) {
+    for (const Job& job : jobs) ids_ += job.id + "\n";
+    if (!own_place) own_place = &running[threads_seen++ % running.size()];
+    *own_place = &ids_;
+  }
+  RunningTasks(const RunningTasks&) = delete;
+  ~RunningTasks() { *own_place = nullptr; }
+
+ private:
+  std::string ids_;
+};
 
 /// Throws if the GPU is at fault, since the task has then not failed.
 std::string reason_of(const std::exception_ptr& failure, const Device& device) {
@@ -46,7 +87,7 @@ void Runner::add(const std::vector<Job>& group) {
     if (job.crashes >= most_crashes) {
       finish(job, {{{"reason", "it crashed its process twice; the log of the run has the details"}}}, nullptr, 0);
     } else {
-      go_together&& job.crashes == 0 ? together.push_back(job) : queue({&job, 1});
+      (go_together && job.crashes == 0) ? together.push_back(job) : queue({&job, 1});
     }
   }
   if (!together.empty()) queue(together);
@@ -97,9 +138,7 @@ void Runner::queue_in_halves(std::span<const Job> jobs) {
 void Runner::run(const std::vector<Job>& jobs, bool end_together, bool alone) {
   std::vector<Values> tasks(jobs.size());
   std::ranges::transform(jobs, tasks.begin(), &Job::task);
-  std::string ids;
-  for (const Job& job : jobs) ids += job.id + "\n";
-  const RunningTasks marked(std::move(ids));
+  const RunningTasks marked(jobs);
   std::vector<bool> delivered(jobs.size());
   Stopwatch since_start, since_last;
   const Deliver deliver = [&](size_t position, Record results, const std::exception_ptr& failure) {
@@ -139,6 +178,21 @@ void Runner::finish(const Job& job, Record results, const std::exception_ptr& fa
   results.values["revision"] = fmt::format("{} {}, {} {}", source.name, source.revision, method.name, method.revision);
   const std::scoped_lock lock(mutex_);
   outcomes_.push_back({job.row, std::move(results)});
+}
+
+void log_crashes_to(const std::filesystem::path& path) {
+  log_path = path;
+  struct sigaction action{};
+  action.sa_handler = on_fault;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL})
+    sigaction(signal, &action, &earlier_actions[signal]);
+}
+
+std::map<std::string, int> read_crash_log(const std::filesystem::path& path) {
+  std::map<std::string, int> crashes;
+  std::ifstream file(path);
+  for (std::string id; file >> id;) ++crashes[id];
+  return crashes;
 }
 
 }  // namespace infodim

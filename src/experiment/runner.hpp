@@ -1,6 +1,10 @@
 // Computes a worker's tasks in the background: on a CPU one to a thread, unless they share samples; on a GPU a group
-// at a time.
+// at a time. It records which were running at a crash, so that a later run can isolate them, and then give up.
 #pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
 
 #include "base/thread_pool.hpp"
 #include "experiment/method.hpp"
@@ -54,5 +58,12 @@ class Runner {
   std::string fault_;
   ThreadPool pool_;
 };
+
+/// From now on a fatal fault appends to this file the ids of its thread's tasks, or if it has none, those of all.
+/// A kill from outside, as at pre-emption, is no task's fault and leaves nothing.
+void log_crashes_to(const std::filesystem::path& path);
+
+/// By id. Empty if there is no such file.
+std::map<std::string, int> read_crash_log(const std::filesystem::path& path);
 
 }  // namespace infodim

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/random.hpp"
-#include "experiment/labels.hpp"
+#include "experiment/catalogue.hpp"
 
 namespace infodim {
 namespace {
