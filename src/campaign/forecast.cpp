@@ -3,18 +3,20 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ctime>
 #include <fstream>
 #include <numbers>
 #include <numeric>
-#include <ranges>
+#include <stdexcept>
 #include <thread>
 
+#include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "campaign/scheduler.hpp"
+#include "estimators/neural/settings.hpp"
 #include "experiment/method.hpp"
-#include "experiment/pilot.hpp"
 
 namespace infodim {
 namespace {
@@ -34,26 +36,91 @@ double resident_bytes(const std::string& field) {
   return 1024 * kib;
 }
 
-/// The task, and those that would share its samples on one thread.
-std::vector<Values> group_of(const Task& task, const std::vector<PendingTask>& tasks, int threads) {
-  std::vector<Values> group = {task.values()};
+double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+/// Tasks that share their samples on one thread, or a task alone.
+using Group = std::vector<Values>;
+
+Group group_of(const Task& task, const std::vector<PendingTask>& tasks, int threads) {
+  Group group = {task.values()};
   for (const PendingTask& other : tasks) {
     if (!task.point->shares_samples || group.size() == most_sharing(tasks.size(), threads)) break;
-    if (other.task.id() != task.id() && other.task.seed == task.seed && other.task.point->shape == task.point->shape) {
+    if (other.task.id() != task.id() && other.task.seed == task.seed && other.task.point->shape == task.point->shape)
       group.push_back(other.task.values());
+  }
+  return group;
+}
+
+/// Its seconds and its bytes, as reckoned from the sizes.
+Needs needs_of(const Group& group) {
+  Needs all;
+  for (const Values& task : group) {
+    const Needs own = method_of(task).needs(task);
+    all.seconds += own.seconds;
+    all.bytes += own.bytes - (all.bytes > 0 ? own.shared_bytes : 0);
+  }
+  return all;
+}
+
+double seconds_to_run(const Group& group) {
+  const Method& method = method_of(group[0]);
+  const double start = processor_seconds();
+  method.run_together ? method.run_together(group, {}, [](auto&&...) {}) : void(method.run(group[0], {}));
+  return processor_seconds() - start;
+}
+
+/// The settings that a task's cost grows with, of which it may have any.
+constexpr std::array lengths = {"N", "epochs", "steps"};
+
+Group with_length(Group group, const char* length, const Value& value) {
+  for (Values& task : group) task[length] = value;
+  return group;
+}
+
+/// The same group, if it has no such length above `least`, or cannot do with less.
+Group shortened(const Group& group, const char* length, double factor, double least) try {
+  double value = group[0].contains(length) ? number(group[0], length) : 0;
+  if (value == auto_value) value = Training().epochs;
+  if (value <= least) return group;
+  Group shorter = with_length(group, length, std::ceil(value / factor));
+  needs_of(shorter);
+  return shorter;
+} catch (const BadSetting&) {
+  return group;
+}
+
+/// Halves the lengths in turn, until the group is reckoned to fit the budget or can get no shorter.
+Group fitted(Group group, double budget) {
+  for (Group before; group != before;) {
+    before = group;
+    for (const char* length : lengths) {
+      if (needs_of(group).seconds > budget) group = shortened(group, length, 2, 4);
     }
   }
   return group;
 }
 
-double bytes_of(const std::vector<Values>& group) {
-  double own = 0, shared = 0;
-  for (const Values& task : group) {
-    const Needs needs = method_of(task).needs(task);
-    own += needs.bytes - needs.shared_bytes;
-    shared = needs.shared_bytes;
+/// The group's time, found in about `budget` seconds as Needs counts them. A long group has a shorter stand-in, whose
+/// lengths are then restored one by one. Each adds its reckoned cost at a rate that is measured for that length alone,
+/// since the shares of sampling, of training and of what no shortening removes may be reckoned far off.
+double piloted_seconds(const Group& group, double budget) {
+  const Group shortest = fitted(group, 0);
+  const double fixed = needs_of(shortest).seconds;
+  if (fixed > 4 * budget) throw std::range_error("the task is too long for a pilot");
+  const Group stand_in = fitted(group, fixed + std::clamp(fixed, budget, 2 * budget));
+  if (stand_in != group) seconds_to_run({shortest[0]});  // It may have to load a library or a file.
+  const double seconds = seconds_to_run(stand_in), cost = needs_of(stand_in).seconds;
+  double total = seconds, cost_so_far = cost;
+  for (Group restored = stand_in; const char* length : lengths) {
+    if (group[0].contains(length)) restored = with_length(restored, length, group[0].at(length));
+    const double added = needs_of(restored).seconds - cost_so_far;
+    if (added <= 0) continue;
+    const Group shorter = shortened(stand_in, length, 4, 1);
+    const double saved = cost - needs_of(shorter).seconds, mean_rate = seconds / cost;
+    total += added * (saved > 0 ? std::max((seconds - seconds_to_run(shorter)) / saved, mean_rate / 10) : mean_rate);
+    cost_so_far += added;
   }
-  return own + shared;
+  return total;
 }
 
 struct Pilot {
@@ -63,7 +130,7 @@ struct Pilot {
 };
 
 Pilot run_pilot(const std::vector<PendingTask>& tasks, double reckoned, int threads, double seconds) {
-  const auto spent = [start = std::clock()] { return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC; };
+  const auto spent = [start = processor_seconds()] { return processor_seconds() - start; };
   const std::jthread deadline([&](const std::stop_token& ended) {
     while (!ended.stop_requested() && spent() < 3 * seconds) std::this_thread::sleep_for(std::chrono::milliseconds(10));
     if (!ended.stop_requested()) request_interrupt();
@@ -79,9 +146,10 @@ Pilot run_pilot(const std::vector<PendingTask>& tasks, double reckoned, int thre
                        })->task;
     if (task.point->bytes > node_memory_bytes() / 4) continue;
     try {
-      const std::vector<Values> group = group_of(task, tasks, threads);
-      reckoned_bytes = std::max(reckoned_bytes, bytes_of(group));
-      ratios.push_back(pilot_seconds(group, seconds / fewest_picks) / task.point->seconds);
+      const Group group = group_of(task, tasks, threads);
+      const Needs needs = needs_of(group);
+      reckoned_bytes = std::max(reckoned_bytes, needs.bytes);
+      ratios.push_back(piloted_seconds(group, seconds / fewest_picks) / needs.seconds);
     } catch (const std::exception&) {
       continue;  // A run will say why.
     }
@@ -104,7 +172,8 @@ Forecast forecast(const Preview& preview, int threads, double pilot_seconds) {
   const auto bytes = [](const PendingTask& pending) { return pending.task.point->bytes; };
   std::ranges::partial_sort_copy(tasks, largest, std::greater(), bytes, bytes);
   double all_threads_bytes = 0;
-  for (const PendingTask& pending : largest) all_threads_bytes += bytes_of(group_of(pending.task, tasks, threads));
+  for (const PendingTask& pending : largest)
+    all_threads_bytes += needs_of(group_of(pending.task, tasks, threads)).bytes;
 
   malloc_trim(0);
   const double before = resident_bytes("VmRSS:");

@@ -46,9 +46,6 @@ struct Method {
   /// Throws std::bad_alloc if they do not fit; the rest are then tried in halves.
   void (*run_together)(std::span<const Values> tasks, const Device& device, const Deliver& deliver) = nullptr;
   bool uses_gpu = true;  ///< If not, a GPU worker runs its tasks on its host threads.
-  /// Predicts the seconds of a task that is too long to try, within about `budget`, if lowering N would mislead.
-  /// A task on fresh data is always predicted so, and the drawing of its samples is added to the result.
-  double (*pilot)(const Values& task, double budget) = nullptr;
 };
 
 const std::vector<Method>& methods();

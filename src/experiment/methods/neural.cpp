@@ -48,8 +48,7 @@ Method neural_method() {
           .results = neural_results(),
           .series = neural_series(),
           .needs = neural_needs,
-          .run_together = train_together,
-          .pilot = neural_pilot};
+          .run_together = train_together};
 }
 
 }  // namespace infodim

@@ -14,7 +14,6 @@ GroupSettings neural_settings(const Values& task);
 int expected_epochs(const Training& training);
 
 Needs neural_needs(const Values& task);
-double neural_pilot(const Values& task, double budget);
 Record neural_row(const Values& task, const Estimate& estimate);
 
 std::vector<Quantity> neural_results();
