@@ -7,8 +7,6 @@
 
 namespace infodim::bottleneck {
 
-inline constexpr double default_curve_tolerance = 1e-4;
-
 struct Curve {
   /// By rising rate, from the origin. The chords between them are reached by time-sharing.
   std::vector<Solution> points;

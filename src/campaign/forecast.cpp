@@ -83,7 +83,7 @@ Group shortened(const Group& group, const char* length, double factor, double le
   if (value == auto_value) value = Training().epochs;
   if (value <= least) return group;
   Group shorter = with_length(group, length, std::ceil(value / factor));
-  needs_of(shorter);
+  needs_of(shorter);  // It throws if that is too few.
   return shorter;
 } catch (const BadSetting&) {
   return group;

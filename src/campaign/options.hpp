@@ -19,7 +19,7 @@ struct CampaignOptions {
   DeviceChoice device = DeviceChoice::automatic;
   int threads = 0;  ///< For each worker; 0 divides the cores among them.
   std::optional<double> time_limit_seconds;
-  double worker_timeout_seconds = 30;
+  double worker_timeout_seconds = 0;
   bool retry_failed = false, requeue = false;
   std::set<std::string> redo;  ///< The ids of ended tasks to run again. Only the master needs them.
   Writer writer = Writer::automatic;

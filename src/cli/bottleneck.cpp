@@ -22,24 +22,27 @@ using scaling::Json;
 constexpr size_t most_rows_listed = 10'000;
 
 void add_bottleneck_options(po::options_description& options) {
-  options.add_options()                                                                                           //
-      ("beta", takes("LIST"), "solve at these, as in --beta 2,5; by default the whole curve is traced")           //
-      ("rate", takes("LIST"), "also give the curve's relevance at these rates")                                   //
-      ("samples", "the file holds samples: two columns of labels, source first; or with --gaussian, of numbers")  //
-      ("statistic", takes("FILE|LIST"), "a label for each row, to solve on instead of the minimal statistic")     //
-      ("merge-tolerance", takes("TV"), "rows whose conditionals lie this close are merged (default: 1e-12)")      //
-      ("no-reduction", "solve the table as it is")                                                                //
-      ("encoder", "also give each point's encoder, for the table's own rows")                                     //
-      ("gaussian",
-       "in closed form, from covariances (one joint, or TT, TC and CC) or from samples (one file, or T and C)")      //
-      ("source-columns", takes("N"), "for --gaussian with one file: how many of its first columns are the source")   //
-      ("nonlinear", "each row holds the mean and the standard deviation of a normal target, and may hold a weight")  //
-      ("edges", takes("LIST"), "where --nonlinear bins the target, as in --edges=-1,0,1 (default: 64 even bins)")    //
-      ("tolerance", takes("NATS"), "of the curve (default: 1e-4)")                                                   //
-      ("max-iterations", takes("N"), "at each beta (default: 20000)")                                                //
-      ("seed", takes("N"), "of the search's random starts (default: 0)")                                             //
-      ("output,o", takes("DIR"), "draw the information plane there, and write the points and the JSON")              //
-      ("json", "print one JSON object, in nats");
+  add_flags(
+      options,
+      {{"beta", "LIST", "solve at these, as in --beta 2,5; by default the whole curve is traced"},
+       {"rate", "LIST", "also give the curve's relevance at these rates"},
+       {"samples", "", "the file holds samples: two columns of labels, source first; or with --gaussian, of numbers"},
+       {"statistic", "FILE|LIST", "a label for each row, to solve on instead of the minimal statistic"},
+       {"merge-tolerance", "TV", "rows whose conditionals lie this close are merged",
+        real_in(0, 1, default_merge_tolerance)},
+       {"no-reduction", "", "solve the table as it is"},
+       {"encoder", "", "also give each point's encoder, for the table's own rows"},
+       {"gaussian", "",
+        "in closed form, from covariances (one joint, or TT, TC and CC) or from samples (one file, or T and C)"},
+       {"source-columns", "N", "for --gaussian with one file: how many of its first columns are the source"},
+       {"nonlinear", "",
+        "each row holds the mean and the standard deviation of a normal target, and may hold a weight"},
+       {"edges", "LIST", "where --nonlinear bins the target, as in --edges=-1,0,1 (default: 64 even bins)"},
+       {"tolerance", "NATS", "of the curve", real_in(1e-8, 1, 1e-4)},
+       {"max-iterations", "N", "at each beta", whole_in(1, 1e9, Effort().most_iterations)},
+       {"seed", "N", "of the search's random starts", whole_in(0, 2e9, 0)},
+       {"output,o", "DIR", "draw the information plane there, and write the points and the JSON"},
+       {"json", "", "print one JSON object, in nats"}});
   add_header_flag(options);
 }
 
@@ -107,9 +110,7 @@ Json solve_gaussian(const Arguments& arguments, std::vector<double> betas) {
 }
 
 Json solve_table(const Arguments& arguments, const std::vector<double>& betas) {
-  Effort effort{whole_flag(arguments, "max-iterations", 1, 1'000'000'000, Effort().most_iterations),
-                static_cast<uint32_t>(whole_flag(arguments, "seed", 0, 2'000'000'000, 0))};
-  const double tolerance = number_flag(arguments, "tolerance", Setting::Type::real, 1e-8, 1, default_curve_tolerance);
+  Effort effort{static_cast<int>(arguments.number("max-iterations")), static_cast<uint32_t>(arguments.number("seed"))};
   const std::vector<double> rates = number_list(arguments, "rate", 0, 1e6);
   const JointInput input = read_joint(arguments);
   const Statistic statistic = read_statistic(arguments, input.weights);
@@ -146,7 +147,7 @@ Json solve_table(const Arguments& arguments, const std::vector<double>& betas) {
   std::vector<Solution> points;
   for (const double beta : betas) tell(points.emplace_back(solve(problem, beta, effort)));
   if (betas.empty() || !rates.empty()) {
-    const Curve curve = trace_curve(problem, tolerance, effort, tell);
+    const Curve curve = trace_curve(problem, arguments.number("tolerance"), effort, tell);
     if (betas.empty()) points = curve.points;
     std::vector<double> shown = rates;
     if (rates.empty()) {

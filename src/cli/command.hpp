@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/value.hpp"
+
 namespace infodim::cli {
 
 namespace po = boost::program_options;
@@ -15,7 +17,10 @@ struct Arguments {
   std::vector<std::string> files;  ///< The words that belong to no option.
   po::variables_map options;
 
-  bool has(const char* option) const { return options.count(option) > 0; }
+  /// Whether the user gave it.
+  bool has(const char* option) const { return options.count(option) > 0 && !options[option].defaulted(); }
+  /// Of a flag that takes numbers alone. It is 0 if the flag is absent and has no default.
+  double number(const char* option) const { return options.count(option) > 0 ? *parse_number(get(option)) : 0; }
 
   template <class T = std::string>
   const T& get(const char* option) const {

@@ -1,45 +1,35 @@
 // infodim exact: the Ising model's true information at one point.
-#include "lattice/ising/exact/exact.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/clock.hpp"
-#include "base/error.hpp"
-#include "cli/command.hpp"
+#include "cli/parts/flags.hpp"
 #include "experiment/catalogue.hpp"
+#include "lattice/ising/exact/exact.hpp"
 
 namespace infodim::cli {
 namespace {
 
 constexpr double announced_seconds = 60;
 
-std::vector<Setting> flags() {
-  std::vector<Setting> flags;
-  for (const char* name : {"L", "T", "split", "N"}) {
-    flags.push_back(*std::ranges::find(lattice::Settings::declared().settings(), name, &Setting::name));
-  }
-  flags.back().help = "Configurations drawn, where L exceeds 5.";
-  flags.push_back(seed_setting());
-  flags.back().help = "Selects those configurations.";
-  return flags;
+std::vector<Setting> exact_settings() {
+  std::vector<Setting> settings;
+  for (const char* name : {"L", "T", "split", "N"}) settings.push_back(setting_of<lattice::Settings>(name));
+  settings.back().help = "Configurations drawn, where L exceeds 5.";
+  settings.emplace_back(seed_setting()).help = "Selects those configurations.";
+  return settings;
 }
 
 void add_exact_options(po::options_description& options) {
-  for (const Setting& flag : flags()) {
-    auto* value = po::value<std::string>()->value_name("X");
-    options.add_options()(flag.name.c_str(),
-                          flag.fallback ? value->default_value(to_text(*flag.fallback)) : value->required(),
-                          fmt::format("{} ({})", flag.help, allowed_values(flag)).c_str());
-  }
-  options.add_options()("json", "print one JSON object");
+  for (const Setting& setting : exact_settings()) add_flags(options, {flag_of(setting)});
+  add_flags(options, {json_flag});
 }
 
 int exact_main(const Arguments& arguments) {
   Values values;
-  for (const Setting& flag : flags()) values[flag.name] = parse_value(flag, arguments.get(flag.name.c_str()));
+  for (const Setting& flag : exact_settings()) values[flag.name] = parse_value(flag, arguments.get(flag.name.c_str()));
   const lattice::Settings settings = lattice::Settings::declared().read(values);
   if (const double seconds = ising::exact_cost(settings).seconds; seconds > announced_seconds) {
     fmt::print(stderr, "This will take about {}. A smaller --N is quicker.\n", readable_duration(seconds));

@@ -72,8 +72,7 @@ int init_main(const Arguments& arguments) {
   if (path.extension() != ".yaml" && path.extension() != ".yml") path += ".yaml";
   if (exists(path)) throw BadInput(path.string() + " exists, and is left as it is; choose another name");
   OutputFile output("init", path, {});
-  output.open() << experiment_text(path.stem(),
-                                   sources()[choice_flag(arguments, "source", find_setting("source")->choices)]);
+  output.open() << experiment_text(path.stem(), source_of({{"source", arguments.get("source")}}));
   output.commit();
   fmt::print("Wrote {0}. Edit it, and then:\n  infodim run {1} --dry-run\n  infodim run {1}\n", path.string(),
              shell_word(path.string()));
@@ -81,8 +80,8 @@ int init_main(const Arguments& arguments) {
 }
 
 void add_init_options(po::options_description& options) {
-  options.add_options()("source", takes("NAME"),
-                        "where the samples come from: ising, the default, or gaussian, file, ...");
+  add_flags(options, {{"source", "NAME", "where the samples come from: ising, gaussian, file, ...",
+                       one_of(find_setting("source")->choices)}});
 }
 
 }  // namespace

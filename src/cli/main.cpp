@@ -19,26 +19,9 @@
 namespace infodim::cli {
 
 // Each is defined in the file of its name.
-extern const Command init_command;
-extern const Command run_command;
-extern const Command status_command;
-extern const Command export_command;
-extern const Command collapse_command;
-extern const Command exponents_command;
-extern const Command refine_command;
-extern const Command report_command;
-extern const Command draw_command;
-extern const Command inspect_command;
-extern const Command submit_command;
-extern const Command check_command;
-extern const Command merge_command;
-extern const Command estimate_command;
-extern const Command apply_command;
-extern const Command table_command;
-extern const Command exact_command;
-extern const Command bottleneck_command;
-extern const Command settings_command;
-extern const Command bench_command;
+extern const Command init_command, run_command, status_command, export_command, collapse_command, exponents_command,
+    refine_command, report_command, draw_command, inspect_command, submit_command, check_command, merge_command,
+    estimate_command, apply_command, table_command, exact_command, bottleneck_command, settings_command, bench_command;
 
 namespace {
 

@@ -1,20 +1,18 @@
 // infodim merge
-#include "store/merge.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-
 #include <set>
 
-#include "base/error.hpp"
-#include "cli/command.hpp"
+#include "cli/parts/flags.hpp"
 #include "cli/parts/row_filter.hpp"
 #include "cli/parts/row_names.hpp"
 #include "experiment/catalogue.hpp"
 #include "store/builder.hpp"
 #include "store/lock.hpp"
+#include "store/merge.hpp"
 #include "store/reader.hpp"
 #include "store/usable.hpp"
 
@@ -122,10 +120,8 @@ int merge_main(const Arguments& arguments) {
 }
 
 void add_merge_options(po::options_description& options) {
-  options.add_options()  //
-      ("output,o", po::value<std::string>()->value_name("STORE.h5")->required(),
-       "the joined store; rows already in it are kept")  //
-      ("json", "print one JSON object, with every difference");
+  add_flags(options, {{"output,o", "STORE.h5", "the joined store; rows already in it are kept", any_text()},
+                      {"json", "", "print one JSON object, with every difference"}});
   add_filter_flag(options, "where", "of the inputs, take only");
 }
 

@@ -18,14 +18,13 @@ namespace {
 
 void add_run_options(po::options_description& options) {
   add_campaign_options(options);
-  options.add_options()                                                                                             //
-      ("dry-run", "count the tasks, and predict their time, memory and disk; store nothing")                        //
-      ("pilot", takes("SECONDS"), "how long --dry-run may try tasks: about 4 s by default, and not at all with 0")  //
-      ("shard", takes("I/N"),
-       "run the Ith of N shares of about equal cost, counted from 1; merge their stores later")  //
-      ("except", takes("STORE.h5"), "leave out the tasks that this other store has finished")    //
-      ("requeue", "in a Slurm job: requeue it if it stops early, unless it was cancelled")       //
-      ("json", "print the outcome as one JSON object");
+  add_flags(options,
+            {{"dry-run", "", "count the tasks, and predict their time, memory and disk; store nothing"},
+             {"pilot", "SECONDS", "about how long --dry-run may try tasks, and not at all with 0", real_in(0, 3600, 4)},
+             {"shard", "I/N", "run the Ith of N shares of about equal cost, counted from 1; merge their stores later"},
+             {"except", "STORE.h5", "leave out the tasks that this other store has finished"},
+             {"requeue", "", "in a Slurm job: requeue it if it stops early, unless it was cancelled"},
+             {"json", "", "print the outcome as one JSON object"}});
   add_filter_flag(options, "redo", "run again, and compare with their stored rows,");
 }
 
@@ -115,8 +114,7 @@ int run_main(const Arguments& arguments) {
   const scaling::Filter again = filter_flag(arguments, "redo");
   if (arguments.has("dry-run")) {
     if (!again.empty()) choose_redo(again, options);
-    const double pilot_seconds = number_flag(arguments, "pilot", Setting::Type::real, 0, 3600, 4);
-    if (environment_number("PMIX_RANK") == 0) dry_run(options, pilot_seconds, arguments.has("json"));
+    if (environment_number("PMIX_RANK") == 0) dry_run(options, arguments.number("pilot"), arguments.has("json"));
     return exit_done;
   }
   if (arguments.has("pilot")) throw BadInput("--pilot goes with --dry-run; add that, or leave it out");

@@ -1,12 +1,12 @@
 // infodim status
+
 #include <fmt/format.h>
 
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/clock.hpp"
-#include "base/error.hpp"
-#include "cli/command.hpp"
+#include "cli/parts/flags.hpp"
 #include "cli/parts/row_filter.hpp"
 #include "cli/parts/row_names.hpp"
 #include "store/lock.hpp"
@@ -91,7 +91,7 @@ int status_main(const Arguments& arguments) {
   return exit_done;
 }
 
-void add_status_options(po::options_description& options) { options.add_options()("json", "print one JSON object"); }
+void add_status_options(po::options_description& options) { add_flags(options, {json_flag}); }
 
 }  // namespace
 

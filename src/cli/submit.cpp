@@ -24,9 +24,10 @@ namespace {
 void add_submit_options(po::options_description& options) {
   add_campaign_options(options);
   add_site_options(options);
-  options.add_options()                                                                                             //
-      ("array", takes("N"), "run the grid as N independent jobs of about equal cost, and then merge their stores")  //
-      ("print", "show the batch script, and submit nothing");
+  add_flags(options,
+            {{"array", "N", "run the grid as N independent jobs of about equal cost, and then merge their stores",
+              whole_in(1, most_shards)},
+             {"print", "", "show the batch script, and submit nothing"}});
 }
 
 /// sbatch has quoting rules of its own, so the job's name keeps only what needs none.
@@ -138,7 +139,7 @@ Submitted submit(const BatchJob& job, const std::string& path) {
 int submit_main(const Arguments& arguments) {
   const CampaignOptions options = read_campaign_options(arguments);
   const std::filesystem::path store = std::filesystem::absolute(options.store);
-  const int shards = whole_flag(arguments, "array", 1, most_shards, 0);
+  const auto shards = static_cast<int>(arguments.number("array"));
   const BatchJob job = job_of(arguments, store, shards);
   const bool has_gpus = job.directives.contains("gpus-per-node");
 

@@ -160,10 +160,7 @@ JointInput read_joint(const Arguments& arguments) {
 
 bottleneck::Statistic read_statistic(const Arguments& arguments, const RealMatrix& weights) {
   if (arguments.has("no-reduction")) return bottleneck::no_statistic(weights);
-  if (!arguments.has("statistic")) {
-    return bottleneck::minimal_statistic(weights, number_flag(arguments, "merge-tolerance", Setting::Type::real, 0, 1,
-                                                              bottleneck::default_merge_tolerance));
-  }
+  if (!arguments.has("statistic")) return bottleneck::minimal_statistic(weights, arguments.number("merge-tolerance"));
   const std::string& typed = arguments.get("statistic");
   const bool is_list =
       typed.find_first_not_of("0123456789, ") == std::string::npos && typed.find(',') != std::string::npos;

@@ -12,9 +12,10 @@ namespace infodim::cli {
 
 namespace {
 
-std::optional<double> duration_flag(const Arguments& arguments, const char* name, double least) {
-  if (!arguments.has(name)) return std::nullopt;
-  if (const auto seconds = parse_duration(arguments.get(name)); seconds >= least) return seconds;
+const std::vector<std::string> writers = {"auto", "workers", "master"};
+
+double duration_flag(const Arguments& arguments, const char* name, double least) {
+  if (const auto seconds = parse_duration(arguments.get(name)); seconds >= least) return *seconds;
   throw BadInput(fmt::format("--{} cannot be '{}'; give {} seconds or more, or a time such as 15m, 2h or 01:30:00",
                              name, arguments.get(name), least));
 }
@@ -34,16 +35,16 @@ Shard parse_shard(const std::string& typed) {
 }  // namespace
 
 void add_campaign_options(po::options_description& options) {
-  options.add_options()                                                                                   //
-      ("output,o", takes("STORE.h5"), "the store; by default the experiment's file name with .h5, here")  //
-      ("set", po::value<std::vector<std::string>>()->value_name("NAME=VALUES"),
-       "replace a setting, as in --set L=13,23 or --set seeds=3; `infodim settings` lists them")                  //
-      ("device", takes("auto|cpu|cuda"), "auto, the default, gives each worker a GPU if any is visible")          //
-      ("threads", takes("N"), "for each worker; by default its share of the cores")                               //
-      ("time-limit", takes("TIME"), "stop resumably after so long: 90 (seconds), 15m, 2h or 01:30:00")            //
-      ("worker-timeout", takes("TIME"), "give a silent worker's tasks to others after so long; 30 s by default")  //
-      ("retry-failed", "run failed tasks again")                                                                  //
-      ("writer", takes("auto|workers|master"), "who writes the store; auto means the master on NFS, else the workers");
+  add_flags(options,
+            {{"output,o", "STORE.h5", "the store; by default the experiment's file name with .h5, here"},
+             {"device", "auto|cpu|cuda", "auto gives each worker a GPU if any is visible", any_text("auto")},
+             {"threads", "N", "for each worker; by default its share of the cores", whole_in(1, 4096)},
+             {"time-limit", "TIME", "stop resumably after so long: 90 (seconds), 15m, 2h or 01:30:00"},
+             {"worker-timeout", "TIME", "give a silent worker's tasks to others after so long", any_text("30s")},
+             {"retry-failed", "", "run failed tasks again"},
+             {"writer", "", "who writes the store; auto means the master on NFS, else the workers", one_of(writers)}});
+  options.add_options()("set", po::value<std::vector<std::string>>()->value_name("NAME=VALUES"),
+                        "replace a setting, as in --set L=13,23 or --set seeds=3; `infodim settings` lists them");
 }
 
 CampaignOptions read_campaign_options(const Arguments& arguments) {
@@ -58,14 +59,13 @@ CampaignOptions read_campaign_options(const Arguments& arguments) {
     throw BadInput(fmt::format("-o cannot be '{}'; name a file, such as results.h5", options.store.string()));
   }
   if (arguments.has("set")) options.overrides = arguments.get<std::vector<std::string>>("set");
-  if (arguments.has("device")) options.device = parse_device_choice(arguments.get("device"));
-  options.threads = whole_flag(arguments, "threads", 1, 4096, 0);
-  options.time_limit_seconds = duration_flag(arguments, "time-limit", 0);
-  options.worker_timeout_seconds =
-      duration_flag(arguments, "worker-timeout", 2).value_or(options.worker_timeout_seconds);
+  options.device = parse_device_choice(arguments.get("device"));
+  options.threads = static_cast<int>(arguments.number("threads"));
+  if (arguments.has("time-limit")) options.time_limit_seconds = duration_flag(arguments, "time-limit", 0);
+  options.worker_timeout_seconds = duration_flag(arguments, "worker-timeout", 2);
   if (arguments.has("except")) options.except = arguments.get("except");
   options.requeue = arguments.has("requeue");
-  options.writer = static_cast<Writer>(choice_flag(arguments, "writer", {"auto", "workers", "master"}));
+  options.writer = static_cast<Writer>(choice_flag(arguments, "writer", writers));
   return options;
 }
 
