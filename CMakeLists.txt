@@ -44,7 +44,7 @@ set(site_dir lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-pack
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-sign-compare;-Wno-missing-field-initializers>")
 include(cmake/folders.cmake)
-foreach(folder base kernels lattice files data estimators verdict bottleneck scaling experiment store report campaign cli)
+foreach(folder base kernels lattice files data estimators verdict bottleneck bench scaling experiment store report campaign cli)
   add_subdirectory(src/${folder})
 endforeach()
 

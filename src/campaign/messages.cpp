@@ -20,13 +20,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerProfile, host, device, gpu_uuid, thread
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, profile, ended, wants_work, leaving, stop, heartbeat, fault)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, row, id, task, crashes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, kind, jobs, heartbeat)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankCheck, rank, cores, host, driver, card, uuid, seconds, problems)
 
 // CBOR carries doubles bit for bit, NaN included.
 Bytes encode(const Report& report) { return nlohmann::json::to_cbor(report); }
 Bytes encode(const Order& order) { return nlohmann::json::to_cbor(order); }
-Bytes encode(const RankCheck& check) { return nlohmann::json::to_cbor(check); }
-RankCheck decode_rank_check(const Bytes& bytes) { return nlohmann::json::from_cbor(bytes); }
 Report decode_report(const Bytes& bytes) { return nlohmann::json::from_cbor(bytes); }
 Order decode_order(const Bytes& bytes) { return nlohmann::json::from_cbor(bytes); }
 

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "campaign/site_check.hpp"
 #include "campaign/stop.hpp"
 #include "campaign/world.hpp"
 #include "experiment/runner.hpp"
@@ -42,8 +41,6 @@ struct Order {
 
 Bytes encode(const Report& report);
 Bytes encode(const Order& order);
-Bytes encode(const RankCheck& check);
-RankCheck decode_rank_check(const Bytes& bytes);
 Report decode_report(const Bytes& bytes);
 Order decode_order(const Bytes& bytes);
 

@@ -163,6 +163,15 @@ Neighbourhood World::neighbourhood() const {
   return around;
 }
 
+std::vector<Bytes> World::gather(const Bytes& own) {
+  send(0, own);
+  std::vector<Bytes> all(is_master() ? size_ : 0);
+  for (size_t heard = 0; heard < all.size(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    for (std::optional<Message> message; (message = poll()); ++heard) all[message->sender] = message->bytes;
+  }
+  return all;
+}
+
 void World::abort(int status) const {
   std::fflush(nullptr);
   if (size_ > 1) MPI_Abort(MPI_COMM_WORLD, status);

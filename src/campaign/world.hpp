@@ -55,6 +55,8 @@ class World {
   int from_master(int value) const;
   bool on_all(bool holds) const;
   Neighbourhood neighbourhood() const;
+  /// The master gets every rank's, in order, and the others none.
+  std::vector<Bytes> gather(const Bytes& own);
 
   /// Ends every rank, when the others are not listening.
   [[noreturn]] void abort(int status) const;

@@ -1,0 +1,1 @@
+infodim_folder(bench clerical infodim_estimators)
