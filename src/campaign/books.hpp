@@ -1,22 +1,51 @@
-// The master's dealings with the store, before and after the work.
+// The master's dealings with the store, before and after the work: which tasks are new, which are done, and what the
+// store must look like to hold them.
 #pragma once
 
-#include "campaign/options.hpp"
-#include "campaign/reconcile.hpp"
+#include <filesystem>
+#include <set>
+
 #include "campaign/stop.hpp"
+#include "experiment/plan.hpp"
+#include "store/builder.hpp"
 #include "store/lock.hpp"
 #include "store/row_writer.hpp"
 
 namespace infodim {
 
-/// Counts of the experiment's own tasks.
-struct CampaignResult {
+enum class Writer { automatic, workers, master };
+
+/// What a user asks of a campaign.
+struct CampaignOptions {
+  std::filesystem::path experiment, store;
+  std::vector<std::string> overrides;
+  Shard shard;
+  std::filesystem::path except;  ///< A store whose finished tasks are left out, if it exists.
+  DeviceChoice device = DeviceChoice::automatic;
+  int threads = 0;  ///< For each worker; 0 divides the cores among them.
+  std::optional<double> time_limit_seconds;
+  double worker_timeout_seconds = 0;
+  bool retry_failed = false, requeue = false;
+  std::set<std::string> redo;  ///< The ids of ended tasks to run again. Only the master needs them.
+  Writer writer = Writer::automatic;
+};
+
+struct PendingTask {
+  size_t row;
+  Task task;
+  int crashes = 0;
+};
+
+/// Of the experiment's own tasks.
+struct Books {
   std::string name;
-  size_t tasks = 0, done = 0, failed = 0;
-  size_t ran = 0;  ///< Ended in this run.
+  size_t tasks = 0, added = 0, done = 0;
+  size_t failed = 0;                ///< And not to be tried again.
+  size_t ran = 0;                   ///< Ended in this run.
+  std::vector<PendingTask> to_run;  ///< In order of their rows.
+  StoreLayout layout;               ///< A preview's.
+  std::string analysis;             ///< The command that finds their Tc, if there are sizes and temperatures.
   StopCause stop = StopCause::none;
-  bool has_lattices = false;      ///< Whether there are sizes and temperatures to collapse.
-  bool has_modes = false;         ///< Whether infodim exponents is the better command for them.
   std::filesystem::path rescued;  ///< The copy that holds the results, if the store was lost.
 
   size_t pending() const { return tasks - done - failed; }
@@ -24,22 +53,13 @@ struct CampaignResult {
 
 std::filesystem::path crash_log_of(const std::filesystem::path& store);
 
-/// What a run would do.
-struct Preview {
-  std::vector<PendingTask> to_run;
-  size_t added = 0, done = 0, failed = 0;
-  StoreLayout layout;
-};
+/// What a run would do. It takes no lock and writes nothing.
+Books preview_campaign(const CampaignOptions& options);
 
-/// It takes no lock and writes nothing.
-Preview preview_campaign(const CampaignOptions& options);
+/// Takes the lock and makes the store hold every task.
+Books open_books(const CampaignOptions& options, std::optional<StoreLock>& lock);
 
-/// Takes the lock and makes the store hold every task. Returns those to run.
-std::vector<PendingTask> open_books(const CampaignOptions& options, std::optional<StoreLock>& lock,
-                                    CampaignResult& result);
-
-/// Counts what the file holds of those, rather than what workers have reported, and rescues it if it has lost its name.
-void close_books(const CampaignOptions& options, const std::vector<PendingTask>& tasks, const RowWriter& store,
-                 CampaignResult& result);
+/// Counts what the file holds, rather than what workers have reported, and rescues it if it has lost its name.
+void close_books(const CampaignOptions& options, const RowWriter& store, Books& books);
 
 }  // namespace infodim

@@ -13,6 +13,7 @@ int threads_of(const CampaignOptions& options, const Neighbourhood& around);
 Resources resources_of(const CampaignOptions& options, const Neighbourhood& around);
 
 /// Collective. The master calls `show` with the outcome. Returns the exit status, or exits with it if a rank is lost.
-int run_campaign(World& world, const CampaignOptions& options, const std::function<void(const CampaignResult&)>& show);
+/// Throws AgreedFailure if it cannot start.
+int run_campaign(World& world, const CampaignOptions& options, const std::function<void(const Books&)>& show);
 
 }  // namespace infodim

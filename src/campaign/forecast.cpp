@@ -14,7 +14,7 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "campaign/scheduler.hpp"
+#include "campaign/master.hpp"
 #include "estimators/neural/settings.hpp"
 #include "experiment/method.hpp"
 
@@ -160,7 +160,7 @@ Pilot run_pilot(const std::vector<PendingTask>& tasks, double reckoned, int thre
 
 }  // namespace
 
-Forecast forecast(const Preview& preview, int threads, double pilot_seconds) {
+Forecast forecast(const Books& preview, int threads, double pilot_seconds) {
   const std::vector<PendingTask>& tasks = preview.to_run;
   const auto count = static_cast<double>(tasks.size());
   const double block_bytes = preview.layout.bytes() * std::min(2.0 * block_rows / (preview.layout.rows + 1.0), 1.0);

@@ -16,6 +16,6 @@ struct Forecast {
 
 /// Call it in the process that has just made the preview, whose memory stands for the master's. It takes about
 /// `pilot_seconds`, and may leave an interrupt requested.
-Forecast forecast(const Preview& preview, int threads, double pilot_seconds);
+Forecast forecast(const Books& preview, int threads, double pilot_seconds);
 
 }  // namespace infodim

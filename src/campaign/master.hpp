@@ -1,16 +1,43 @@
-// The master's side of a campaign: it answers reports with orders, whether they come by MPI or from its own process.
+// The master's side of a campaign: it deals out the tasks, and answers reports with orders, whether they come by MPI or
+// from its own process.
 #pragma once
 
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
+#include <vector>
 
-#include "campaign/messages.hpp"
+#include "campaign/books.hpp"
 #include "campaign/progress.hpp"
-#include "campaign/scheduler.hpp"
-#include "store/lock.hpp"
+#include "campaign/worker.hpp"
 
 namespace infodim {
+
+/// How many tasks that share their samples go to one thread, in a campaign of so many tasks and threads.
+size_t most_sharing(size_t tasks, int threads);
+
+/// Deals in groups of one shape, costliest first.
+class Scheduler {
+ public:
+  Scheduler(const std::vector<PendingTask>& tasks, int workers);
+
+  /// About a minute's work for such a worker, and less towards the end, so that all workers finish together. Or, for a
+  /// CPU, a few tasks that share their samples. Empty when nothing is left.
+  std::span<const PendingTask> next_group(int threads, bool on_gpu);
+
+  /// A task that was dealt and not done. It comes next.
+  void take_back(const PendingTask& pending);
+
+  /// As planned, of the tasks that are still to be dealt.
+  double seconds_left() const { return seconds_left_; }
+
+ private:
+  std::vector<PendingTask> tasks_;
+  size_t next_ = 0;
+  int workers_;
+  double seconds_left_ = 0;
+};
 
 class Master {
  public:

@@ -1,4 +1,4 @@
-// Why a campaign stops early: signals, the end of its time, and what it has lost.
+// Why a campaign stops early (signals, the end of its time, what it has lost), and what it then asks of Slurm.
 #pragma once
 
 #include <atomic>
@@ -45,5 +45,11 @@ class Watchdog {
   std::atomic<bool> ending_ = false;
   std::jthread thread_;
 };
+
+/// From now until it is time to stop, a little before the job's end. Empty outside Slurm, or if the job has no limit.
+std::optional<double> slurm_seconds_left();
+
+/// Puts the job back in the queue unless it was cancelled or has lost its store, and says what it did.
+void requeue_if_due(StopCause cause, bool made_progress);
 
 }  // namespace infodim

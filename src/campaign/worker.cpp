@@ -1,7 +1,6 @@
 #include "campaign/worker.hpp"
 
 #include <unistd.h>
-
 #include <array>
 #include <utility>
 

@@ -30,18 +30,17 @@ void add_run_options(po::options_description& options) {
 
 void dry_run(const CampaignOptions& options, double pilot_seconds, bool as_json) {
   const Stopwatch planning;
-  const Preview state = preview_campaign(options);
+  const Books state = preview_campaign(options);
   const double planning_seconds = planning.seconds();
-  const size_t tasks = state.to_run.size() + state.done + state.failed;
   if (!as_json) {
-    fmt::print("{} tasks: {} new, {} done, {} failed; {} to run.\n", tasks, state.added, state.done, state.failed,
+    fmt::print("{} tasks: {} new, {} done, {} failed; {} to run.\n", state.tasks, state.added, state.done, state.failed,
                state.to_run.size());
     std::fflush(stdout);
   }
   const int threads = threads_of(options, {});
   const Forecast cost = forecast(state, threads, pilot_seconds);
   if (as_json) {
-    const nlohmann::ordered_json answer = {{"tasks", tasks},
+    const nlohmann::ordered_json answer = {{"tasks", state.tasks},
                                            {"total", state.layout.rows},
                                            {"new", state.added},
                                            {"done", state.done},
@@ -70,8 +69,8 @@ void dry_run(const CampaignOptions& options, double pilot_seconds, bool as_json)
              state.layout.rows, options.store.string());
 }
 
-void print_outcome(const CampaignResult& result, const CampaignOptions& options, const std::optional<Redo>& redo,
-                   double seconds, bool as_json) {
+void print_outcome(const Books& result, const CampaignOptions& options, const std::optional<Redo>& redo, double seconds,
+                   bool as_json) {
   const std::filesystem::path& written = result.rescued.empty() ? options.store : result.rescued;
   const std::string warning = training_warning(written);
   const Redone redone = redo ? compare(*redo, read_store(written)) : Redone();
@@ -100,15 +99,14 @@ void print_outcome(const CampaignResult& result, const CampaignOptions& options,
     fmt::print(to, "Stopped by {}. The same command resumes.\n", describe(result.stop));
   } else if (result.done > 0) {
     fmt::print(to, "  The table:        infodim export {0} --summary\n", store);
-    if (result.has_lattices)
-      fmt::print(to, "  Tc and nu:        infodim {} {}\n", result.has_modes ? "exponents" : "collapse", store);
+    if (!result.analysis.empty()) fmt::print(to, "  Tc and nu:        infodim {} {}\n", result.analysis, store);
     fmt::print(to, "  The figures:      infodim report {} -o {}\n", store,
                shell_word(std::filesystem::path(options.store).replace_extension().string() + "-report"));
   }
   std::fflush(to);
 }
 
-int run_main(const Arguments& arguments) {
+int run_main(const Arguments& arguments) try {
   const Stopwatch stopwatch;
   CampaignOptions options = read_campaign_options(arguments);
   const scaling::Filter again = filter_flag(arguments, "redo");
@@ -121,18 +119,16 @@ int run_main(const Arguments& arguments) {
   catch_stop_signals();
   World world;
   std::optional<Redo> redo;
-  try {
-    if (!again.empty()) {
-      world.agree([&] {
-        if (world.is_master()) keep_earlier_rows(redo.emplace(choose_redo(again, options)), options.store);
-      });
-    }
-  } catch (const AgreedFailure& failure) {
-    return failure.status;
+  if (!again.empty()) {
+    world.agree([&] {
+      if (world.is_master()) keep_earlier_rows(redo.emplace(choose_redo(again, options)), options.store);
+    });
   }
-  return run_campaign(world, options, [&](const CampaignResult& result) {
+  return run_campaign(world, options, [&](const Books& result) {
     print_outcome(result, options, redo, stopwatch.seconds(), arguments.has("json"));
   });
+} catch (const AgreedFailure& failure) {
+  return failure.status;
 }
 
 }  // namespace

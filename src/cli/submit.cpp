@@ -99,8 +99,7 @@ std::filesystem::path plan_of(std::filesystem::path store) { return store.replac
 void write_plan(CampaignOptions options) {
   options.except = std::exchange(options.store, plan_of(options.store));
   std::optional<StoreLock> lock;
-  CampaignResult ignored;
-  open_books(options, lock, ignored);
+  open_books(options, lock);
 }
 
 std::string merge_script(const BatchJob& job, const std::filesystem::path& store, int shards) {

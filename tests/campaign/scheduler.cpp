@@ -1,4 +1,4 @@
-#include "campaign/scheduler.hpp"
+#include "campaign/master.hpp"
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>

@@ -1,7 +1,7 @@
 // What `submit` can know to be wrong with a job before it waits in the queue. Each throws BadInput.
 #pragma once
 
-#include "campaign/reconcile.hpp"
+#include "campaign/books.hpp"
 #include "cli/parts/batch_script.hpp"
 
 namespace infodim::cli {

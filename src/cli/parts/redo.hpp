@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "campaign/options.hpp"
+#include "campaign/books.hpp"
 #include "scaling/filter.hpp"
 #include "store/table.hpp"
 
