@@ -1,7 +1,5 @@
-// The whole curve of relevance against rate, straight stretches included, which no sweep over beta can trace.
+// The whole curve of relevance against rate: traced for a table, or in closed form for normal pairs.
 #pragma once
-
-#include <functional>
 
 #include "bottleneck/solver.hpp"
 
@@ -16,8 +14,25 @@ struct Curve {
   double relevance_at(double rate) const;
 };
 
-/// `solved` is told of each beta that was tried.
-Curve trace_curve(const Problem& problem, double tolerance, const Effort& effort,
-                  const std::function<void(const Solution&)>& solved = {});
+/// Straight stretches included, which no sweep over beta can trace.
+Curve trace_curve(const Problem& problem, double tolerance, const Effort& effort);
+
+/// Jointly normal T and C (Chechik et al., 2005).
+class Gaussian {
+ public:
+  /// The source's variables come first. Throws BadInput unless the covariance is symmetric and positive definite.
+  Gaussian(const Eigen::MatrixXd& covariance, int source_width);
+
+  Eigen::VectorXd correlations;  ///< The canonical ones that are not zero, descending.
+  Eigen::MatrixXd statistic;     ///< The conditional mean of C is this times T.
+
+  double information() const;
+
+  /// The code is A T plus unit normal noise. `encoder` is A, with a row for each of the `clusters` active modes.
+  Solution at(double beta) const;
+
+ private:
+  Eigen::MatrixXd modes_;  ///< In columns.
+};
 
 }  // namespace infodim::bottleneck

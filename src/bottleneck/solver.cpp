@@ -1,11 +1,14 @@
 #include "bottleneck/solver.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <optional>
 
+#include "base/error.hpp"
 #include "base/interrupt.hpp"
+#include "kernels/cpu/doubles.hpp"
 
 namespace infodim::bottleneck {
 namespace {
@@ -14,7 +17,34 @@ using Eigen::VectorXd;
 using Eigen::placeholders::all;
 
 constexpr double settled = 1e-13, least_weight = 1e-13, same_decoder = 1e-5, least_gain = 1e-9, inserted_weight = 1e-3;
-constexpr int most_insertions = 40, most_search_steps = 200;
+constexpr int most_insertions = 40, most_search_steps = 200, most_row_starts = 256;
+
+enum class Left { as_it_is, transposed };
+
+RealMatrix product(const RealMatrix& left, const RealMatrix& right, Left how = Left::as_it_is) {
+  const size_t rows = left.rows(), columns = left.cols();
+  using kernels::cpu::StridedDoubles;
+  const StridedDoubles first = how == Left::transposed ? StridedDoubles{left.data(), columns, rows, 1, columns}
+                                                       : StridedDoubles{left.data(), rows, columns, columns, 1};
+  RealMatrix sums = RealMatrix::Zero(first.rows, right.cols());
+  kernels::cpu::add_product(first, right.data(), right.cols(), sums.data());
+  return sums;
+}
+
+/// Of each row from the reference.
+Eigen::ArrayXd divergences_of(const RealMatrix& shares, const Eigen::RowVectorXd& reference) {
+  return (shares.array() * (shares.array().rowwise() / reference.array()).max(1e-300).log()).rowwise().sum();
+}
+
+/// Turns each row of logarithms into shares, in place. Returns each row's log-sum-exp.
+Eigen::VectorXd softmax_rows(RealMatrix& logits) {
+  constexpr double least_log = -300;  // It keeps later products clear of denormal numbers, which are slow.
+  Eigen::VectorXd log_sums(logits.rows());
+  for (Eigen::Index row = 0; row < logits.rows(); ++row) {
+    log_sums[row] = kernels::cpu::softmax({logits.row(row).data(), static_cast<size_t>(logits.cols())}, least_log);
+  }
+  return log_sums;
+}
 
 /// A code is held as p(x, c), which gives both its clusters' weights and their decoders.
 using Code = RealMatrix;
@@ -75,12 +105,14 @@ std::optional<Code> settled_code(const Problem& problem, double beta, const Code
 
 /// Near a transition the iteration crawls. So each step starts from ahead of the last, with Nesterov's momentum, which
 /// is dropped whenever it carries the code against the iteration or raises F (O'Donoghue and Candès, 2015).
-bool converge(const Problem& problem, double beta, Code& code, int& iterations, const Effort& effort) {
+bool converge(const Problem& problem, Code& code, Solution& point, const Effort& effort) {
+  const double beta = point.beta;
   Code ahead = code;
   double free_energy = INFINITY;
-  for (double streak = 0; iterations < effort.most_iterations; ++iterations) {
+  for (double streak = 0; point.iterations < effort.most_iterations; ++point.iterations) {
     throw_if_interrupted();
-    if (effort.watch) effort.watch(beta, iterations, code.rows());
+    point.clusters = code.rows();
+    if (effort.watch) effort.watch(point, false);
     const Step taken = step(problem, beta, ahead);
     if (std::optional<Code> final = settled_code(problem, beta, ahead, taken.next)) {
       code = *std::move(final);
@@ -150,6 +182,16 @@ Search search(const Problem& problem, double beta, const VectorXd& log_normalise
   return found;
 }
 
+/// Taking away the marginals' product takes away the first singular value, which is 1.
+double spectral_beta(const Problem& problem) {
+  const RealMatrix independent = problem.source * problem.target;
+  const RealMatrix scaled = (problem.joint - independent).array() / independent.array().max(1e-300).sqrt();
+  const RealMatrix gram =
+      scaled.rows() < scaled.cols() ? RealMatrix(scaled * scaled.transpose()) : RealMatrix(scaled.transpose() * scaled);
+  const double square = symmetric_eigensystem(gram).values[0];
+  return square < 1e-24 ? INFINITY : std::max(1 / square, 1.0);
+}
+
 }  // namespace
 
 Solution solve(const Problem& problem, double beta, const Effort& effort) {
@@ -159,7 +201,7 @@ Solution solve(const Problem& problem, double beta, const Effort& effort) {
   Code code = (0.99 * problem.starts(0, random)).rowwise() + 0.01 * problem.target;
   code /= code.rows();
   for (int round = 0;; ++round) {
-    point.converged = converge(problem, beta, code, point.iterations, effort);
+    point.converged = converge(problem, code, point, effort);
     Step last = step(problem, beta, code);
     if (last.free_energy > 0) last = step(problem, beta, code = problem.target);  // The constant code is better.
     const Search found = search(problem, beta, last.log_normalisers, random);
@@ -172,10 +214,76 @@ Solution solve(const Problem& problem, double beta, const Effort& effort) {
   }
   point.converged = point.converged && point.dual_gap < 100 * least_gain;
   point.clusters = point.encoder.cols();
-  if (point.clusters == 1) return point;
-  point.rate = mutual_information(problem.source.asDiagonal() * point.encoder);
-  point.relevance = mutual_information(point.encoder.transpose() * problem.joint);
+  if (point.clusters > 1) {
+    point.rate = mutual_information(problem.source.asDiagonal() * point.encoder);
+    point.relevance = mutual_information(point.encoder.transpose() * problem.joint);
+  }
+  if (effort.watch) effort.watch(point, true);
   return point;
+}
+
+Problem::Problem(const RealMatrix& joint) : joint(joint), source(joint.rowwise().sum()), target(joint.colwise().sum()) {
+  if (joint.rows() > most_classes || joint.cols() > most_targets) {
+    throw BadInput(
+        fmt::format("the reduced table is {} × {}, past the limits of {} × {}; merge rows with --merge-tolerance or "
+                    "--statistic, or bin the target",
+                    joint.rows(), joint.cols(), most_classes, most_targets));
+  }
+  conditionals = joint.array().colwise() / source.array().max(1e-300);
+  divergences = divergences_of(conditionals, target);
+}
+
+RealMatrix Problem::scores(const RealMatrix& decoders) const {
+  RealMatrix log_ratios = (decoders.array().rowwise() / target.array()).max(1e-300).transpose();
+  kernels::cpu::take_logarithms({log_ratios.data(), static_cast<size_t>(log_ratios.size())});
+  return product(conditionals, log_ratios);
+}
+
+RealMatrix Problem::starts(int mixtures, Random& random) const {
+  std::vector<int> rows = random.permutation(joint.rows());
+  rows.resize(std::min<size_t>(rows.size(), most_row_starts));
+  RealMatrix shares = RealMatrix::NullaryExpr(mixtures, joint.rows(), [&] { return 3 * random.normal(); });
+  softmax_rows(shares);
+  RealMatrix decoders(rows.size() + mixtures, joint.cols());
+  decoders << conditionals(rows, Eigen::placeholders::all), RealMatrix(shares * conditionals);
+  return decoders;
+}
+
+// The onset is the least ratio KL(u, p(t)) / KL(u W, p(c)) over distributions u of the source.
+CriticalBetas critical_betas(const Problem& problem, uint32_t seed) {
+  constexpr int most_rounds = 2000, fewest_runs = 8;
+  const double spectral = spectral_beta(problem);
+  double onset = spectral;
+  if (std::isinf(spectral)) return {onset, spectral};
+  const Eigen::RowVectorXd source = problem.source.transpose();
+  const Eigen::ArrayXd single = -problem.source.array().log();
+  onset = std::min(onset, (single > 1e-5).select(single / problem.divergences.max(1e-300), onset).minCoeff());
+
+  Random random({seed, 10});
+  RealMatrix decoders = problem.starts(64, random);
+  Eigen::ArrayXd ratios = Eigen::ArrayXd::Constant(decoders.rows(), spectral);
+  ratios.tail(32) *= 4;  // Some runs start sharp, to reach the far minima of a first-order transition.
+  for (int round = 1; round <= most_rounds && decoders.rows() > 0; ++round) {
+    RealMatrix shares =
+        (ratios.matrix().asDiagonal() * problem.scores(decoders).transpose()).rowwise() + source.array().log().matrix();
+    softmax_rows(shares);
+    const RealMatrix next = product(shares, problem.conditionals);
+    const Eigen::ArrayXd numerators = divergences_of(shares, source),
+                         found = numerators / divergences_of(next, problem.target);
+    std::vector<int> runs;
+    for (int i = 0; i < found.size(); ++i) {
+      if (numerators[i] < 1e-5 || !std::isfinite(found[i]) || found[i] <= 0) continue;
+      onset = std::min(onset, found[i]);
+      if (round == 1 || std::abs(found[i] - ratios[i]) > 1e-13 * found[i]) runs.push_back(i);
+    }
+    if (round % 25 == 0) {
+      std::ranges::sort(runs, {}, [&](int i) { return found[i]; });
+      runs.resize(std::min(runs.size(), std::max<size_t>(runs.size() / 2, fewest_runs)));
+    }
+    decoders = next(runs, Eigen::placeholders::all);
+    ratios = found(runs);
+  }
+  return {std::max(onset, 1.0), spectral};
 }
 
 }  // namespace infodim::bottleneck

@@ -6,7 +6,6 @@
 #include "base/clock.hpp"
 #include "base/csv.hpp"
 #include "base/error.hpp"
-#include "bottleneck/critical.hpp"
 #include "bottleneck/curve.hpp"
 #include "cli/parts/bottleneck_input.hpp"
 #include "cli/parts/drawing.hpp"
@@ -132,22 +131,19 @@ Json solve_table(const Arguments& arguments, const std::vector<double>& betas) {
   if (!input.labels.empty()) answer["labels"] = input.labels;
 
   Stopwatch quiet;
-  const auto tell = [&](const Solution& point) {
-    if (quiet.seconds() < 5) return;
-    fmt::print(stderr, "Solved at beta = {:.4g}, where the relevance is {:.4g} of {:.4g}.\n", point.beta,
-               point.relevance, reduced.information);
+  effort.watch = [&](const Solution& point, bool is_solved) {
+    if (quiet.seconds() < (is_solved ? 5 : 10)) return;
     quiet = {};
-  };
-  effort.watch = [&](double beta, int iterations, int clusters) {
-    if (quiet.seconds() < 10) return;
-    fmt::print(stderr, "At beta = {:.4g}: {} of at most {} iterations, with {} clusters.\n", beta, iterations,
-               effort.most_iterations, clusters);
-    quiet = {};
+    is_solved ? fmt::print(stderr, "Solved at beta = {:.4g}, where the relevance is {:.4g} of {:.4g}.\n", point.beta,
+                           point.relevance, reduced.information)
+              : fmt::print(stderr, "At beta = {:.4g}: {} of at most {} iterations, with {} clusters.\n", point.beta,
+                           point.iterations, effort.most_iterations, point.clusters);
   };
   std::vector<Solution> points;
-  for (const double beta : betas) tell(points.emplace_back(solve(problem, beta, effort)));
+  points.reserve(betas.size());
+  for (const double beta : betas) points.push_back(solve(problem, beta, effort));
   if (betas.empty() || !rates.empty()) {
-    const Curve curve = trace_curve(problem, arguments.number("tolerance"), effort, tell);
+    const Curve curve = trace_curve(problem, arguments.number("tolerance"), effort);
     if (betas.empty()) points = curve.points;
     std::vector<double> shown = rates;
     if (rates.empty()) {

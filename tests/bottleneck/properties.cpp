@@ -5,7 +5,6 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <cmath>
 
-#include "bottleneck/critical.hpp"
 #include "bottleneck/curve.hpp"
 #include "bottleneck/tables.hpp"
 #include "lattice/ising/model.hpp"
