@@ -12,7 +12,7 @@ foreach(kind cpu gpu)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
 endforeach()
 file(CONFIGURE OUTPUT batch_templates.cc @ONLY CONTENT [[
-#include "cli/parts/batch_script.hpp"
+#include "cli/submit.hpp"
 
 const char* const infodim::cli::cpu_template = R"script(@cpu_script@)script";
 const char* const infodim::cli::gpu_template = R"script(@gpu_script@)script";

@@ -1,29 +1,210 @@
-// infodim submit
+// infodim submit: fills one of the batch scripts in slurm/ from flags and a site file, checks the job, and queues it.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <regex>
+#include <sstream>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
-#include "campaign/books.hpp"
-#include "cli/parts/batch_script.hpp"
+#include "cli/command.hpp"
 #include "cli/parts/campaign_options.hpp"
 #include "cli/parts/flags.hpp"
-#include "cli/parts/job_checks.hpp"
 #include "cli/parts/output.hpp"
 #include "cli/parts/shell.hpp"
-#include "cli/parts/site.hpp"
+#include "experiment/yaml_file.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace infodim::cli {
+
+/// The texts of slurm/cpu.sbatch and slurm/gpu.sbatch, which CMakeLists.txt defines.
+extern const char *const cpu_template, *const gpu_template;
+
 namespace {
+
+/// What a job asks of a cluster, by the flag's name. The last value counts, but all of those of `setup` and `sbatch`.
+using Site = std::map<std::string, std::vector<std::string>>;
+
+struct SiteKey {
+  const char *name, *example;
+  const char* pattern;  ///< Nothing that these admit can end an #SBATCH line. Null for shell lines, which are free.
+  const char* help;
+  bool repeats = false;
+};
+
+constexpr const char* slurm_word = R"([\w.,:+@/-]+)";
+constexpr const char* slurm_count = R"([1-9]\d{0,4})";
+
+const std::vector<SiteKey> site_keys = {
+    {"partition", "gpu", slurm_word, "Slurm's partition"},
+    {"account", "physics", slurm_word, "the account to charge"},
+    {"time", "04:00:00", R"((\d+-)?\d+(:\d+){0,2})", "the limit on each run of the job, in Slurm's format"},
+    {"nodes", "2", slurm_count, "how many nodes; 1 by default"},
+    {"gpus", "4", R"(([A-Za-z][\w.-]*:)?\d{1,3})", "GPUs on each node, as 4 or h100:4; each gets one worker"},
+    {"workers", "32", slurm_count, "CPU workers on each node, where there are no GPUs; 8 by default"},
+    {"cpus-per-task", "2", slurm_count, "cores for each rank"},
+    {"mem", "64G", R"(\d+[KMGT]?B?)", "memory on each node"},
+    {"launcher", "mpirun", "srun|mpirun", "srun, the default, or mpirun"},
+    {"setup", "'module load openmpi'", nullptr, "a shell line to run first; may be repeated", true},
+    {"sbatch", "qos=low", R"((--)?[a-z][a-z-]*(=[\w.,:;+@/%&|*=\[\]()-]+)?)",
+     "any other sbatch option; may be repeated", true},
+};
+
+std::string checked(const SiteKey& key, const std::string& value, const std::string& place) {
+  if (!key.pattern || (value.size() < 1000 && std::regex_match(value, std::regex(key.pattern)))) return value;
+  throw BadInput(fmt::format("{}{} cannot be '{:.80}'; give a value such as {}", place, key.name, value, key.example));
+}
+
+Site read_site_file(const std::string& path) {
+  const YamlFile file = read_yaml(path);
+  std::vector<std::string> names(site_keys.size());
+  std::ranges::transform(site_keys, names.begin(), &SiteKey::name);
+  Site site;
+  for (const YAML::Node& document : file.documents) {
+    if (!document.IsMap() && !document.IsNull()) throw file.error(document, "write lines such as 'partition: gpu'");
+    for (const auto& pair : document) {
+      std::string name = pair.first.Scalar();
+      std::ranges::replace(name, '_', '-');
+      const auto key = std::ranges::find(site_keys, name, &SiteKey::name);
+      if (key == site_keys.end() && file.is_merged(pair.second)) continue;
+      if (key == site_keys.end())
+        throw file.error(pair.first, fmt::format("unknown key '{:.80}'; {}", name, suggest(name, names)));
+      const auto add = [&](const YAML::Node& value) {
+        if (!value.IsScalar()) {
+          throw file.error(pair.first,
+                           fmt::format("{} needs a value such as {}, quoted if it has a colon", name, key->example));
+        }
+        site[name].push_back(checked(*key, value.Scalar(), file.place(value) + ": "));
+      };
+      if (key->repeats && pair.second.IsSequence()) {
+        for (const YAML::Node& item : pair.second) add(item);
+      } else {
+        add(pair.second);
+      }
+    }
+  }
+  return site;
+}
+
+/// The flags, over the defaults in a site file.
+Site read_site(const Arguments& arguments) {
+  const char* file = arguments.has("site") ? arguments.get("site").c_str() : std::getenv("INFODIM_SITE");
+  Site site = file ? read_site_file(file) : Site();
+  for (const SiteKey& key : site_keys) {
+    if (!arguments.has(key.name)) continue;
+    for (const std::string& value : arguments.get<std::vector<std::string>>(key.name))
+      site[key.name].push_back(checked(key, value, "--"));
+  }
+  return site;
+}
+
+/// sbatch's long options.
+using Directives = std::map<std::string, std::string>;
+
+struct BatchJob {
+  Directives directives;           ///< They replace the template's.
+  std::vector<std::string> setup;  ///< Shell lines, taken as they are.
+  std::string launcher, program;
+  std::vector<std::string> arguments;  ///< For `infodim run`.
+  std::string shell_arguments;         ///< Further ones, which the shell expands.
+};
+
+/// "--qos=low", or "--requeue" if the value is empty.
+std::string sbatch_flag(const std::string& name, const std::string& value) {
+  return "--" + name + (value.empty() ? "" : "=" + value);
+}
+
+std::string directive_lines(const Directives& directives) {
+  std::string lines;
+  for (const auto& [name, value] : directives) lines += "#SBATCH " + sbatch_flag(name, value) + "\n";
+  return lines;
+}
+
+std::string fill_template(const std::string& script, BatchJob job) {
+  const std::string prefix = "#SBATCH --";
+  std::string filled;
+  bool among_directives = false;
+  std::istringstream lines(script);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("## ")) continue;  // Advice for those who edit the template by hand.
+    if (line.starts_with(prefix)) {
+      among_directives = true;
+      const auto own = job.directives.extract(line.substr(prefix.size(), line.find('=') - prefix.size()));
+      filled += own ? directive_lines({{own.key(), own.mapped()}}) : line + "\n";
+      continue;
+    }
+    if (std::exchange(among_directives, false)) filled += directive_lines(job.directives);
+    if (line.starts_with("launcher=")) {
+      for (const std::string& setup : job.setup) filled += setup + "\n";
+      line = "launcher=" + shell_word(job.launcher);
+    } else if (line.starts_with("infodim=")) {
+      line = fmt::format("infodim={}\nset --", shell_word(job.program));
+      for (const std::string& word : job.arguments) line += " " + shell_word(word);
+      line += job.shell_arguments;
+    }
+    filled += line + "\n";
+  }
+  return filled;
+}
+
+/// Slurm's sizes are in MiB unless they have a unit. 0 if there is none, which also asks for all of a node.
+double asked_bytes(const BatchJob& job) {
+  std::istringstream size(job.directives.contains("mem") ? job.directives.at("mem") : "");
+  double number = 0;
+  char unit = 'M';
+  size >> number >> unit;
+  const size_t power = std::string_view("KMGT").find(unit);
+  return number * std::pow(1024, power == std::string_view::npos ? 2 : power + 1);
+}
+
+/// This machine's memory, if Slurm does not say.
+double largest_node_bytes(const BatchJob& job) {
+  std::vector<std::string> words = {"sinfo", "--noheader", "--Node", "--format=%m"};
+  if (job.directives.contains("partition")) words.push_back("--partition=" + job.directives.at("partition"));
+  std::istringstream sizes(run_program(words).output);
+  double largest_mib = 0;
+  for (double mib = 0; sizes >> mib;) largest_mib = std::max(largest_mib, mib);
+  return largest_mib > 1 ? largest_mib * 0x1p20 : node_memory_bytes();  // A site that counts no memory says 1.
+}
+
+/// That the shell can parse the `setup` lines.
+void check_setup(const BatchJob& job) {
+  const auto parses = [](const std::string& lines) {
+    // The braces catch a final backslash or here-document, which would swallow the lines that follow.
+    return run_program({"bash", "-n", "-c", "{ :\n" + lines + "\n}"}).status == 0;
+  };
+  if (job.setup.empty() || parses(fmt::to_string(fmt::join(job.setup, "\n")))) return;
+  const auto line = std::ranges::find_if_not(job.setup, parses);
+  throw BadInput(fmt::format("setup cannot be `{:.200}`, which the shell cannot parse; close its quotes and brackets",
+                             line == job.setup.end() ? job.setup.back() : *line));
+}
+
+/// That every task fits in the job's `mem`, or else in the largest node of its partition.
+void check_memory(const BatchJob& job, const std::vector<PendingTask>& tasks) {
+  const auto bytes = [](const PendingTask& pending) { return pending.task.point->bytes; };
+  const auto largest = std::ranges::max_element(tasks, {}, bytes);
+  const double asked = asked_bytes(job), room = asked > 0 ? asked : largest_node_bytes(job);
+  if (largest == tasks.end() || bytes(*largest) <= room) return;
+  throw BadInput(fmt::format("the task {} needs about {}, and {} {}; lower N or L, or give a --mem that the nodes have",
+                             to_text(largest->task.point->distinct()), readable_size(bytes(*largest)),
+                             asked > 0 ? "--mem is" : "the largest node has", readable_size(room)));
+}
 
 void add_submit_options(po::options_description& options) {
   add_campaign_options(options);
-  add_site_options(options);
+  add_flags(options, {{"site", "FILE", "a YAML file with defaults for the options below; by default $INFODIM_SITE"}});
+  for (const SiteKey& key : site_keys)
+    options.add_options()(key.name, po::value<std::vector<std::string>>()->value_name(key.example), key.help);
   add_flags(options,
             {{"array", "N", "run the grid as N independent jobs of about equal cost, and then merge their stores",
               whole_in(1, most_shards)},
@@ -103,9 +284,8 @@ void write_plan(CampaignOptions options) {
 }
 
 std::string merge_script(const BatchJob& job, const std::filesystem::path& store, int shards) {
-  std::string script = "#!/bin/bash\n";
-  for (const auto& [name, value] : job.directives) script += "#SBATCH " + sbatch_flag(name, value) + "\n";
-  return script + fmt::format(R"(
+  return fmt::format(R"(#!/bin/bash
+{}
 set -e
 {}
 found=()
@@ -114,8 +294,8 @@ for shard in {}{{1..{}}}.h5 {}; do
 done
 exec {} merge "${{found[@]}}" -o {}
 )",
-                              fmt::join(job.setup, "\n"), shell_word(shard_prefix(store)), shards,
-                              shell_word(plan_of(store)), shell_word(job.program), shell_word(store));
+                     directive_lines(job.directives), fmt::join(job.setup, "\n"), shell_word(shard_prefix(store)),
+                     shards, shell_word(plan_of(store)), shell_word(job.program), shell_word(store));
 }
 
 struct Submitted {
