@@ -61,7 +61,7 @@ INFODIM_ANY_DEVICE NormalQuad normal_quad(Key key, uint32_t quad, uint32_t row) 
 /// Every use of randomness has its own stream. The numbers are part of the results: add, but never renumber.
 enum class Purpose : uint32_t {
   spins = 1,
-  pilot = 2,
+  probe = 2,
   noise = 3,
   weights = 4,
   batches = 5,

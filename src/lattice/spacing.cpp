@@ -20,7 +20,7 @@ struct Probe {
   std::vector<int32_t> energies = std::vector<int32_t>(probe_chains * probe_records), magnetisations = energies;
 
   void add_chains(const Run& run, int stride, std::vector<kernels::Chain>& chains) {
-    kernels::Chain chain = chain_at(run.settings, stream(origin(run.settings, run.seed), Purpose::pilot));
+    kernels::Chain chain = chain_at(run.settings, stream(origin(run.settings, run.seed), Purpose::probe));
     chain.burn_in = stride * probe_records / 3;
     chain.spacing = stride;
     chain.samples = probe_records;
