@@ -14,9 +14,11 @@ endfunction()
 
 function(infodim_compile_as target kind)
   target_link_libraries(${target} PRIVATE ${kind}_headers)
-  # As one translation unit, so that each header is read and each template made once. A checker needs each file alone.
   if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(${target} REUSE_FROM ${kind}_headers)
+  endif()
+  # As one translation unit, so that each header is read and each template made once. A checker needs each file alone.
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS AND NOT kind STREQUAL test)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()

@@ -12,9 +12,10 @@ foreach(kind cpu gpu)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
 endforeach()
 file(CONFIGURE OUTPUT batch_templates.cc @ONLY CONTENT [[
-#include "cli/submit.hpp"
+namespace infodim::cli {
 
-const char* const infodim::cli::cpu_template = R"script(@cpu_script@)script";
-const char* const infodim::cli::gpu_template = R"script(@gpu_script@)script";
+extern const char* const cpu_template = R"script(@cpu_script@)script";
+extern const char* const gpu_template = R"script(@gpu_script@)script";
+}
 ]])
 target_sources(infodim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/batch_templates.cc)
