@@ -30,8 +30,6 @@ dependencies:
   - fmt=12.1
   - indicators=2.3  # build only
   - libzip=1.12
-  - libmatio=1.5
-  - libpng=1.6
   - python=3.12
   - h5py=3.16
   - numpy=2.5
@@ -41,6 +39,5 @@ dependencies:
   - jinja2=3.1
   - pynwb=3.1
   - scipy=1.18
-  - pymatreader=1.3
   - pillow=12.3
   - pytest=9.1  # build only

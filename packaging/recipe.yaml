@@ -11,14 +11,14 @@ build:
 
 requirements:
   build: [gxx_linux-64, sysroot_linux-64, cmake]
-  host: [libtorch, openmpi, hdf5, libboost-devel, yaml-cpp, libhwy, fmt, libzip, libmatio, libpng, zlib, python]
+  host: [libtorch, openmpi, hdf5, libboost-devel, yaml-cpp, libhwy, fmt, libzip, zlib, python]
   # LibTorch is named again with its build, or a program without CUDA may be given gigabytes of it.
-  run: ["libtorch ${{ libtorch }}", python, h5py, numpy, pandas >=3, xarray, matplotlib-base, jinja2]
+  run: ["libtorch ${{ libtorch }}", python, h5py, numpy, pandas >=3, xarray, matplotlib-base, jinja2, pynwb >=3, scipy >=1.15, pillow >=10.1]
 
 tests:
   - script:
       - infodim exact --L 4 --T 2.3
-      - python -c "import infodim"
+      - python -c "import infodim.readers.frames, infodim.readers.matlab, infodim.readers.nwb"
 
 about:
   license: MIT

@@ -1,16 +1,13 @@
 """Draws a bundle for the program. `python -m infodim` is `infodim draw`."""
 
-import ctypes
 import json
 import os
-import signal
 import sys
 from pathlib import Path
 
 from infodim import page, program, style
 
 UNKNOWN_STYLE = 3  # An exit status, as in src/cli/parts/drawing.cpp.
-PR_SET_PDEATHSIG = 1
 
 # By a key that only its kind of bundle has, or has first.
 WRITERS = {
@@ -25,7 +22,6 @@ WRITERS = {
 
 def draw(saved: str, folder: str, *styles: str) -> None:
     """The folder is a new one, from which the program puts the files in place."""
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))  # Without the program, they are of no use.
     for name in styles:
         try:
             style.settings_of(name)

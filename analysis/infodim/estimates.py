@@ -28,6 +28,7 @@ class Estimate(dict[str, Any]):
     coordinates_y: NDArray[np.float32] | None = None
     trained: NDArray[np.bool_] | None = None
     encoders: bytes | None = None
+    binned = False
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
@@ -42,7 +43,7 @@ class Estimate(dict[str, Any]):
             folder = Path(scratch)
             (folder / "encoders.h5").write_bytes(self.encoders)
             flags = flags_of(options | {"view": view, "output": folder / "embedding.npy"})
-            call(["apply", scratch, save(rows, "rows", folder), *flags], scratch)
+            call(["apply", scratch, save(rows, "rows", folder, binned=self.binned), *flags], scratch)
             return np.asarray(np.load(folder / "embedding.npy"))
 
 
@@ -71,10 +72,12 @@ def estimate(x: Any, y: Any = None, *, progress: bool = False, embed: bool = Tru
         options["lags"] = lags_flag(options["lags"])
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        paths = [save(x, "x", folder), *([] if y is None else [save(y, "y", folder, options.get("labels", False))])]
+        binned = bool(options.get("bin"))
+        paths = [save(x, "x", folder, binned=binned)]
+        paths += [] if y is None else [save(y, "y", folder, options.get("labels", False), binned)]
         for name in ("given", "colour"):
             if options.get(name) is not None:
-                options[name] = save(options[name], name, folder, may_be_words=True)
+                options[name] = save(options[name], name, folder, may_be_words=True, binned=binned)
         if embed and options.get("output") is None:
             options |= {"output": folder / "output", "no_figures": True}
         found = Estimate(json.loads(call(["estimate", *paths, "--json", *flags_of(options)], scratch, progress)))
@@ -82,6 +85,7 @@ def estimate(x: Any, y: Any = None, *, progress: bool = False, embed: bool = Tru
             found.encoders = encoders.read_bytes()
             for name in ("embedding_x", "embedding_y", "coordinates_x", "coordinates_y", "trained"):
                 setattr(found, name, np.load(encoders.with_name(f"{name}.npy")))
+    found.binned = binned
     found["notes"] += doubts
     return found
 

@@ -67,10 +67,36 @@ def words_of(array: Any, name: str) -> NDArray[np.str_] | None:
     return np.asarray(column.to_numpy(dtype=object), dtype=str)
 
 
-def save(array: Any, name: str, folder: Path, may_be_words: bool = False) -> str:
+def are_spike_times(array: Any) -> bool:
+    """A list, with the times of each unit, or with a list of those for each trial."""
+    is_list = isinstance(array, list | tuple) or (isinstance(array, np.ndarray | pd.Series) and array.dtype == object)
+    return is_list and len(array) > 0 and all(isinstance(unit, list | tuple | np.ndarray) for unit in array)
+
+
+def save_spike_times(units: Any, path: Path) -> None:
+    """As MATLAB's cells of units × trials, which keep a unit that never fires."""
+    import scipy.io
+
+    has_trials = all(map(are_spike_times, units))
+    rows = [list(unit) if has_trials else [unit] for unit in units]
+    if len(set(map(len, rows))) > 1 or (has_trials and len(rows) == 1):
+        raise ValueError(f"{path.stem}: spike times by trial need two units or more, each with a list for every trial")
+    cells = np.empty((len(rows), len(rows[0])), object)
+    for unit, trial in np.ndindex(len(rows), len(rows[0])):
+        cells[unit, trial] = array_as_numbers(rows[unit][trial], path.stem)
+    scipy.io.savemat(path, {path.stem: cells})
+
+
+def save(array: Any, name: str, folder: Path, may_be_words: bool = False, binned: bool = False) -> str:
     """A table keeps the names of its columns, which the program's notes then use. A file stays where it is."""
     if isinstance(array, str | os.PathLike):
         return os.path.join(".", array) if os.fspath(array).startswith("-") else str(os.fspath(array))
+    if binned and are_spike_times(array):
+        save_spike_times(array, folder / f"{name}.mat")
+        return str(folder / f"{name}.mat")
+    if binned and isinstance(array, pd.DataFrame) and {"unit", "time"} <= set(array.columns):
+        array.to_csv(folder / f"{name}.csv", index=False)
+        return str(folder / f"{name}.csv")
     table = array.to_frame() if isinstance(array, pd.Series) else array
     words = words_of(array, name) if may_be_words else None
     if words is not None or not isinstance(table, pd.DataFrame):

@@ -18,7 +18,7 @@ DECLARED = json.loads(files("infodim").joinpath("defaults.json").read_text())
 DONE, DAMAGED = 1, 3
 # The settings that change how a file is read, as in src/store/usable.cpp.
 READING = {"path", "y_path", "views", "transpose", "images", "header", "components"}
-READING |= {"bin", "labels", "ignore_trials", "split", "axes"}
+READING |= {"bin", "time_from", "time_to", "labels", "ignore_trials", "split", "axes"}
 
 
 def checksums(name: str, cells: list[bytes]) -> NDArray[np.uint32]:

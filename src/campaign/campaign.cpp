@@ -1,6 +1,7 @@
 #include "campaign/campaign.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <deque>
@@ -14,6 +15,7 @@
 #include "campaign/stop.hpp"
 #include "campaign/worker.hpp"
 #include "experiment/runner.hpp"
+#include "files/python.hpp"
 #include "kernels/device_choice.hpp"
 
 template <>
@@ -121,6 +123,7 @@ int run_campaign(World& world, const CampaignOptions& options, const std::functi
   Resources resources;
   std::optional<StoreLock> lock;
   Books books;
+  const SharedConversions conversions(options.store, world.from_master(getpid()), world.is_master());
   world.agree([&] {
     if (world.is_worker()) resources = resources_of(options, around);
   });
@@ -130,6 +133,7 @@ int run_campaign(World& world, const CampaignOptions& options, const std::functi
   world.agree([&] {
     if (!world.is_master()) lock.emplace(options.store, StoreLock::Mode::join);
   });
+  if (world.is_master()) conversions.remove_others();
   log_crashes_to(crash_log_of(options.store));
 
   const bool has_work = world.from_master(books.to_run.empty() ? 0 : 1) != 0;

@@ -2,8 +2,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(infodim ${sources})
 target_link_libraries(infodim PRIVATE infodim_bench infodim_campaign infodim_report infodim_verdict Boost::program_options)
 infodim_compile_as(infodim clerical)
-set_source_files_properties(parts/drawing.cpp PROPERTIES COMPILE_DEFINITIONS
-  "INFODIM_PYTHON=\"${Python_EXECUTABLE}\";INFODIM_SITE_DIR=\"${site_dir}\";INFODIM_ANALYSIS_DIR=\"${PROJECT_SOURCE_DIR}/analysis\"")
 
 # `submit` carries the batch scripts inside the program.
 foreach(kind cpu gpu)

@@ -61,6 +61,8 @@ std::shared_ptr<const Recording> read_colour(const std::string& name, const verd
   const auto x = prepare_recordings(question.recordings, question.pairing, {}, read).pairs.x.recording;
   const Reading reading{.bin = question.recordings.bin,
                         .ignore_trials = question.recordings.ignore_trials,
+                        .time_from = question.recordings.time_from,
+                        .time_to = question.recordings.time_to,
                         .categories = Reading::Categories::if_few};
   auto colour = by_row(read(name, reading), *x, question.pairing.trial_length);
   if (colour->rows == x->rows && (colour->width == 1 || colour->are_categories) && colour->greys.empty()) return colour;

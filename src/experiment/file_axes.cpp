@@ -61,6 +61,17 @@ void check_pairing(const Grid& grid, const std::string& listed, const std::strin
       grid.axes.at(listed).place, listed, other));
 }
 
+/// Both treat each site by itself, and a symmetry needs them all alike. So they are off, whatever their defaults.
+void check_symmetries(const Grid& grid) {
+  const std::vector<Value> symmetries = values_in(grid, "symmetries");
+  if (std::ranges::count(symmetries, Value("false")) == std::ssize(symmetries)) return;
+  for (const auto& [setting, value] : {std::pair("extremes", "tame"), {"drop_constant", "true"}}) {
+    if (std::ranges::count(values_in(grid, setting), Value(value)) == 0) continue;
+    throw BadInput(fmt::format("{}: '{}: {}' does not go with symmetries, which need all sites alike; remove it",
+                               grid.axes.at(setting).place, setting, value));
+  }
+}
+
 }  // namespace
 
 bool names_labels(const std::string& setting) {
@@ -88,6 +99,7 @@ const Setting* label_in(const Grid& grid, const std::string& name, const YAML::N
 
 std::vector<const Setting*> checked_labels(const Grid& grid, const TaskKind& kind) {
   if (!kind.source->outside) return {};
+  check_symmetries(grid);
   check_pairing(grid, "path", "y_path");
   check_pairing(grid, "y_path", "path");
   for (const auto& [role, other, others_name] : {std::tuple("size", "control", "T"), {"control", "size", "L"}}) {

@@ -23,7 +23,7 @@ std::map<std::string, std::string> label_places(const Grid& grid);
 const Setting* label_in(const Grid& grid, const std::string& name, const YAML::Node& values);
 
 /// Those of the grid's tasks of this kind. Throws BadInput if one is missing or cannot be a column, or if the grid
-/// would pair one recording's X with another's Y.
+/// would pair one recording's X with another's Y, or asks for what its symmetries forbid.
 std::vector<const Setting*> checked_labels(const Grid& grid, const TaskKind& kind);
 
 }  // namespace infodim

@@ -9,23 +9,14 @@
 #include <memory>
 #include <numeric>
 
-#include "base/error.hpp"
 #include "files/delimited.hpp"
-#include "files/naming.hpp"
+#include "files/python.hpp"
 
 namespace infodim {
 namespace {
 
 namespace fs = std::filesystem;
-
-template <auto Open>
-Array plainly(const fs::path& path, const std::string& wanted, const Opening& /*opening*/) {
-  return Open(path, wanted);
-}
-
-const std::map<std::string, Array (*)(const fs::path&, const std::string&, const Opening&)> formats = {
-    {".npy", plainly<open_npy>},   {".npz", plainly<open_npz>},  {".mat", open_mat}, {".h5", plainly<open_hdf5>},
-    {".hdf5", plainly<open_hdf5>}, {".hdf", plainly<open_hdf5>}, {".nwb", open_nwb}};
+using Format = ArrayName::Format;
 
 std::vector<std::string> listed(const std::string& text) {
   std::vector<std::string> items;
@@ -34,44 +25,82 @@ std::vector<std::string> listed(const std::string& text) {
   return items;
 }
 
-std::string extension_of(const fs::path& path) { return boost::to_lower_copy(path.extension().string()); }
-
-Array open_text(const fs::path& path, const std::vector<std::string>& wanted, const Opening& opening) {
-  const auto table = std::make_shared<NumberTable>(
-      read_delimited(path, {wanted, SIZE_MAX, Missing::allowed, opening.header, opening.are_samples}));
-  Array array{.shape = {table->lines.size(), table->columns.size()},
-              .next = [table] { return std::span<const double>(table->values); },
-              .notes = std::move(table->notes),
-              .lines = std::move(table->lines),
-              .breaks = std::move(table->breaks),
-              .skips_words = table->skips_words};
-  for (size_t i = 0; i < table->names.size(); ++i) {
-    array.column_labels.push_back(table->names[i].empty() ? fmt::to_string(table->columns[i])
-                                                          : "'" + table->names[i] + "'");
+/// Keeps these columns, in the file's order.
+Array with_columns(Array array, const std::vector<std::string>& wanted) {
+  if (wanted.empty()) return array;
+  const size_t width = array.shape.size() > 1 ? array.shape.back() : 1, all = array.size();
+  std::vector<std::string> names, labels;
+  for (const std::string& label : array.column_labels) names.push_back(label.substr(1, label.size() - 2));
+  names.resize(width);
+  std::vector<bool> kept(width);
+  for (const std::string& item : wanted) {
+    // The ends of a range count from 1, even where pandas has named the columns 0, 1, 2.
+    const bool counts =
+        item.find_first_not_of("0123456789-") == std::string::npos && std::ranges::count(names, item) == 0;
+    for (const size_t column : choose_columns({item}, {counts ? std::vector<std::string>(width) : names}))
+      kept[column] = true;
   }
+  for (size_t column = 0; column < width; ++column) {
+    if (kept[column]) labels.push_back(array.column_label(column));
+  }
+  if (array.shape.size() > 1) array.shape.back() = labels.size();
+  array.column_labels = std::move(labels);
+  array.next = [=, next = std::move(array.next), run = array.column_major ? all / width : 1, done = size_t{0},
+                values = std::vector<double>()]() mutable {
+    for (values.clear(); values.empty();) {
+      for (const double value : next()) {
+        if (kept[done++ / run % width]) values.push_back(value);
+      }
+    }
+    return std::span<const double>(values);
+  };
   return array;
 }
 
-Array open_binary(const ArrayName& name, const Opening& opening) {
-  const auto open = [&](const std::string& part) {
-    return formats.at(extension_of(name.path))(name.path, part, opening);
-  };
-  if (extension_of(name.path) == ".npy") return with_columns(open(""), name.columns());
+Array open_text(const ArrayName& name, const Reading& reading) {
+  const auto table = std::make_shared<NumberTable>(
+      read_table(read_text(name.path),
+                 {name.columns(), SIZE_MAX, Missing::allowed, reading.header, reading.are_samples, reading.bin > 0}));
+  if (!table->spikes.empty()) return open_converted("spike_table", name, reading, table->spikes);
+  Array array{*table, {table->lines.size(), table->columns.size()}};
+  array.next = [table] { return std::span<const double>(table->values); };
+  array.skips_words = table->skips_words;
+  return array;
+}
+
+/// Of a file of several arrays, whose names may hold colons too.
+Array open_member(const ArrayName& name, bool or_words) {
+  const auto open = name.format == Format::npz ? open_npz : open_hdf5;
   const size_t colon = name.part.rfind(':');
   try {
-    return open(name.part);
+    return open(name.path, name.part, or_words);
   } catch (const BadInput&) {
-    if (colon == std::string::npos || name.part.find('=', colon) != std::string::npos) throw;
+    if (colon == std::string::npos) throw;
   }
-  return with_columns(open(name.part.substr(0, colon)), listed(name.part.substr(colon + 1)));
+  return with_columns(open(name.path, name.part.substr(0, colon), or_words), listed(name.part.substr(colon + 1)));
+}
+
+Array open_any(const ArrayName& name, const Reading& reading) {
+  if (name.format == Format::frames) return open_converted("frames", name, reading);
+  if (name.format == Format::matlab) return open_converted("matlab", name, reading);
+  if (name.format == Format::nwb) {
+    const std::string object = name.part.substr(0, name.part.find(':'));
+    const bool is_plain = is_hdf5_dataset(name.path, object) && !(reading.bin > 0 && object.ends_with("/data"));
+    if (!is_plain) return open_converted("nwb", name, reading);
+  }
+  const bool or_words = reading.categories == Reading::Categories::yes;
+  Array array = name.is_text()               ? open_text(name, reading)
+                : name.format == Format::npy ? with_columns(open_npy(name.path, or_words), name.columns())
+                                             : open_member(name, or_words);
+  if (!reading.transposed || array.bin > 0) return array;
+  std::ranges::reverse(array.shape);
+  return {{.notes = array.notes}, array.shape, !array.column_major, array.next};
 }
 
 }  // namespace
 
-Array array_of(std::vector<size_t> shape, bool column_major, std::vector<double> values) {
-  check_shape(shape);
-  const auto held = std::make_shared<const std::vector<double>>(std::move(values));
-  return {std::move(shape), column_major, [held] { return std::span(*held); }};
+std::string Annotations::column_label(size_t column) const {
+  return column_labels.empty() ? fmt::to_string(column + 1) : column_labels[column];
 }
 
 size_t Array::size() const { return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies()); }
@@ -90,6 +119,14 @@ void Array::read(const std::function<void(size_t, size_t, std::span<const double
       done += count;
     }
   }
+}
+
+std::vector<double> Array::values() const {
+  std::vector<double> all(size());
+  read([&](size_t index, size_t step, std::span<const double> run) {
+    for (size_t i = 0; i < run.size(); ++i) all[index + i * step] = run[i];
+  });
+  return all;
 }
 
 std::string describe_shape(std::span<const size_t> shape) { return fmt::format("{}", fmt::join(shape, " × ")); }
@@ -121,14 +158,6 @@ size_t choose_array(const std::vector<std::string>& names, const std::string& wa
   return found - names.begin();
 }
 
-std::vector<double> Array::values() const {
-  std::vector<double> all(size());
-  read([&](size_t index, size_t step, std::span<const double> run) {
-    for (size_t i = 0; i < run.size(); ++i) all[index + i * step] = run[i];
-  });
-  return all;
-}
-
 // Both a path and an array's name may hold colons.
 fs::path ArrayName::file_in(const std::string& name) {
   std::error_code ignored;
@@ -142,25 +171,20 @@ ArrayName::ArrayName(const std::string& name)
     : path(file_in(name)), part(name.substr(std::min(path.native().size() + 1, name.size()))) {
   if (path.empty())
     throw BadInput(name + ": there is no such file; check the path, which starts from the current folder");
+  using enum Format;
+  static const std::map<std::string, Format> formats = {
+      {".npy", npy}, {".npz", npz},    {".h5", hdf5},    {".hdf5", hdf5},  {".hdf", hdf5},
+      {".nwb", nwb}, {".mat", matlab}, {".png", frames}, {".tif", frames}, {".tiff", frames}};
+  const auto known = formats.find(boost::to_lower_copy(path.extension().string()));
+  format = is_directory(path) ? frames : known == formats.end() ? text : known->second;
 }
-
-std::string ArrayName::extension() const { return extension_of(path); }
-
-bool ArrayName::is_text() const { return !formats.contains(extension()); }
 
 std::vector<std::string> ArrayName::columns() const { return listed(part); }
 
-std::vector<std::string> ArrayName::words() const {
-  const std::string extension = extension_of(path);
-  if (extension == ".npy") return naming(path, [&] { return npy_words(path); });
-  return is_text() || extension == ".npz" || extension == ".mat" ? std::vector<std::string>() : hdf5_words(path, part);
-}
-
-Array open_array(const std::string& name, const Opening& opening) {
+Array open_array(const std::string& name, const Reading& reading) {
   const ArrayName parts(name);
-  if (parts.is_text()) return open_text(parts.path, parts.columns(), opening);
-  Array array = naming(parts.path, [&] { return open_binary(parts, opening); });
-  name_notes(parts.path, array.notes);
+  Array array = naming(parts.path, [&] { return open_any(parts, reading); });
+  name_notes(array.bin > 0 ? name : parts.path.string(), array.notes);
   array.next = [name, next = std::move(array.next)] { return naming(name, next); };
   return array;
 }

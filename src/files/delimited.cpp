@@ -5,18 +5,19 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <cctype>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <iomanip>
 #include <ranges>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/value.hpp"
-#include "files/decimal_marks.hpp"
-#include "files/delimited_layout.hpp"
-#include "files/digit_strings.hpp"
-#include "files/naming.hpp"
+#include "files/delimited_cells.hpp"
+#include "files/number_doubts.hpp"
 
 namespace infodim {
 namespace {
@@ -48,40 +49,29 @@ Cells names_of(const Layout& layout, const Line& line, const Cells& first) {
   return names;
 }
 
-size_t find_column(const std::string& wanted, const Cells& names, const Layout& layout) {
-  std::vector<Cells> rows = {names};
-  std::ranges::copy_if(layout.headers, std::back_inserter(rows),
-                       [&](const Cells& row) { return row.size() == names.size(); });
-  for (const Cells& row : rows) {
-    const auto count = std::ranges::count(row, wanted);
+size_t find_column(const std::string& wanted, const std::vector<Cells>& headers) {
+  const size_t width = headers[0].size();
+  for (const Cells& row : headers) {
+    const auto count = row.size() == width ? std::ranges::count(row, wanted) : 0;
     if (count > 1) throw BadInput(fmt::format("{} columns are named '{}'; give a number instead", count, wanted));
     if (count == 1) return std::ranges::find(row, wanted) - row.begin();
   }
   const double number = parse_number(wanted).value_or(0);
-  if (number >= 1 && number <= names.size() && number == static_cast<size_t>(number)) return number - 1;
-  Cells known = names;
+  if (number >= 1 && number <= width && number == static_cast<size_t>(number)) return number - 1;
+  Cells known = headers[0];
   std::erase(known, "");
-  throw BadInput(fmt::format("there is no column '{}'; {}", wanted,
-                             known.empty() || parse_number(wanted)
-                                 ? fmt::format("give a number from 1 to {}", names.size())
-                                 : suggest(wanted, known)));
+  throw BadInput(fmt::format("there is no column '{}'; {:.400}", wanted,
+                             known.empty() || parse_number(wanted) ? fmt::format("give a number from 1 to {}", width)
+                                                                   : suggest(wanted, known)));
 }
 
-void add_columns(const std::string& wanted, const Cells& names, const Layout& layout, std::vector<size_t>& columns) {
-  if (wanted.find_first_of("*?") != std::string::npos && std::ranges::count(names, wanted) == 0) {
-    const size_t before = columns.size();
-    for (size_t column = 0; column < names.size(); ++column) {
-      if (!names[column].empty() && fnmatch(wanted.c_str(), names[column].c_str(), 0) == 0) columns.push_back(column);
-    }
-    if (columns.size() > before) return;
-  }
-  const size_t dash = wanted.find('-', 1);
-  const bool is_range = dash != std::string::npos && wanted.find_first_not_of("0123456789-") == std::string::npos &&
-                        std::ranges::count(names, wanted) == 0;
-  const size_t first = find_column(is_range ? wanted.substr(0, dash) : wanted, names, layout);
-  const size_t last = is_range ? find_column(wanted.substr(dash + 1), names, layout) : first;
-  if (last < first) throw BadInput(fmt::format("the columns {} run backwards; write the lower number first", wanted));
-  for (size_t column = first; column <= last; ++column) columns.push_back(column);
+/// The first whose name is one of these words, but for its case and its punctuation; else the count of all.
+size_t column_called(const Cells& names, std::initializer_list<std::string_view> words) {
+  const auto is_one = [&](std::string name) {
+    std::erase_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+    return std::ranges::count(words, boost::to_lower_copy(name, std::locale::classic())) > 0;
+  };
+  return std::ranges::find_if(names, is_one) - names.begin();
 }
 
 std::string label_of(const Cells& names, size_t column) {
@@ -178,16 +168,16 @@ void drop_clocks(NumberTable& table) {
   for (size_t column = table.columns.size(); column-- > 0 && table.columns.size() > 1;) {
     const bool is_counter = table.lines.size() >= 10 && counts_rows(table, column);
     if (!is_counter && !times_rows(table, column)) continue;
-    table.notes.push_back(fmt::format(
-        "column {} counts or times the rows, and is left out; to keep it, choose columns, as in :1-{}",
-        table.names[column].empty() ? fmt::to_string(table.columns[column]) : "'" + table.names[column] + "'",
-        table.columns.back()));
+    table.notes.push_back(
+        fmt::format("column {} counts or times the rows, and is left out; to keep it, choose columns, as in :1-{}",
+                    table.column_labels[column], table.columns.back()));
     size_t kept = 0;
     for (size_t cell = 0; cell < table.values.size(); ++cell) {
       if (cell % table.columns.size() != column) table.values[kept++] = table.values[cell];
     }
     table.values.resize(kept);
     table.names.erase(table.names.begin() + static_cast<ptrdiff_t>(column));
+    table.column_labels.erase(table.column_labels.begin() + static_cast<ptrdiff_t>(column));
     table.columns.erase(table.columns.begin() + static_cast<ptrdiff_t>(column));
   }
 }
@@ -197,10 +187,38 @@ void refuse_possible_index(const NumberTable& table) {
   if (table.columns.size() < 2 || table.columns[0] != 1 || !counts_rows(table, 0)) return;
   throw BadInput(fmt::format(
       "column {0} may count the rows, or be data. To keep it, add :1-{1} to the path; to leave it out, add :2-{1}",
-      label_of(table.names, 0), table.columns.back()));
+      table.column_labels[0], table.columns.back()));
+}
+
+std::string plain_row(const std::string& unit, const std::string& time, const Cells& cells) {
+  std::ostringstream row;
+  row << std::quoted(unit, '"', '"') << ',' << time;
+  for (const std::string& cell : cells) row << ',' << std::quoted(cell, '"', '"');
+  return row.str() + '\n';
 }
 
 }  // namespace
+
+std::vector<size_t> choose_columns(const std::vector<std::string>& wanted, const std::vector<Cells>& headers) {
+  const Cells& names = headers[0];
+  std::vector<size_t> columns;
+  for (const std::string& item : wanted) {
+    const size_t before = columns.size(), dash = item.find('-', 1);
+    const bool is_name = std::ranges::count(names, item) > 0;
+    const bool is_pattern = !is_name && item.find_first_of("*?[") != std::string::npos;
+    for (size_t column = 0; is_pattern && column < names.size(); ++column) {
+      if (!names[column].empty() && fnmatch(item.c_str(), names[column].c_str(), 0) == 0) columns.push_back(column);
+    }
+    if (columns.size() > before) continue;
+    const bool is_range =
+        !is_name && dash != std::string::npos && item.find_first_not_of("0123456789-") == std::string::npos;
+    const size_t first = find_column(is_range ? item.substr(0, dash) : item, headers);
+    const size_t last = is_range ? find_column(item.substr(dash + 1), headers) : first;
+    if (last < first) throw BadInput(fmt::format("the columns {} run backwards; write the lower number first", item));
+    for (size_t column = first; column <= last; ++column) columns.push_back(column);
+  }
+  return columns;
+}
 
 std::string read_text(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -236,24 +254,34 @@ NumberTable read_table(std::string_view text, const TableRequest& request) {
   const Line first_line = *std::ranges::find_if_not(layout.data, is_empty);
   const Cells first = delimited::split(first_line.text, layout.separator);
   const Cells names = names_of(layout, first_line, first);
-  std::vector<size_t> columns;
-  if (request.wanted.empty()) columns = first_columns(names, layout, request.most, table.notes);
+  const size_t unit =
+      column_called(names, {"unit", "units", "unitid", "neuron", "neuronid", "cell", "cellid", "cluster", "clusterid"});
+  const size_t time =
+      column_called(names, {"t", "time", "times", "timesec", "spiketime", "spiketimes", "timestamp", "timestamps"});
+  const bool are_spikes = std::max(unit, time) < names.size() &&
+                          (request.is_binned || (request.are_samples && request.wanted.empty() && names.size() == 2));
+  if (are_spikes) table.spikes = plain_row("unit", "time", names);
+  std::vector<Cells> headers = layout.headers;
+  headers.insert(headers.begin(), names);
+  const std::vector<size_t> columns = are_spikes               ? std::vector{time}
+                                      : request.wanted.empty() ? first_columns(names, layout, request.most, table.notes)
+                                                               : choose_columns(request.wanted, headers);
   const auto holds_word = [&](size_t c) { return !names[c].empty() && delimited::is_name(first[c]); };
   table.skips_words =
       request.wanted.empty() && std::ranges::any_of(std::views::iota(size_t{0}, first.size()), holds_word);
-  for (const std::string& name : request.wanted) add_columns(name, names, layout, columns);
   if (columns.empty()) throw BadInput("it has no columns of numbers");
   drop_totals(layout, table.notes);
 
   for (const size_t column : columns) {
     table.names.push_back(names[column]);
+    table.column_labels.push_back(label_of(names, column));
     table.columns.push_back(column + 1);
   }
-  delimited::DecimalMarks marks(layout.separator, first.size());
-  std::vector<delimited::DigitStrings> digits(first.size());
+  delimited::NumberDoubts doubts(layout.separator, first.size());
   table.values.reserve(std::min(layout.data.size() * columns.size(), text.size()));
   size_t last_line = 0;
   for (const Line& line : layout.data) {
+    if (are_spikes && is_empty(line)) continue;
     Cells cells = is_empty(line) ? Cells(first.size()) : delimited::split(line.text, layout.separator);
     // Files joined end to end. Names that are numbers could be a row of data as well.
     if (std::ranges::find(layout.headers, cells) != layout.headers.end() && !delimited::cell_number(cells.back()))
@@ -266,9 +294,9 @@ NumberTable read_table(std::string_view text, const TableRequest& request) {
       const std::string& cell = cells[column];
       const std::optional<double> value = delimited::cell_number(cell);
       if (value) {
-        marks.see(cell, line.number, column);
-        digits[column].see(cell, line.number);
-      } else if (request.missing == Missing::refused || !(cell.empty() || delimited::marks_missing(cell))) {
+        doubts.see(cell, line.number, column);
+      } else if (request.missing == Missing::refused || are_spikes ||
+                 !(cell.empty() || delimited::marks_missing(cell))) {
         throw BadInput(
             fmt::format("line {}, column {} {}; give a finite number, {}, or choose other columns", line.number,
                         label_of(names, column), cell.empty() ? "is empty" : fmt::format("holds '{:.40}'", cell),
@@ -277,9 +305,10 @@ NumberTable read_table(std::string_view text, const TableRequest& request) {
       table.values.push_back(value.value_or(NAN));
     }
     table.lines.push_back(line.number);
+    if (are_spikes) table.spikes += plain_row(cells[unit], to_text(table.values.back()), cells);
   }
-  marks.check();
-  for (const size_t column : columns) digits[column].check(label_of(names, column));
+  doubts.check_marks();
+  for (const size_t column : columns) doubts.check_digits(column, label_of(names, column));
   if (!request.wanted.empty()) return table;
   if (request.are_samples) drop_clocks(table);
   if (request.most == SIZE_MAX)

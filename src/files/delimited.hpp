@@ -5,20 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "files/header.hpp"
+#include "files/array.hpp"
 
 namespace infodim {
 
 inline constexpr size_t most_delimited_bytes = size_t{1} << 30;
 
-struct NumberTable {
+struct NumberTable : Annotations {
   std::vector<std::string> names;  ///< From the header; empty for a column without one.
   std::vector<size_t> columns;     ///< Where each stands in the file, from 1.
-  std::vector<size_t> lines;       ///< Of each row, from 1.
   std::vector<double> values;      ///< Row by row.
-  std::vector<size_t> breaks;      ///< The rows that follow a blank line or a comment.
-  std::vector<std::string> notes;  ///< On what was passed over, or could have been read otherwise.
   bool skips_words = false;        ///< Whether a named column of them was passed over.
+  std::string spikes;              ///< If each row is one: all cells as plain CSV, behind the unit and the time.
 
   double at(size_t row, size_t column) const { return values[row * columns.size() + column]; }
 };
@@ -35,7 +33,13 @@ struct TableRequest {
   Missing missing = Missing::refused;
   Header header = Header::automatic;
   bool are_samples = false;  ///< Then columns that count or time the rows are passed over too.
+  bool is_binned = false;    ///< Then columns named unit and time make it a table of spikes.
 };
+
+/// The places of the `wanted` columns, which are as in a TableRequest. The first of the headers has a name for each
+/// column, which may be empty; the others may name them too. Throws BadInput.
+std::vector<size_t> choose_columns(const std::vector<std::string>& wanted,
+                                   const std::vector<std::vector<std::string>>& headers);
 
 /// Throws BadInput with the file, the line, the cell and the remedy.
 NumberTable read_delimited(const std::filesystem::path& path, const TableRequest& request = {});

@@ -1,13 +1,13 @@
-#include "files/delimited_layout.hpp"
-
+// Finds the separator of delimited text, its header, the names of its rows and its rows of data.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "base/error.hpp"
-#include "files/digit_strings.hpp"
+#include "files/delimited_cells.hpp"
 
 namespace infodim::delimited {
 namespace {
@@ -59,6 +59,27 @@ bool is_column_of_decimals(std::span<const Line> rows) {
 char separator_of(std::span<const Line> rows) {
   const char best = best_separator(middle_of(rows));
   return best == ',' && is_column_of_decimals(rows) ? ';' : best;
+}
+
+/// Empty unless the line holds nothing else.
+std::string bits_of(const Line& line) {
+  const Cells cells = split(line.text, ',');
+  const bool is_alone = std::all_of(cells.begin() + 1, cells.end(), std::mem_fn(&std::string::empty));
+  return is_alone && cells[0].find_first_not_of("01") == std::string::npos ? cells[0] : "";
+}
+
+/// The rows below any titles and header, if each is one string of so many bits and some begin with 0. Else none.
+std::span<const Line> bit_strings(std::span<const Line> rows) {
+  const size_t length = bits_of(rows.back()).size();
+  if (length < 2) return {};
+  // pandas calls an unnamed column 0.
+  const std::span data(std::ranges::find_if(rows, [](const Line& line) { return bits_of(line).size() > 1; }),
+                       rows.end());
+  const auto is_number = [](const Line& line) { return line.text != "0" && cell_number(line.text); };
+  const bool are_bits = std::none_of(rows.begin(), data.begin(), is_number) &&
+                        std::ranges::all_of(data, [&](const Line& line) { return bits_of(line).size() == length; }) &&
+                        std::ranges::any_of(data, [](const Line& line) { return bits_of(line).starts_with('0'); });
+  return are_bits ? data : std::span<const Line>();
 }
 
 /// Spreadsheets pad rows with empty cells.

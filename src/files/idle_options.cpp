@@ -17,24 +17,34 @@ struct Option {
   bool (*acts_on)(const Recording&);
 };
 
-bool are_frames(const Recording& recording) { return !recording.greys.empty(); }
+bool has_format(const Recording& recording, ArrayName::Format format) {
+  return ArrayName(recording.name).format == format;
+}
+
+bool is_binned(const Recording& recording) { return recording.bin > 0; }
 
 const Option options[] = {
-    {"--bin", "spike times in NWB or MATLAB files, and time series in NWB; count any others in bins first",
-     [](const Reading& reading) { return reading.bin > 0; },
-     [](const Recording& recording) { return recording.is_binned; }},
+    {"--bin",
+     "time series in NWB, and spike times in seconds: in NWB, in MATLAB's cells, or in a table with the columns unit "
+     "and time",
+     [](const Reading& reading) { return reading.bin > 0; }, is_binned},
+    {"--time-from", "what --bin counts", [](const Reading& reading) { return reading.time_from > -INFINITY; },
+     is_binned},
+    {"--time-to", "what --bin counts", [](const Reading& reading) { return reading.time_to < INFINITY; }, is_binned},
     {"--ignore-trials", "what is binned from an NWB file", [](const Reading& reading) { return reading.ignore_trials; },
-     [](const Recording& recording) { return recording.is_binned && ArrayName(recording.name).extension() == ".nwb"; }},
+     [](const Recording& own) { return is_binned(own) && has_format(own, ArrayName::Format::nwb); }},
     {"--header", "text files", [](const Reading& reading) { return reading.header != Header::automatic; },
-     [](const Recording& recording) { return !are_frames(recording) && ArrayName(recording.name).is_text(); }},
+     [](const Recording& own) { return has_format(own, ArrayName::Format::text); }},
     {"--images", "samples × height × width", [](const Reading& reading) { return reading.images; },
-     [](const Recording& recording) {
-       return are_frames(recording) || (recording.image_height > 0 && recording.trial_starts.empty());
-     }},
+     [](const Recording& own) { return own.is_film || (own.image_height > 0 && own.trial_starts.empty()); }},
     {"--components", "arrays of four axes", [](const Reading& reading) { return reading.components > 0; },
-     [](const Recording& recording) { return recording.shape.size() == 4; }},
-    {"--transpose", "arrays and tables of numbers", [](const Reading& reading) { return reading.transposed; },
-     [](const Recording& recording) { return !are_frames(recording) && !recording.are_categories; }}};
+     [](const Recording& own) { return own.shape.size() == 4; }},
+    {"--transpose", "arrays and tables of numbers, and MATLAB's cells of trials",
+     [](const Reading& reading) { return reading.transposed; },
+     [](const Recording& own) {
+       if (is_binned(own)) return has_format(own, ArrayName::Format::matlab) && !own.trial_starts.empty();
+       return !own.is_film && !own.are_categories;
+     }}};
 
 }  // namespace
 
@@ -43,7 +53,7 @@ void refuse_idle_options(const std::vector<AsRead>& inputs) {
     std::vector<std::string> untouched;
     bool acts = false;
     for (const auto& [reading, recording] : inputs) {
-      if (!recording || !option.is_given(reading)) continue;
+      if (!option.is_given(reading)) continue;
       acts = acts || option.acts_on(*recording);
       untouched.push_back(fmt::format("{} ({})", recording->name, recording->describe()));
     }

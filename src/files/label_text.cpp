@@ -1,5 +1,4 @@
-#include "files/label_text.hpp"
-
+// Finds columns of labels, which may be numbers or words, in delimited text.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,7 +10,9 @@
 
 #include "base/error.hpp"
 #include "base/value.hpp"
-#include "files/delimited_layout.hpp"
+#include "files/delimited.hpp"
+#include "files/delimited_cells.hpp"
+#include "files/labels.hpp"
 
 namespace infodim {
 namespace {
@@ -51,18 +52,12 @@ void refuse_doubtful_comments(std::span<const Line> lines, const Line& first_row
   }
 }
 
-std::vector<size_t> chosen_columns(const Cells& top, const std::vector<std::string>& wanted, size_t count) {
-  std::vector<size_t> columns;
+std::vector<size_t> label_columns(const Cells& top, const std::vector<std::string>& wanted, size_t count) {
+  Cells names = top;  // The row may be data, so its numbers name nothing.
+  std::ranges::replace_if(names, [](const std::string& cell) { return parse_number(cell).has_value(); }, "");
+  std::vector<size_t> columns = choose_columns(wanted, {names});
   for (size_t i = 0; wanted.empty() && i < top.size(); ++i) {
     if (!top[i].empty() || top.size() == count) columns.push_back(i);
-  }
-  for (const std::string& name : wanted) {
-    const auto named = std::ranges::find(top, name);
-    const double number = parse_number(name).value_or(named - top.begin() + 1);
-    if (number < 1 || number > top.size() || number != std::floor(number)) {
-      throw BadInput(fmt::format("there is no column '{}'; {}", name, suggest(name, top)));
-    }
-    columns.push_back(number - 1);
   }
   if (columns.size() == count) return columns;
   throw BadInput(
@@ -157,8 +152,8 @@ std::string visit_labels(std::string_view text, const std::vector<std::string>& 
            (cells.size() == 1 || cells[0].find_first_of(" =") != std::string::npos);
   };
   auto row = std::find_if_not(rows.begin(), rows.end() - 1, is_title);
-  const auto name =
-      std::ranges::find_if_not(wanted, [](const std::string& one) { return parse_number(one).has_value(); });
+  const auto name = std::ranges::find_if(
+      wanted, [](const std::string& one) { return one.find_first_not_of("0123456789-") != std::string::npos; });
   const auto has_name = [&](const Line& line) { return std::ranges::count(cells_of(line, separator), *name) > 0; };
   const auto below_titles = row + std::min<ptrdiff_t>(rows.end() - row, most_title_rows);
   if (name != wanted.end()) {
@@ -167,7 +162,7 @@ std::string visit_labels(std::string_view text, const std::vector<std::string>& 
   }
   refuse_doubtful_comments(lines, *row, separator);
   const Cells top = cells_of(*row, separator);
-  const std::vector<size_t> columns = chosen_columns(top, wanted, count);
+  const std::vector<size_t> columns = label_columns(top, wanted, count);
   const std::span<const Line> later(row + 1, rows.end());
   const bool has_header =
       header == Header::automatic ? is_header(top, columns, later, separator) : header == Header::yes;

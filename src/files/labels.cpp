@@ -7,29 +7,38 @@
 #include <boost/locale/generator.hpp>
 #include <cctype>
 #include <cmath>
+#include <map>
+#include <optional>
+#include <set>
 #include <sstream>
 #include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/value.hpp"
-#include "files/array.hpp"
 #include "files/delimited.hpp"
 #include "files/delimited_cells.hpp"
-#include "files/label_text.hpp"
-#include "files/naming.hpp"
+#include "files/recording.hpp"
 
 namespace infodim {
 namespace {
 
+constexpr size_t most_categories = 1000;
+
 /// Returns the array's notes.
-std::vector<std::string> visit_numbers(const std::string& name, size_t count,
-                                       const std::function<void(const std::string&)>& visit) {
-  const Array array = open_array(name);
+std::vector<std::string> visit_array(const std::string& name, size_t count,
+                                     const std::function<void(const std::string&)>& visit) {
+  const Array array = open_array(name, {.categories = Reading::Categories::yes});
   if (count > 1 ? array.shape.size() != 2 || array.shape[1] != count : std::ranges::max(array.shape) != array.size()) {
     throw BadInput(fmt::format("{}: the array is {}; give it {} column{} of labels", name, describe_shape(array.shape),
                                count, count > 1 ? "s" : ""));
   }
-  for (size_t cell = 0; const double value : array.values()) {
+  for (size_t row = 0; row < array.words.size(); ++row) {
+    const std::string label(delimited::trim(array.words[row]));
+    if (label.empty())
+      throw BadInput(fmt::format("{}: row {} has no label; give it one, or remove the row", name, row + 1));
+    visit(label);
+  }
+  for (size_t cell = 0; const double value : array.words.empty() ? array.values() : std::vector<double>()) {
     if (!std::isfinite(value)) {
       throw BadInput(
           fmt::format("{}: row {} holds {}; give it a label, or remove the row", name, cell / count + 1, value));
@@ -77,10 +86,29 @@ void refuse_near_twins(const Labels& labels, const std::string& name) {
     if (twin == place) continue;
     throw BadInput(fmt::format(
         "{}: the labels '{:.60}' (row {}) and '{:.60}' (row {}) differ only by case, spaces or the like; spell them "
-        "alike, or, if "
-        "they are two, rename one",
+        "alike, or, if they are two, rename one",
         name, labels.names[twin], first_row(twin), labels.names[place], first_row(place)));
   }
+}
+
+/// Empty unless each row has a single 1 among zeros.
+std::optional<Labels> one_hot_labels(const std::string& name, Header header) try {
+  const Array array = open_array(name, {.header = header});
+  if (array.shape.size() != 2 || array.shape[0] < 2 || array.shape[1] < 2) return std::nullopt;
+  const std::vector<double> values = array.values();
+  const auto width = static_cast<ptrdiff_t>(array.shape[1]);
+  Labels labels;
+  std::map<size_t, int> places;
+  for (auto row = values.begin(); row != values.end(); row += width) {
+    const ptrdiff_t hot = std::find(row, row + width, 1) - row;
+    if (hot == width || std::count(row, row + width, 0) != width - 1) return std::nullopt;
+    const auto [place, is_new] = places.try_emplace(hot, places.size());
+    if (is_new) labels.names.push_back(array.column_label(hot));
+    labels.values.push_back(place->second);
+  }
+  return labels;
+} catch (const BadInput&) {
+  return std::nullopt;  // As for words.
 }
 
 }  // namespace
@@ -90,8 +118,7 @@ LabelColumns read_labels(const std::string& name, size_t count, Header header) {
   std::vector<std::unordered_map<std::string, int>> places(count);
   size_t cells = 0;
   const auto add = [&](const std::string& typed) {
-    const std::string label =
-        normalised(typed, boost::locale::norm_nfc);  // An accent may be stored apart from its letter.
+    const std::string label = normalised(typed, boost::locale::norm_nfc);  // An accent may be stored apart.
     const size_t column = cells++ % count;
     const auto [place, is_new] = places[column].try_emplace(label, places[column].size());
     if (is_new) columns[column].names.push_back(label);
@@ -104,18 +131,37 @@ LabelColumns read_labels(const std::string& name, size_t count, Header header) {
         naming(parts.path, [&] { return visit_labels(read_text(parts.path), parts.columns(), count, header, add); })};
     std::erase(notes, "");
     name_notes(parts.path, notes);
-  } else if (const std::vector<std::string> words = parts.words(); count == 1 && !words.empty()) {
-    for (const std::string& word : words) {
-      const std::string label(delimited::trim(word));
-      if (label.empty())
-        throw BadInput(fmt::format("{}: row {} has no label; give it one, or remove the row", name, cells + 1));
-      add(label);
-    }
   } else {
-    notes = visit_numbers(name, count, add);
+    notes = visit_array(name, count, add);
   }
   for (const Labels& labels : columns) refuse_near_twins(labels, name);
   return {std::move(columns), notes};
+}
+
+Recording read_categories(const std::string& name, Header header) {
+  std::optional<Labels> hot = one_hot_labels(name, header);
+  const auto [columns, notes] = hot ? LabelColumns{{std::move(*hot)}} : read_labels(name, 1, header);
+  const auto& [names, values] = columns[0];
+  if (names.size() < 2 || names.size() > std::min(most_categories, values.size() / 2)) {
+    throw BadInput(fmt::format("{}: its {} labels take {} values; categories must be from 2 to {}, and must recur",
+                               name, values.size(), names.size(), most_categories));
+  }
+  check_size(name, values.size(), names.size(), sizeof(float));
+  Recording recording{{.notes = notes, .column_labels = names}, name, {values.size()}};
+  recording.rows = values.size();
+  recording.width = names.size();
+  recording.are_categories = true;
+  recording.incomplete.resize(values.size());
+  recording.values.resize(values.size() * names.size());
+  for (size_t row = 0; row < values.size(); ++row) recording.values[row * names.size() + values[row]] = 1;
+  return recording;
+}
+
+bool looks_like_categories(const Recording& recording) {
+  if (recording.width != 1 || !recording.whole_numbers || recording.are_categories) return false;
+  std::set<float> seen;
+  for (int row = 0; row < recording.rows && seen.size() <= 32; ++row) seen.insert(recording.at(row, 0));
+  return seen.size() >= 3 && seen.size() <= std::min(32, recording.rows / 2);
 }
 
 }  // namespace infodim

@@ -62,18 +62,24 @@ std::string header_text(const ReadBytes& read, size_t& all_bytes) {
   return take(length);
 }
 
-ReadBytes reader_of(const std::filesystem::path& path) {
-  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
-  if (!*file || !is_regular_file(path)) throw BadInput("cannot read it; name a file that you may read");
-  return [file](std::span<char> to) { return !file->read(to.data(), std::ssize(to)).fail(); };
+/// Of a list of texts, each in so many letters of four bytes.
+Array read_words(const ReadBytes& read, const NpyHeader& header, size_t all_bytes) {
+  if (header.big_endian || header.shape.size() != 1) throw BadInput("it holds a table of texts; save one list of them");
+  if (header.item_bytes == 0 || 4.0 * header.item_bytes * header.shape[0] > all_bytes) throw BadInput(cut_short);
+  Array array{{}, header.shape};
+  for (std::u32string letters(header.item_bytes, 0); array.words.size() < header.shape[0];) {
+    if (!read({reinterpret_cast<char*>(letters.data()), 4 * letters.size()})) throw BadInput(cut_short);
+    array.words.push_back(boost::locale::conv::utf_to_utf<char>(letters.substr(0, letters.find(U'\0'))));
+  }
+  return array;
 }
 
-Array open_stream(const ReadBytes& read, size_t all_bytes) {
-  const NpyHeader header = parse_npy_header(header_text(read, all_bytes));
-  const auto to_doubles = converter(header);
+Array open_stream(const ReadBytes& read, size_t all_bytes, bool or_words) {
+  const NpyHeader header = parse_npy_header(header_text(read, all_bytes), or_words);
   check_shape(header.shape);
-
-  Array array{header.shape, header.column_major};
+  if (header.kind == 'U') return read_words(read, header, all_bytes);
+  const auto to_doubles = converter(header);
+  Array array{{}, header.shape, header.column_major};
   if (array.size() * header.item_bytes > all_bytes) {
     throw BadInput(fmt::format("its header promises {} values in {} bytes, and only {} follow: {}",
                                describe_shape(array.shape), array.size() * header.item_bytes, all_bytes, cut_short));
@@ -98,38 +104,36 @@ Array open_stream(const ReadBytes& read, size_t all_bytes) {
   return array;
 }
 
-}  // namespace
-
-Array open_npy(const std::filesystem::path& path, const std::string& /*wanted*/) {
-  const ReadBytes read = reader_of(path);
-  return open_stream(read, file_size(path));
-}
-
-std::vector<std::string> npy_words(const std::filesystem::path& path) {
-  const ReadBytes read = reader_of(path);
-  size_t left = file_size(path);
-  const NpyHeader header = parse_npy_header(header_text(read, left), true);
-  if (header.kind != 'U' || header.big_endian || header.shape.size() != 1) return {};
-  if (header.item_bytes == 0 || 4.0 * header.item_bytes * header.shape[0] > left) throw BadInput(cut_short);
-  std::vector<std::string> words;
-  for (std::u32string letters(header.item_bytes, 0); words.size() < header.shape[0];) {
-    if (!read({reinterpret_cast<char*>(letters.data()), 4 * letters.size()})) throw BadInput(cut_short);
-    words.push_back(boost::locale::conv::utf_to_utf<char>(letters.substr(0, letters.find(U'\0'))));
-  }
-  return words;
-}
-
-Array open_npz(const std::filesystem::path& path, const std::string& wanted) {
+std::shared_ptr<zip_t> open_archive(const std::filesystem::path& path) {
   zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
   if (!opened) throw BadInput("it is no readable .npz archive, or is cut short; save it again with numpy.savez");
-  const std::shared_ptr<zip_t> archive(opened, zip_discard);
+  return {opened, zip_discard};
+}
+
+}  // namespace
+
+Array open_npy(const std::filesystem::path& path, bool or_words) {
+  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
+  if (!*file || !is_regular_file(path)) throw BadInput("cannot read it; name a file that you may read");
+  const auto read = [file](std::span<char> to) { return !file->read(to.data(), std::ssize(to)).fail(); };
+  return open_stream(read, file_size(path), or_words);
+}
+
+std::vector<std::string> npz_names(const std::filesystem::path& path) {
+  const std::shared_ptr<zip_t> archive = open_archive(path);
   std::vector<std::string> names;
-  for (zip_int64_t i = 0; i < zip_get_num_entries(opened, 0); ++i) {
-    const char* raw = zip_get_name(opened, i, 0);
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
+    const char* raw = zip_get_name(archive.get(), i, 0);
     const std::string_view name = raw ? raw : "";
     names.emplace_back(name.substr(0, name.ends_with(".npy") ? name.size() - 4 : name.size()));
   }
-  const size_t index = choose_array(names, wanted);
+  return names;
+}
+
+Array open_npz(const std::filesystem::path& path, const std::string& wanted, bool or_words) {
+  const size_t index = choose_array(npz_names(path), wanted);
+  const std::shared_ptr<zip_t> archive = open_archive(path);
+  zip_t* opened = archive.get();
   zip_stat_t about{};
   zip_file_t* entry = zip_stat_index(opened, index, 0, &about) == 0 ? zip_fopen_index(opened, index, 0) : nullptr;
   if (!entry) throw BadInput(cut_short);
@@ -140,7 +144,7 @@ Array open_npz(const std::filesystem::path& path, const std::string& wanted) {
     return (*left -= to.size()) > 0 || zip_fread(member.get(), &beyond, 1) == 0;
   };
   constexpr size_t best_deflation = 1032;
-  return open_stream(read, std::min<size_t>(about.size, best_deflation * file_size(path)));
+  return open_stream(read, std::min<size_t>(about.size, best_deflation * file_size(path)), or_words);
 }
 
 }  // namespace infodim

@@ -9,8 +9,6 @@
 #include "base/clock.hpp"
 #include "base/device.hpp"
 #include "base/error.hpp"
-#include "files/array.hpp"
-#include "files/lattice_axes.hpp"
 
 namespace infodim {
 namespace {
@@ -33,21 +31,59 @@ std::vector<size_t> shape_of_sites(std::vector<size_t> shape, const Reading& rea
   return shape;
 }
 
+/// The same shape, with an axis of L^2 or L^3 sites unfolded into two; it marks the recording if those are cubes.
+/// Throws BadInput if the shape contradicts the reading's side, or fits it in two ways.
+std::vector<size_t> lattice_axes(std::vector<size_t> shape, const Reading& reading, Recording& recording) {
+  const size_t L = reading.side, axes = shape.size();
+  recording.is_cube =
+      reading.cubes && axes == 4 && std::ranges::count(std::span(shape).subspan(1), L > 0 ? L : shape[1]) == 3;
+  if (recording.is_cube) return {shape[0], shape[1], shape[2] * shape[3]};
+  if (L < 2 || axes < 2) return shape;
+  const size_t last = shape.back(), inner = shape[axes - 2];
+  const auto refuse = [&](const std::string& why) {
+    return BadInput(
+        fmt::format("{} is {}, which for a side of {} {}", recording.name, describe_shape(recording.shape), L, why));
+  };
+  const bool are_sites = axes < 4 && (last == L * L || (last % (L * L) == 0 && last / (L * L) == L));
+  if (are_sites && axes == 3 && inner == L) {
+    throw refuse(
+        fmt::format("could be chains of {0} steps, or samples of {0} × {1} sites; save chains as samples × {1}, "
+                    "or set images: true",
+                    L, last));
+  }
+  if (axes == 4 && shape[1] == L && inner == L && last == L && reading.components == 0) {
+    throw refuse(
+        fmt::format("could be cubes, or chains of {} steps; for cubes set axes: 3, and for chains components: 1", L));
+  }
+  if (are_sites) {
+    recording.is_cube = last != L * L;
+    if (axes == 2 && !recording.is_cube) return shape;  // The pairing takes such rows as squares.
+    shape.back() = L;
+    shape.push_back(last / L);
+    return shape;
+  }
+  if (axes == 3 && shape[0] == L && inner == L && last != L)
+    throw refuse("has its samples along the last axis; set transpose: x");
+  if (axes > 2 && (inner == L || last == L)) return shape;
+  throw refuse(
+      fmt::format("holds no such lattices; give samples × {0} × {0}, or samples × {1}, with or without an axis "
+                  "of chains first. If the size is no side, set images: true",
+                  L, L * L));
+}
+
 void lay_out(const Array& array, const Reading& reading, Recording& recording) {
-  recording.shape = array.shape;
   recording.components = std::max(reading.components, 1);
   const std::vector<size_t> shape =
       lattice_axes(shape_of_sites(array.shape, reading, recording.name), reading, recording);
   const bool has_trials = shape.size() == 4 || (shape.size() == 3 && !reading.images && array.shape.size() == 3);
   // MATLAB has no vectors, only matrices of one row.
-  const size_t rows = has_trials                                                  ? shape[0] * shape[1]
-                      : shape.size() == 2 && shape[0] == 1 && array.lines.empty() ? shape[1]
-                                                                                  : shape[0];
-  check_size(recording.name, rows, array.size() / rows, sizeof(float));
+  const size_t rows = has_trials ? shape[0] * shape[1]
+                      : shape.size() == 2 && shape[0] == 1 && array.lines.empty() && array.bin == 0 ? shape[1]
+                                                                                                    : shape[0];
+  check_size(recording.name, rows, array.size() / rows, array.grey_bytes > 0 ? array.grey_bytes : sizeof(float));
   recording.rows = rows;
   recording.width = array.size() / rows;
   if (shape.size() == (has_trials ? 4 : 3)) recording.image_height = shape[shape.size() - 2];
-  recording.trial_starts = array.trial_starts;
   for (size_t first = 0; has_trials && first < rows; first += shape[1]) recording.trial_starts.push_back(first);
 }
 
@@ -59,18 +95,16 @@ BadInput missing(const Recording& recording, size_t row, size_t column, double v
                               is_text ? "empty, or not a finite number" : fmt::to_string(value), remedy)};
 }
 
-Array open_as(const std::string& name, const Reading& reading) {
+Array open_as(const std::string& name, Reading reading) {
   // A condition counts in full: any column that was left out would leave a dependence unexplained.
   const bool is_condition = reading.categories != Reading::Categories::no;
-  Array array = open_array(name, {reading.header, reading.bin, reading.ignore_trials, reading.transposed,
-                                  !reading.transposed && !is_condition});
+  reading.are_samples = !reading.transposed && !is_condition;
+  Array array = open_array(name, reading);
   if (is_condition && array.skips_words)
     throw BadInput(name +
                    ": it holds both words and numbers; choose the column of words, or those of numbers, by adding "
                    ":NAME,NAME to the path");
-  if (!reading.transposed) return array;
-  std::ranges::reverse(array.shape);
-  return {array.shape, !array.column_major, array.next, array.notes, {}, array.trial_starts, array.is_binned};
+  return array;
 }
 
 /// Fits a column into single precision as it is read: its first value becomes 0, and the first other one 1 or -1.
@@ -136,26 +170,40 @@ void refit(const Array& array, std::map<size_t, std::vector<double>> columns, do
   }
 }
 
-Recording read_numbers(const std::string& name, const Reading& reading) {
-  Array array = open_as(name, reading);
-  Recording recording{name};
-  lay_out(array, reading, recording);
-  recording.column_labels = std::move(array.column_labels);
-  recording.is_binned = array.is_binned;
-  recording.lines = std::move(array.lines);
-  recording.breaks = std::move(array.breaks);
-  recording.notes = std::move(array.notes);
-  recording.values.resize(array.size());
-  recording.incomplete.resize(recording.rows);
+/// They stay as small as they are stored, since a film may fill the memory.
+void read_greys(const Array& array, Recording& recording) {
+  const size_t bytes = recording.grey_bytes = array.grey_bytes;
+  recording.greys.resize(array.size() * bytes);
+  array.read([&](size_t index, size_t step, std::span<const double> run) {
+    for (size_t i = 0; i < run.size(); ++i) {
+      const auto grey = static_cast<uint16_t>(run[i]);
+      std::memcpy(&recording.greys[(index + i * step) * bytes], &grey, bytes);
+    }
+  });
+}
 
-  const size_t width = recording.width;
+Recording read_numbers(const std::string& name, const Reading& reading) {
+  const Array array = open_as(name, reading);
+  Recording recording{array, name, array.shape};
+  lay_out(array, array.is_film ? Reading{.images = true} : reading, recording);
+  recording.incomplete.resize(recording.rows);
+  recording.whole_numbers = !array.is_film;  // Grey levels stand for a continuous quantity.
+  if (array.grey_bytes > 0) {
+    read_greys(array, recording);
+    return recording;
+  }
+  recording.values.resize(array.size());
+
+  const size_t width = recording.width, per_sample = array.size() / array.shape[0];
   const bool one_unit = recording.image_height > 0;
   std::vector<FirstValues> fits(width);
   std::vector<double> units(width, 0);
   array.read([&](size_t index, size_t step, std::span<const double> run) {
     for (const double value : run) {
       const size_t row = index / width, column = index % width;
-      if (std::isfinite(value)) {
+      if (!array.unobserved.empty() && array.unobserved[index / per_sample]) {
+        recording.incomplete[row] = true;
+      } else if (std::isfinite(value)) {
         recording.values[index] = fits[column](value, units[one_unit ? 0 : column]);
         recording.whole_numbers = recording.whole_numbers && value == std::floor(value);
       } else if (reading.incomplete_remedy.empty()) {
@@ -193,10 +241,6 @@ void check_size(const std::string& name, size_t rows, size_t columns, size_t val
   }
 }
 
-std::string Recording::column_label(int column) const {
-  return column_labels.empty() ? fmt::to_string(column + 1) : column_labels[column];
-}
-
 std::string Recording::describe() const {
   if (are_categories) return fmt::format("{} labels, of {} categories", rows, width);
   std::string text = fmt::format("{} samples × {} feature{}", rows, width, width == 1 ? "" : "s");
@@ -209,11 +253,10 @@ std::string Recording::describe() const {
 Recording read_recording(const std::string& name, const Reading& reading) {
   using enum Reading::Categories;
   if (reading.categories == yes) return read_categories(name, reading.header);
-  if (std::error_code ignored; std::filesystem::is_directory(name, ignored)) return read_frames(name);
   try {
     Recording numbers = read_numbers(name, reading);
-    if (reading.categories == no || !looks_like_categories(numbers) || std::ranges::count(numbers.incomplete, true) > 0)
-      return numbers;
+    const bool may_be_categories = numbers.bin == 0 && std::ranges::count(numbers.incomplete, true) == 0;
+    if (reading.categories == no || !may_be_categories || !looks_like_categories(numbers)) return numbers;
   } catch (const BadInput& error) {
     if (reading.categories == no) throw;
     try {

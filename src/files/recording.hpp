@@ -7,20 +7,19 @@
 #include <string>
 #include <vector>
 
-#include "files/header.hpp"
+#include "files/array.hpp"
 
 namespace infodim {
 
 inline constexpr size_t most_recording_rows = 100'000'000, most_recording_columns = 1 << 20;
 
-struct Recording {
+struct Recording : Annotations {
   std::string name;
   std::vector<size_t> shape;  ///< As it was read.
   int rows = 0, width = 0;
-  int image_height = 0;           ///< If each row is an image,
-  int components = 1;             ///< whose sites each have so many columns, side by side.
-  bool is_cube = false;           ///< Then the image is L x L^2, with a layer in each of its rows.
-  std::vector<int> trial_starts;  ///< The first row of each trial; empty if there are none.
+  int image_height = 0;  ///< If each row is an image,
+  int components = 1;    ///< whose sites each have so many columns, side by side.
+  bool is_cube = false;  ///< Then the image is L x L^2, with a layer in each of its rows.
 
   /// [rows][width]. Each column is shifted and scaled first, so that single precision loses nothing to its offset or
   /// its unit. The pixels of an image keep one scale.
@@ -29,12 +28,8 @@ struct Recording {
   std::vector<uint8_t> greys;          ///< Instead of those, for frames,
   int grey_bytes = 1;                  ///< with one or two to a pixel.
   bool whole_numbers = true;
-  bool is_binned = false;
   bool are_categories = false;   ///< Then each column is one, and each row has a single 1.
-  std::vector<bool> incomplete;  ///< By row: whether a value is missing.
-
-  std::vector<std::string> notes, column_labels;  ///< As an Array's,
-  std::vector<size_t> lines, breaks;              ///< as are these.
+  std::vector<bool> incomplete;  ///< By row: whether a value is missing, or its time is left out.
 
   float at(size_t row, size_t column) const {
     const size_t place = row * width + column;
@@ -45,38 +40,17 @@ struct Recording {
     return grey;
   }
   int image_width() const { return width / image_height / components; }
-  std::string column_label(int column) const;
 
   /// "4000 samples × 79 features"
   std::string describe() const;
 };
 
-struct Reading {
-  bool transposed = false;
-  bool images = false;  ///< Whether three axes are samples, height and width, rather than trials, time and channels.
-  std::string incomplete_remedy;  ///< If it is not empty, a missing value is refused with this.
-  Header header = Header::automatic;
-  int components =
-      0;  ///< Of each site of an image, along the last axis. 0 is 1, but refuses a shape that suggests more.
-
-  double bin = 0;
-  bool ignore_trials = false;
-
-  /// `if_few` takes words, and one column of a few whole numbers, as categories.
-  enum class Categories { no, yes, if_few } categories = Categories::no;
-
-  int side = 0;        ///< Of the lattices that the samples are, if it is known.
-  bool cubes = false;  ///< Whether three equal axes after the first are those of a cube.
-
-  auto operator<=>(const Reading&) const = default;
-};
-
-/// `name` is a folder of frames, or as for open_array(). Throws BadInput.
+/// `name` is as for open_array(). Throws BadInput.
 Recording read_recording(const std::string& name, const Reading& reading);
 
 struct AsRead {
   Reading reading;
-  std::shared_ptr<const Recording> recording;  ///< May be null.
+  std::shared_ptr<const Recording> recording;
 };
 
 /// Throws BadInput if an option acts on none of the recordings that it was given for.
@@ -88,9 +62,6 @@ Recording read_categories(const std::string& name, Header header);
 
 /// Whether it is one column of whole numbers, with from 3 to 32 values.
 bool looks_like_categories(const Recording& recording);
-
-/// FOLDER/TRAJECTORY/FRAME.png, or FOLDER/FRAME.png, in the order of their numbers, made grey.
-Recording read_frames(const std::string& folder);
 
 /// Throws BadInput past the limits on rows and columns, or on the machine's memory.
 void check_size(const std::string& name, size_t rows, size_t columns, size_t value_bytes);

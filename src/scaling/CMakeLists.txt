@@ -1,1 +1,1 @@
-infodim_folder(scaling numeric infodim_base Eigen3::Eigen nlohmann_json::nlohmann_json)
+infodim_folder(scaling numeric infodim_data Eigen3::Eigen nlohmann_json::nlohmann_json)

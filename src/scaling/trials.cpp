@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "data/sources/path_pattern.hpp"
 #include "scaling/average.hpp"
 
 namespace infodim::scaling {
@@ -24,11 +25,7 @@ std::string listed_values(const std::set<Value>& values) {
 }  // namespace
 
 bool reads_one_file(const FinishedTask& trial) {
-  const auto has_seed = [&](const char* name) {
-    const std::string path = to_text(trial.cell(name).value_or(""));
-    return path.find("{seed}") != std::string::npos || path.find("{seed:") != std::string::npos;
-  };
-  return trial.settings.contains("path") && !has_seed("path") && !has_seed("y_path");
+  return trial.settings.contains("path") && !is_in_paths("seed", trial.settings);
 }
 
 double FinishedTask::size() const { return lookup(settings, criticality.size); }

@@ -27,8 +27,8 @@ std::vector<bool> outdated_rows(const Table& table) {
 
 // The settings that name a task's files, or change how they are read. analysis/infodim/store.py has the same rule.
 Values reading_of(Values settings) {
-  std::set<std::string> reading = {"path",       "y_path", "views",  "transpose",     "images", "header",
-                                   "components", "bin",    "labels", "ignore_trials", "split",  "axes"};
+  std::set<std::string> reading = {"path", "y_path", "views",         "transpose", "images", "header",    "components",
+                                   "bin",  "labels", "ignore_trials", "split",     "axes",   "time_from", "time_to"};
   if (settings.contains("split") && text(settings, "split") == "slices") reading.insert("N");
   for (const Placeholder& placeholder : placeholders(settings)) reading.insert(placeholder.name);
   std::erase_if(settings, [&](const auto& setting) { return !reading.contains(setting.first); });

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "data/recordings/trends.hpp"
+#include "data/recordings/prepare.hpp"
 #include "verdict/suspects.hpp"
 
 namespace infodim::verdict {

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "data/recordings/trends.hpp"
+#include "data/recordings/prepare.hpp"
 #include "kernels/training.hpp"
 
 namespace infodim::verdict {

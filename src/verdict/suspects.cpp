@@ -4,7 +4,7 @@
 
 #include "base/interrupt.hpp"
 #include "base/linear_algebra.hpp"
-#include "data/recordings/kinds.hpp"
+#include "data/recordings/levels.hpp"
 #include "data/standardise.hpp"
 #include "kernels/cpu/doubles.hpp"
 

@@ -1,4 +1,4 @@
-#include "data/recordings/copies.hpp"
+#include "data/recordings/prepare.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

@@ -1,4 +1,4 @@
-#include "files/label_text.hpp"
+#include "files/labels.hpp"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "files/delimited.hpp"
-#include "files/label_text.hpp"
+#include "files/labels.hpp"
 #include "files/npy_header.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -25,7 +25,7 @@ void check_cells(const std::string& name, size_t rows, size_t columns) {
 
 /// Every value must be finite, and at least `lowest`.
 RealMatrix read_matrix(const std::string& name, Header header, double lowest = -INFINITY) {
-  const Array array = open_array(name, {header});
+  const Array array = open_array(name, {.header = header});
   print_notes(array.notes);
   if (array.shape.size() > 2)
     throw BadInput(fmt::format("{} is {}; give a table with two axes", name, describe_shape(array.shape)));

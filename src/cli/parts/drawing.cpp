@@ -1,10 +1,7 @@
 #include "cli/parts/drawing.hpp"
 
-#include <fmt/format.h>
-
 #include "base/error.hpp"
-#include "base/install.hpp"
-#include "base/process.hpp"
+#include "files/python.hpp"
 
 namespace infodim::cli {
 
@@ -32,25 +29,12 @@ void draw(const scaling::Json& bundle, Output& output, const std::vector<std::st
 }
 
 void draw_saved(const std::filesystem::path& bundle, Output& output, const std::vector<std::string>& styles) {
-  // An install has its own copy of the package, and may have its own Python.
-  const std::filesystem::path python = install_prefix() / "bin/python", site = install_prefix() / INFODIM_SITE_DIR;
-  // The package's folder replaces the working one on Python's path, where a user's json.py would shadow the library's.
-  std::vector<std::string> words = {
-      exists(python) ? python.string() : INFODIM_PYTHON,
-      "-c",
-      "import sys; sys.path[:1] = sys.argv[1:2]; from infodim.__main__ import draw; draw(*sys.argv[2:])",
-      exists(site / "infodim") ? site.string() : INFODIM_ANALYSIS_DIR,
-      bundle,
-      output.stage()};
+  std::vector<std::string> words = {bundle, output.stage()};
   words.insert(words.end(), styles.begin(), styles.end());
-  const int status = run_program(words).status;
+  const int status = run_python("infodim.__main__:draw", words).status;
   if (status == unknown_style) throw BadInput("nothing is written; give another --style");
-  if (status != 0) {
-    throw std::runtime_error(
-        fmt::format("{} could not draw the figures, so no file was changed; it needs room to write, and matplotlib, "
-                    "Jinja2, pandas and h5py",
-                    words[0]));
-  }
+  if (status != 0)
+    throw std::runtime_error("Python could not draw the figures, so no file was changed; it needs room to write");
 }
 
 }  // namespace infodim::cli

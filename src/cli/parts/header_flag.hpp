@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "cli/parts/flags.hpp"
-#include "files/header.hpp"
+#include "files/array.hpp"
 
 namespace infodim::cli {
 

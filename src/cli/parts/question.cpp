@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
-#include <filesystem>
 #include <set>
 
 #include "base/error.hpp"
@@ -74,6 +73,8 @@ void add_question_flags(po::options_description& options) {
       ("transfer", "transfer entropy both ways: one's past and the other's present, given the other's past")    //
       ("labels", "Y holds categories, one for each row or each trial")                                          //
       ("bin", takes("SECONDS"), "count spike times, and average an NWB time series, in such bins")              //
+      ("time-from", takes("SECONDS"), "begin the bins at this time of the file's clock")                        //
+      ("time-to", takes("SECONDS"), "end them by this time")                                                    //
       ("ignore-trials", "bin an NWB file's whole session, and not the trials in its table")                     //
       ("trial-length", takes("ROWS"), "consecutive rows that form a trial; trials are held out whole")          //
       ("independent-rows", "the rows' order means nothing: shuffle them first")                                 //
@@ -102,7 +103,7 @@ verdict::Question question_of(const Arguments& arguments) {
       .trial_length = whole_flag(arguments, "trial-length", 1, most_recording_rows, 0),
       .transfer = arguments.has("transfer")};
   if (arguments.files.size() == 1 && pairing.views == Views::automatic &&
-      !std::filesystem::is_directory(arguments.files[0]))
+      ArrayName(arguments.files[0]).format != ArrayName::Format::frames)
     throw BadInput("give a second file for Y, or cut this one with --views past-future, halves, diagonal or rows");
   for (const char* flag : {"labels", "views"}) {
     if (pairing.transfer && arguments.has(flag))
@@ -126,6 +127,8 @@ verdict::Question question_of(const Arguments& arguments) {
            .detrend = arguments.has("detrend"),
            .remove_mean_response = arguments.has("remove-mean-response"),
            .bin = number_flag(arguments, "bin", Setting::Type::real, 1e-6, 1e6, 0),
+           .time_from = number_flag(arguments, "time-from", Setting::Type::real, -1e12, 1e12, -INFINITY),
+           .time_to = number_flag(arguments, "time-to", Setting::Type::real, -1e12, 1e12, INFINITY),
            .ignore_trials = arguments.has("ignore-trials"),
            .labels = arguments.has("labels"),
            .given_path = arguments.has("given") ? arguments.get("given") : ""},

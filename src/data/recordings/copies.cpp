@@ -1,8 +1,8 @@
-#include "data/recordings/copies.hpp"
-
+// Pairs that were stored more than once. A critic would learn one by heart, and be rewarded on its held-out copy.
 #include <cmath>
 
-#include "data/recordings/kinds.hpp"
+#include "data/recordings/levels.hpp"
+#include "data/recordings/prepare.hpp"
 
 namespace infodim {
 namespace {

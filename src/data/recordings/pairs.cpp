@@ -10,7 +10,6 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "data/recordings/kinds.hpp"
 #include "data/recordings/levels.hpp"
 #include "data/recordings/symmetric.hpp"
 #include "files/array.hpp"
@@ -268,37 +267,56 @@ void Pairs::find_samples(int trial_length) {
     throw BadInput(fmt::format(
         "{}: no sample is left, since {}", x.recording->name,
         incomplete > 0
-            ? "each has a missing value; leave out the columns that are mostly empty"
+            ? "each has a missing value, or a bin that is left out; leave out the columns that are mostly empty"
             : fmt::format("each would span {} rows, more than a trial has; shorten the window or the lag", span())));
   }
 }
 
 std::shared_ptr<const Recording> by_row(const std::shared_ptr<const Recording>& recording, const Recording& other,
                                         int trial_length) {
-  std::vector<int> firsts = trial_starts_of(other, other, trial_length);
-  if (recording->rows == other.rows || recording->rows != firsts.size() || recording->values.empty()) return recording;
-  check_size(recording->name, other.rows, recording->width, sizeof(float));
-  auto repeated = std::make_shared<Recording>(*recording);
-  repeated->rows = other.rows;
-  repeated->trial_starts = firsts;
-  repeated->values = {};
-  repeated->incomplete = {};
-  repeated->lines = repeated->breaks = {};
+  const Recording& own = *recording;
+  const bool is_timed =
+      std::isfinite(own.start_time + other.start_time) && own.trial_starts.size() == other.trial_starts.size();
+  std::vector<int> firsts = trial_starts_of(other, other, is_timed ? 0 : trial_length);
+  const bool is_by_trial = own.rows != other.rows && own.rows == firsts.size() && !own.values.empty();
+  if (is_timed ? own.rows == other.rows && own.start_time == other.start_time : !is_by_trial) return recording;
+  check_size(own.name, other.rows, own.width, sizeof(float));
+  auto found = std::make_shared<Recording>(own);
+  found->rows = other.rows;
+  found->trial_starts = firsts;
+  found->start_time = other.start_time;
+  found->values.assign(size_t{1} * other.rows * own.width, 0);
+  found->incomplete.assign(other.rows, true);
+  found->lines = found->breaks = {};
+
+  const size_t trials = std::max<size_t>(firsts.size(), 1), length = own.rows / trials;
+  firsts.resize(trials);
   firsts.push_back(other.rows);
-  for (size_t trial = 0; trial < recording->rows; ++trial) {
-    for (int row = firsts[trial]; row < firsts[trial + 1]; ++row) {
-      std::copy_n(&recording->values[trial * recording->width], recording->width, std::back_inserter(repeated->values));
-      repeated->incomplete.push_back(recording->incomplete[trial]);
+  size_t shared = 0;
+  for (size_t trial = 0; trial < trials; ++trial) {
+    for (size_t row = firsts[trial]; row < firsts[trial + 1]; ++row) {
+      const double place =
+          is_timed ? std::round((other.start_time - own.start_time) / own.bin) + (row - firsts[trial]) : 0;
+      if (place < 0 || place >= length) continue;
+      const size_t source = trial * length + static_cast<size_t>(place);
+      std::copy_n(&own.values[source * own.width], own.width, &found->values[row * own.width]);
+      found->incomplete[row] = own.incomplete[source];
+      ++shared;
     }
   }
-  return repeated;
+  if (is_timed) {
+    found->notes.push_back(fmt::format(
+        "{} has {} bins from {:.12g} s on, and {} has {} from {:.12g} s on; only the {} that both cover are used.",
+        other.name, other.rows, other.start_time, own.name, own.rows, own.start_time, shared));
+  }
+  return found;
 }
 
 Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_ptr<const Recording>& y,
                  const Pairing& pairing, const std::shared_ptr<const Recording>& z) {
   Pairs pairs{whole(x), whole(!y ? x : y->are_categories ? by_row(y, *x, pairing.trial_length) : y)};
   const bool in_time = pairing.views == Views::past_future || pairing.transfer ||
-                       (pairing.views == Views::automatic && !y && !x->greys.empty());
+                       (pairing.views == Views::automatic && !y && x->is_film);
   if (y && pairing.views != Views::automatic && !in_time)
     throw BadInput("those views split one recording; give one file, or leave them out");
   if (!in_time && !y && (pairing.window != 0 || pairing.lag != 1))
@@ -315,7 +333,7 @@ Pairs make_pairs(const std::shared_ptr<const Recording>& x, const std::shared_pt
   }
 
   if (y || in_time) {
-    const int window = pairing.window > 0 ? pairing.window : in_time && !x->greys.empty() ? 2 : 1;
+    const int window = pairing.window > 0 ? pairing.window : in_time && x->is_film ? 2 : 1;
     check_size(x->name, 1, size_t{1} * std::max(x->width, pairs.y.recording->width) * window, sizeof(float));
     pairs.x.window = window;
     pairs.y.window = pairing.transfer || pairs.y.recording->are_categories ? 1 : window;

@@ -90,7 +90,8 @@ struct Pairs {
   std::array<Side, 2> sides(Key key) const;
 };
 
-/// The recording itself, unless it has a row for each of the other's trials: then each is repeated through its trial.
+/// The recording, with a row for each of the other's. Bins are matched by their times, and a row for each trial is
+/// repeated through that trial. Any other recording stays as it is.
 std::shared_ptr<const Recording> by_row(const std::shared_ptr<const Recording>& recording, const Recording& other,
                                         int trial_length);
 

@@ -6,47 +6,54 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "data/recordings/copies.hpp"
-#include "data/recordings/extremes.hpp"
-#include "data/recordings/kinds.hpp"
-#include "data/recordings/trends.hpp"
+#include "data/recordings/levels.hpp"
 #include "files/labels.hpp"
 
 namespace infodim {
 namespace {
 
-Pairs read_pairs(const RecordingSettings& settings, const Pairing& pairing, const ReadRecording& read) {
+Pairs read_pairs(const RecordingSettings& settings, const Pairing& pairing, const ReadRecording& read,
+                 std::vector<std::string>& notes) {
   const bool is_alone = settings.y_path.empty();
   if (is_alone && settings.transpose == Transpose::y)
     throw BadInput("--transpose y needs a second file; for this one, use --transpose x");
   if (is_alone && (settings.labels || pairing.transfer))
     throw BadInput("labels and a transfer need a second file, for Y; give one");
-  const auto reading = [&](Transpose side) {
-    return Reading{
+  if (settings.time_from >= settings.time_to)
+    throw BadInput(fmt::format("the time from {} to {} s is empty; let it end after it begins", settings.time_from,
+                               settings.time_to));
+  std::vector<AsRead> inputs;
+  const auto input = [&](const std::string& name, Transpose side, Reading::Categories categories) {
+    if (name.empty()) return std::shared_ptr<const Recording>();
+    Reading reading{
         .transposed = settings.transpose == side || settings.transpose == Transpose::both,
-        .images =
-            settings.images || (is_alone && pairing.views != Views::past_future && pairing.views != Views::halves),
+        .images = settings.images,
         .incomplete_remedy =
             settings.drop_incomplete ? "" : "Fill it, or pass --drop-incomplete to leave such rows out of both views.",
         .header = settings.header,
         .components = settings.components,
         .bin = settings.bin,
-        .ignore_trials = settings.ignore_trials};
-  };
-  const auto x = read(settings.path, reading(Transpose::x));
-  const auto further = [&](const std::string& name, Reading own, Reading::Categories categories) {
-    own.categories = categories;
-    return name.empty() ? nullptr : read(name, own);
+        .ignore_trials = settings.ignore_trials,
+        .time_from = settings.time_from,
+        .time_to = settings.time_to,
+        .categories = categories};
+    AsRead& asked = inputs.emplace_back(AsRead{reading});
+    reading.images =
+        reading.images || (is_alone && pairing.views != Views::past_future && pairing.views != Views::halves);
+    asked.recording = read(name, reading);
+    if (std::isfinite(asked.recording->start_time) && std::isfinite(inputs[0].recording->start_time))
+      asked.recording = by_row(asked.recording, *inputs[0].recording, 0);
+    for (const std::string& note : asked.recording->notes) {
+      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+    }
+    return asked.recording;
   };
   using enum Reading::Categories;
-  const auto y = further(settings.y_path, reading(Transpose::y), settings.labels ? yes : no);
-  const auto given = further(settings.given_path, reading(Transpose::both), if_few);
-  const auto asked = [&](Transpose side) {
-    Reading own = reading(side);
-    own.images = settings.images;  // The views may imply it unasked.
-    return own;
-  };
-  refuse_idle_options({{asked(Transpose::x), x}, {asked(Transpose::y), y}, {asked(Transpose::both), given}});
+  if (settings.path.empty()) throw BadInput("the name of the first file is empty; give one");
+  const auto x = input(settings.path, Transpose::x, no);
+  const auto y = input(settings.y_path, Transpose::y, settings.labels ? yes : no);
+  const auto given = input(settings.given_path, Transpose::both, if_few);
+  refuse_idle_options(inputs);
   return make_pairs(x, y, pairing, given);
 }
 
@@ -120,10 +127,15 @@ void check_repeats(const Pairs& pairs) {
 }
 
 Prepared prepare(const RecordingSettings& settings, Pairs pairs, Key order, std::vector<std::string> notes) {
+  const int found = pairs.size();
   if (settings.N > 0) keep_first(settings.N, pairs);
   std::vector<int> all_starts = pairs.starts;
-  if (pairs.incomplete > 0)
-    notes.push_back(fmt::format("{} samples with a missing value are left out of both views.", pairs.incomplete));
+  if (pairs.incomplete > 0) {
+    notes.push_back(fmt::format("{} samples with a missing value{} are left out of both views.", pairs.incomplete,
+                                pairs.x.recording->bin > 0 ? ", or with a bin that is left out," : ""));
+    if (pairs.incomplete > found)
+      notes.back() += " That is most of the data, since a gap in any one column of either view costs the whole sample.";
+  }
   if (settings.drop_constant) drop_constant_columns(pairs, notes);
   const int copies = drop_copies(pairs);
   if (copies > 0) notes.push_back(fmt::format("{} samples are copies of others, and are left out.", copies));
@@ -187,6 +199,12 @@ const Declarations<RecordingSettings>& RecordingSettings::declared() {
           .number("bin", &R::bin, 0, 1e6,
                   "The bins in which spike times are counted, and an NWB time series is averaged.")
           .unit("s")
+          .number("time_from", &R::time_from, -1e12, 1e12, "The time at which the bins begin, on the file's own clock.")
+          .optional()
+          .unit("s")
+          .number("time_to", &R::time_to, -1e12, 1e12, "The time by which they end.")
+          .optional()
+          .unit("s")
           .flag("ignore_trials", &R::ignore_trials, "Bin an NWB file's whole session, and not the trials in its table.")
           .flag("labels", &R::labels, "`y_path` holds categories, one for each row or each trial.");
   return declared;
@@ -195,13 +213,8 @@ const Declarations<RecordingSettings>& RecordingSettings::declared() {
 Prepared prepare_recordings(const RecordingSettings& settings, const Pairing& pairing, Key order,
                             const ReadRecording& read) {
   std::vector<std::string> notes;
-  const auto read_and_note = [&](const std::string& name, const Reading& reading) {
-    auto recording = read(name, reading);
-    std::ranges::copy(recording->notes, std::back_inserter(notes));
-    return recording;
-  };
   try {
-    Pairs pairs = read_pairs(settings, pairing, read_and_note);
+    Pairs pairs = read_pairs(settings, pairing, read, notes);
     return prepare(settings, std::move(pairs), order, notes);
   } catch (const BadInput& error) {
     if (!settings.labels && holds_words(settings.y_path, settings.header))

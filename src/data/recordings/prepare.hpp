@@ -19,6 +19,7 @@ struct RecordingSettings {
   int components = 0;
   bool tame_extremes = true, detrend = false, remove_mean_response = false;
   double bin = 0;
+  double time_from = -INFINITY, time_to = INFINITY;
   bool ignore_trials = false, labels = false;
   std::string given_path;  ///< Not a setting.
 
@@ -36,11 +37,30 @@ struct Prepared {
   std::map<std::string, std::vector<Extremes::Fence>> fences;  ///< By the name of each recording that was tamed.
 };
 
+/// As read_recording(), on any thread, with a hash of its shape and values. So that the tasks which share a file read
+/// it once, a recording is kept while it is in use, or is one of the latest two, or is among the latest 512 MB.
+std::pair<std::shared_ptr<const Recording>, std::string> read_once(const std::string& name, const Reading& reading);
+
 using ReadRecording = std::function<std::shared_ptr<const Recording>(const std::string& name, const Reading& reading)>;
 
 /// Reads, pairs, drops what must not be trained on, and measures the order of the rest. `order` shuffles independent
 /// rows. Throws BadInput. Notes and errors spell a setting as the flag of `estimate`.
 Prepared prepare_recordings(const RecordingSettings& settings, const Pairing& pairing, Key order,
                             const ReadRecording& read);
+
+// Some of its steps.
+
+/// Drops pairs that were stored more than once, which a critic would learn by heart, and returns their number. A pair
+/// that chance cannot repeat is kept once. All others, such as silent bins, are thinned only by as much as the data
+/// were copied, so that the distribution stays as it is.
+int drop_copies(Pairs& pairs);
+
+/// Subtracts from each column a broken line of up to 20 pieces. A spread that drifts is evened out too.
+void detrend(Pairs& pairs);
+
+/// Subtracts from each row the mean, over the trials of its condition, of the rows at its place in a trial. Where what
+/// is given forms no conditions, the response may still depend on it, so that place is given too. Throws BadInput
+/// without trials.
+void remove_mean_response(Pairs& pairs);
 
 }  // namespace infodim

@@ -1,10 +1,11 @@
-#include "data/recordings/read_once.hpp"
-
+// Keeps recordings in memory, so that the tasks which share a file read it once.
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>
 #include <deque>
 #include <map>
 #include <mutex>
+
+#include "data/recordings/prepare.hpp"
 
 namespace infodim {
 namespace {
@@ -18,6 +19,8 @@ std::string hash_of(const Recording& recording) {
   for (size_t row = 0; row < recording.incomplete.size(); ++row) {
     if (recording.incomplete[row]) hash = Hasher(hash)(&row, sizeof row);
   }
+  // It decides which bins of two files are paired.
+  if (std::abs(recording.start_time) > 0) hash = Hasher(hash)(&recording.start_time, sizeof recording.start_time);
   return to_string(Hasher(hash)(recording.greys.data(), recording.greys.size())).substr(0, 13);
 }
 
@@ -31,7 +34,7 @@ struct Known {
 
 }  // namespace
 
-HashedRecording read_once(const std::string& name, const Reading& reading) {
+std::pair<std::shared_ptr<const Recording>, std::string> read_once(const std::string& name, const Reading& reading) {
   static std::mutex mutex;
   static std::map<std::pair<std::string, Reading>, Known> known;
   static std::deque<std::shared_ptr<const Recording>> latest;

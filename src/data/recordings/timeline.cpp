@@ -1,11 +1,12 @@
 #include "data/recordings/timeline.hpp"
 
+#include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <ranges>
 
 #include "base/interrupt.hpp"
 #include "base/random.hpp"
-#include "data/recordings/order.hpp"
 
 namespace infodim {
 namespace {
@@ -15,6 +16,64 @@ constexpr double leaking_correlation = 0.3;
 
 constexpr int fewest_trials = 10;
 constexpr double most_series_values = 1e7;
+
+using Series = Eigen::ArrayXXf;  ///< A standardised column for each of a view's, a row for each step.
+
+/// Shuffling mends independent rows that were sorted, and ruins a time series, so the two must be told apart.
+enum class Course { wanders, sorted, counts, rises_smoothly };
+
+/// Of one column. All but the first only rise or only fall.
+Course course_of(const Eigen::ArrayXf& column) {
+  const Eigen::Index count = column.size() - 1;
+  const Eigen::ArrayXf steps = column.tail(count) - column.head(count);
+  if (count < 10 || ((steps < 0).any() && (steps > 0).any())) return Course::wanders;
+  // The gaps between sorted values are as uneven as they are wide.
+  const Eigen::ArrayXf inner = steps.segment(count / 20, count - count / 10);
+  const double uneven = (inner.tail(inner.size() - 1) - inner.head(inner.size() - 1)).abs().mean();
+  const double mean = inner.abs().mean();
+  if (uneven >= 0.5 * mean) return Course::sorted;
+  return (inner.abs() - mean).abs().mean() < 0.1 * mean ? Course::counts : Course::rises_smoothly;
+}
+
+/// How a column's mean changes across a place.
+struct Contrast {
+  explicit Contrast(const Eigen::ArrayXf& column) : sums(column.size() + 1) {
+    for (Eigen::Index i = 0; i < column.size(); ++i) sums[i + 1] = sums[i] + column[i];
+  }
+
+  /// Of the rows from `near` to `far` after it, against those as far before.
+  double at(int place, int near, int far) const {
+    return (sums[place + far] - sums[place + near] - sums[place - near] + sums[place - far]) / (far - near);
+  }
+
+  std::vector<double> sums;
+};
+
+/// Whether the second view jumps where the first changes most, as both do from one class to the next. `memory` is the
+/// lag over which rows stay alike.
+bool jumps_with(const Series& first, const Series& second, int memory) {
+  const int rows = static_cast<int>(first.rows()), near = std::clamp(memory / 8, 1, 50), far = 4 * near;
+  if (rows < 3 * far) return false;
+  std::vector<double> change(rows);
+  for (const auto& column : first.colwise()) {
+    const Contrast contrast(column);
+    for (int place = far; place + far <= rows; ++place) change[place] += std::pow(contrast.at(place, 0, far), 2);
+  }
+  const int place = std::max<int>(std::ranges::max_element(change) - change.begin(), far);
+
+  Eigen::ArrayXf along = Eigen::ArrayXf::Zero(rows);
+  for (const auto& column : second.colwise())
+    along += static_cast<float>(Contrast(column).at(place, near, far)) * column;
+  // Of the change between the far rows, a jump shows all between the near ones, and a drift or a random walk a quarter.
+  const Contrast contrast(along);
+  const auto surplus = [&](int at) { return contrast.at(at, 0, near) - contrast.at(at, near, far) / 4; };
+  std::vector<double> elsewhere;
+  for (int at = far; at + far <= rows; ++at) elsewhere.push_back(std::abs(surplus(at)));
+  const auto middle = elsewhere.begin() + std::ssize(elsewhere) / 2;
+  std::ranges::nth_element(elsewhere, middle);
+  constexpr double four_deviations = 4 * 1.48;  // In medians of the absolute value.
+  return surplus(place) > std::max(four_deviations * *middle, 0.35 * contrast.at(place, near, far));
+}
 
 std::vector<int> first_samples(const Pairs& pairs) {
   std::vector<int> firsts;

@@ -1,5 +1,4 @@
-#include "data/recordings/trends.hpp"
-
+// Removes what the clock alone predicts of a recording: its slow drift, or its mean response in a trial.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -7,7 +6,8 @@
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "base/linear_algebra.hpp"
-#include "data/recordings/kinds.hpp"
+#include "data/recordings/levels.hpp"
+#include "data/recordings/prepare.hpp"
 
 namespace infodim {
 namespace {

@@ -12,7 +12,7 @@
 #include "base/random.hpp"
 #include "data/recordings/defaults.hpp"
 #include "data/recordings/levels.hpp"
-#include "data/recordings/read_once.hpp"
+#include "data/recordings/prepare.hpp"
 #include "data/recordings/symmetric.hpp"
 #include "data/source.hpp"
 #include "data/sources/path_pattern.hpp"
@@ -46,6 +46,9 @@ std::string with_settings_for_flags(std::string message) {
                                       {"--images", "images: true"},
                                       {"pass --labels", "set labels: true"},
                                       {"pass --bin SECONDS, as in --bin ", "set bin, as in bin: "},
+                                      {"pass --ignore-trials", "set ignore_trials: true"},
+                                      {"pass --time-from", "set time_from"},
+                                      {"--time-to", "time_to"},
                                       {"pass --extremes ", "set extremes: "},
                                       {"pass --trial-length ROWS", "set trial_length"},
                                       {"leave out --independent-rows", "leave out independent_rows"},
@@ -90,7 +93,7 @@ std::vector<int> sites_of_bits(const std::vector<int>& sites, const Levels& leve
 }
 
 /// Once a task is planned, its `content` holds the hash of each of its files.
-TaskFiles files_of(const Values& task, const std::function<void(const HashedRecording&)>& seen) {
+TaskFiles files_of(const Values& task, const std::function<void(const Recording&, const std::string& hash)>& seen) {
   const int side = side_of(task);
   RecordingSettings settings = RecordingSettings::declared().read(task);
   settings.path = fill_in("path", task);
@@ -104,15 +107,15 @@ TaskFiles files_of(const Values& task, const std::function<void(const HashedReco
   const auto read = [=](const std::string& name, Reading reading) {
     reading.side = side;
     reading.cubes = axes == 3 || (axes == 0 && pairing.needs_lattices() && settings.components == 0);
-    const HashedRecording found = read_once(name, reading);
-    if (axes > 0 && found.recording->is_cube != (axes == 3)) {
+    const auto [recording, hash] = read_once(name, reading);
+    if (axes > 0 && recording->is_cube != (axes == 3)) {
       throw BadInput(fmt::format("{} is {}, which are no lattices of {} axes; correct or remove axes", name,
-                                 describe_shape(found.recording->shape), axes));
+                                 describe_shape(recording->shape), axes));
     }
-    if (!content.empty() && content.find(found.hash) == std::string::npos)
+    if (!content.empty() && content.find(hash) == std::string::npos)
       throw BadInput(name + " changed during the run; run the experiment again");
-    if (seen) seen(found);
-    return found.recording;
+    if (seen) seen(*recording, hash);
+    return recording;
   };
   return {settings, pairing, read};
 }
@@ -120,9 +123,9 @@ TaskFiles files_of(const Values& task, const std::function<void(const HashedReco
 Loaded load(const Values& task) try {
   std::vector<std::string> hashes;
   double bytes = 0;
-  const TaskFiles files = files_of(task, [&](const HashedRecording& found) {
-    hashes.push_back(found.hash);
-    bytes += 4.25 * found.recording->values.size() + found.recording->greys.size();
+  const TaskFiles files = files_of(task, [&](const Recording& recording, const std::string& hash) {
+    hashes.push_back(hash);
+    bytes += 4.25 * recording.values.size() + recording.greys.size();
   });
   Loaded loaded{prepare_recordings(files.settings, files.pairing, {}, files.read)};
   loaded.content = fmt::to_string(fmt::join(hashes, "-"));
@@ -142,7 +145,7 @@ Loaded load(const Values& task) try {
     loaded.x_levels = states_of(pairs.x, pairs);
     loaded.y_levels = states_of(pairs.y, pairs);
   } else {
-    if (pairs.x.recording->greys.empty()) loaded.y_levels = levels_of(pairs.y.view(pairs.starts), most);
+    if (!pairs.x.recording->is_film) loaded.y_levels = levels_of(pairs.y.view(pairs.starts), most);
     if (loaded.y_levels && !pairs.are_halves) loaded.x_levels = levels_of(pairs.x.view(pairs.starts), most);
   }
   loaded.shape = loaded.x_levels ? Shape{rows, coded_width(*loaded.x_levels), coded_width(*loaded.y_levels), true}

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <filesystem>
 #include <set>
 
 #include "base/error.hpp"
+#include "files/array.hpp"
 
 namespace infodim {
 namespace {
@@ -43,15 +43,6 @@ std::string formatted(const Value& value, const std::string& format) {
   const auto apply = [&](const auto& held) { return fmt::format(fmt::runtime("{" + format + "}"), held); };
   if (format.ends_with('d') && is_whole(value)) return apply(static_cast<int64_t>(std::get<double>(value)));
   return std::visit(apply, value);
-}
-
-/// A colon may begin the name of an array, or of columns.
-bool names_a_file(const std::string& path) {
-  std::error_code ignored;
-  for (size_t end = path.size(); end > 0 && end != std::string::npos; end = path.rfind(':', end - 1)) {
-    if (std::filesystem::exists(path.substr(0, end), ignored)) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -96,6 +87,7 @@ std::string fill_in(const std::string& setting, const Values& task) try {
              (one.format.empty() && with_point.contains(one.name) ? ".0" : "");
     });
   };
+  const auto names_a_file = [](const std::string& name) { return !ArrayName::file_in(name).empty(); };
   const auto found = std::ranges::find_if(with_points, names_a_file, filled);
   return filled(found == with_points.end() ? std::set<std::string>() : *found);
 } catch (const fmt::format_error& error) {
