@@ -241,6 +241,12 @@ void check_size(const std::string& name, size_t rows, size_t columns, size_t val
   }
 }
 
+std::string first_few(const char* noun, size_t count, size_t most, const std::function<std::string(size_t)>& name) {
+  std::string text = fmt::format("{}{} ", noun, count > 1 ? "s" : "");
+  for (size_t i = 0; i < std::min(count, most); ++i) text += (i > 0 ? ", " : "") + name(i);
+  return count > most ? fmt::format("{} and {} more", text, count - most) : text;
+}
+
 std::string Recording::describe() const {
   if (are_categories) return fmt::format("{} labels, of {} categories", rows, width);
   std::string text = fmt::format("{} samples × {} feature{}", rows, width, width == 1 ? "" : "s");

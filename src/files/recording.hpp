@@ -63,6 +63,9 @@ Recording read_categories(const std::string& name, Header header);
 /// Whether it is one column of whole numbers, with from 3 to 32 values.
 bool looks_like_categories(const Recording& recording);
 
+/// "columns 'CA1', 'CA3' and 4 more"
+std::string first_few(const char* noun, size_t count, size_t most, const std::function<std::string(size_t)>& name);
+
 /// Throws BadInput past the limits on rows and columns, or on the machine's memory.
 void check_size(const std::string& name, size_t rows, size_t columns, size_t value_bytes);
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/random.hpp"
-#include "data/recordings/defaults.hpp"
 #include "data/recordings/levels.hpp"
 #include "data/recordings/prepare.hpp"
 #include "data/standardise.hpp"

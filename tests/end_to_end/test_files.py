@@ -11,11 +11,14 @@ import pandas as pd
 import pytest
 from conftest import INJECTOR, answer, exported, infodim
 from matplotlib.image import imsave
+from PIL import Image
+from scipy.io import savemat
 
 from infodim import estimate, load
 
 X = np.random.default_rng(0).integers(0, 100, size=(60, 3))
 Y = X[:, :2] + np.random.default_rng(1).integers(0, 100, size=(60, 2))
+ON_ALL_ROWS = "estimator: {method: cca}\ntraining: {test: 0}"
 
 
 @pytest.fixture(autouse=True)
@@ -53,29 +56,10 @@ def test_npy_of_every_type_order_and_version(kind):
     check_read("x.npy", x=x)
 
 
-def save_mat(path, variables):
-    """MATLAB's version 7: compressed column-major doubles."""
-
-    def element(kind, data):
-        return struct.pack("<II", kind, len(data)) + data + bytes(-len(data) % 8)
-
-    with open(path, "wb") as file:
-        file.write(b"MATLAB 5.0 MAT-file".ljust(124) + b"\0\1IM")
-        for name, values in variables.items():
-            parts = [
-                (6, struct.pack("<II", 6, 0)),
-                (5, np.int32(values.shape).tobytes()),
-                (1, name.encode()),
-                (9, values.astype(float).tobytes("F")),
-            ]
-            packed = zlib.compress(element(14, b"".join(element(*part) for part in parts)))
-            file.write(struct.pack("<II", 15, len(packed)) + packed)
-
-
 def test_files_of_several_arrays():
     arrays = {"x": np.asfortranarray(X), "trials": np.asfortranarray(X.reshape(12, 5, 3)), "flipped": X.T}
     np.savez_compressed("all.npz", **arrays)
-    save_mat("all.mat", arrays)
+    savemat("all.mat", arrays, do_compression=True)
     with h5py.File("all.h5", "w") as file:
         for name, values in arrays.items():
             file.create_dataset(name, data=values, compression="gzip")
@@ -118,6 +102,13 @@ def test_a_missing_cell_is_refused_or_dropped_from_both_views(cell, row):
     assert check_read("x.csv", "--drop-incomplete", x=np.delete(X, row, 0), y=np.delete(Y, row, 0))["incomplete"] == 1
 
 
+def test_columns_by_pattern_and_by_number():
+    pd.DataFrame(X, columns=["V1_a", "V2_a", "V1_b"]).to_csv("x.csv", index=False)
+    np.save("x.npy", np.asfortranarray(X))
+    for name in ("x.csv:V1_*", "x.npy:1,3-3"):
+        check_read(name, x=X[:, ::2])
+
+
 def test_views_that_do_not_pair_up_are_refused_with_the_cause():
     np.save("x.npy", X.T)
     assert all(part in refusal("x.npy", "y.npy") for part in ("3 × 60", "60 × 2", "transposed"))
@@ -140,7 +131,7 @@ def test_arrays_that_cannot_be_used_are_refused_with_the_reason(tmp_path):
     np.save("x.npy", np.where(X[4, 1] == X, np.nan, X))
     assert "is nan" in refusal("x.npy", "y.npy")
     np.savez("x.npz", X)
-    save_mat("x.mat", {"x": X})
+    savemat("x.mat", {"x": X}, do_compression=True)
     for path in (tmp_path / "x.npy", tmp_path / "x.npz", tmp_path / "x.mat"):
         path.write_bytes(path.read_bytes()[:-100])
         assert "cut short" in refusal(path, "y.npy")
@@ -149,7 +140,7 @@ def test_arrays_that_cannot_be_used_are_refused_with_the_reason(tmp_path):
     damaged[600] ^= 1
     (tmp_path / "x.npz").write_bytes(damaged)
     assert "damaged" in refusal("x.npz", "y.npy")
-    save_mat("x.mat", {"x": X})
+    savemat("x.mat", {"x": X}, do_compression=True)
     damaged = bytearray((tmp_path / "x.mat").read_bytes())
     damaged[-1] ^= 1  # Only the checksum can tell.
     (tmp_path / "x.mat").write_bytes(damaged)
@@ -254,6 +245,20 @@ def test_frames_of_16_bits_keep_their_counts(tmp_path, gamma):
     assert "film/60.tif" in notes("film")
 
 
+@pytest.mark.parametrize("kind", [np.uint8, ">u2", np.float32])
+def test_tiff_frames_as_files_and_as_pages(tmp_path, kind):
+    frames = [Image.fromarray(row[None].astype(kind)) for row in X]
+    for folder in ("frames", "stacks"):
+        (tmp_path / folder).mkdir()
+    for place, frame in enumerate(frames):
+        frame.save(f"frames/{place}.tif")
+    for name, own in (("film.tiff", frames), ("stacks/9.tif", frames[:20]), ("stacks/10.tif", frames[20:])):
+        own[0].save(name, save_all=True, append_images=own[1:])
+    for name in ("frames", "film.tiff", "stacks"):
+        check_read(name)
+    assert answer("estimate", "stacks")["samples"] == 60 - 2 * 3
+
+
 def test_frames_are_taken_in_the_order_of_their_numbers(tmp_path):
     films = np.random.default_rng(2).integers(256, size=(2, 60, 1, 2), dtype=np.uint8)
     for (film, frame), _ in np.ndenumerate(films[:, :, 0, 0]):
@@ -332,7 +337,7 @@ def test_a_campaign_prepares_files_as_estimate_does(tmp_path):
     np.save("x.npy", x.T)
 
     def run(data, **options):
-        (tmp_path / "own.yaml").write_text(f"data: {{source: file, {data}}}\nestimator: {{method: cca}}")
+        (tmp_path / "own.yaml").write_text(f"data: {{source: file, {data}}}\n{ON_ALL_ROWS}")
         return infodim("run", "own.yaml", **options).stderr
 
     files = "path: x.npy, y_path: y.npy"
@@ -344,7 +349,7 @@ def test_a_campaign_prepares_files_as_estimate_does(tmp_path):
     run("path: upright.npy, y_path: y.npy, drop_incomplete: true, drop_constant: true")
     transposed, upright = load("own.h5").spectrum
     assert list(transposed) == list(upright)
-    assert upright == pytest.approx(correlations(X, Y), abs=0.1)
+    assert upright == pytest.approx(correlations(np.delete(X, 7, 0), np.delete(Y, 7, 0)), abs=1e-5)
 
 
 def test_a_file_is_read_once_for_the_tasks_that_share_it(tmp_path):
@@ -373,6 +378,13 @@ def test_a_setting_that_does_not_apply_is_refused():
     assert "needs a second file" in refusal("x.npy", "--views", "halves", "--transpose", "y")
 
 
+@pytest.mark.parametrize("setting", ["extremes: tame", "drop_constant: true"])
+def test_what_symmetries_forbid_is_refused(tmp_path, setting):
+    np.save("x.npy", np.random.default_rng(0).choice([-1, 1], (200, 4, 4)))
+    (tmp_path / "own.yaml").write_text(f"data: {{source: file, path: x.npy, symmetries: true, {setting}}}")
+    assert f"own.yaml:1: '{setting}' does not go with symmetries" in infodim("run", "own.yaml", expect=2).stderr
+
+
 def test_two_temperatures_may_not_name_one_file(tmp_path):
     for name in ("2.00", "2.01"):
         np.save(f"T{name}.npy", X)
@@ -387,8 +399,10 @@ def test_sites_may_have_components_and_the_run_says_what_it_read(tmp_path):
     spins = np.random.default_rng(3).normal(size=(2000, 4, 4, 2))
     spins[:, 3, 1, 0] = 0.8 * spins[:, 0, 2, 0] + 0.6 * spins[:, 3, 1, 0]
     np.save("spins.npy", spins)
-    (tmp_path / "own.yaml").write_text("data: {source: file, path: spins.npy, split: rows}\nestimator: {method: cca}")
+    (tmp_path / "own.yaml").write_text("data: {source: file, path: spins.npy, split: rows}\n" + ON_ALL_ROWS)
     assert "components: 2" in infodim("run", "own.yaml", expect=2).stderr
     echo = infodim("run", "own.yaml", "--set", "components=2").stderr
     assert "2000 samples × 32 features, images of 4 × 4 with 2 components; X has 16 features and Y 16" in echo
-    assert load("own.h5").mi_test_bits[0] == pytest.approx(-np.log2(0.6), abs=0.25)
+    found, wanted = load("own.h5").spectrum[0], correlations(*spins.reshape(2000, 2, 16).swapaxes(0, 1))
+    assert found == pytest.approx(wanted, abs=1e-5)
+    assert found[0] == pytest.approx(0.8, abs=3 * (1 - 0.8**2) / np.sqrt(2000))

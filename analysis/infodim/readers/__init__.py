@@ -104,5 +104,6 @@ def convert(reader: str, target: str, path: str, part: str, *numbers: str) -> No
     except BadInput as error:
         print(" ".join(str(error).split()), end="")
         sys.exit(BAD_INPUT)
+    kept: Arrays = {name: np.atleast_1d(own) for name, own in arrays.items() if name == "values" or np.size(own)}
     with open(target, "wb") as file:
-        np.savez(file, **{name: np.atleast_1d(own) for name, own in arrays.items() if name == "values" or np.size(own)})
+        np.savez(file, **kept)

@@ -38,7 +38,7 @@ def in_order(intervals: Any) -> tuple[Reals, Reals]:
 def outside(intervals: Any) -> Reals:
     starts, stops = in_order(intervals)
     gaps = np.column_stack([np.append(-np.inf, stops), np.append(starts, np.inf)])
-    return gaps[gaps[:, 0] + rounding(gaps[:, 0]) < gaps[:, 1]]
+    return np.asarray(gaps[gaps[:, 0] + rounding(gaps[:, 0]) < gaps[:, 1]])
 
 
 def touching(lower: Reals, upper: Reals, intervals: Any) -> NDArray[np.bool_]:

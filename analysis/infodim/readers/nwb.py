@@ -140,8 +140,6 @@ def read(request: Request) -> Arrays:
             file.visit_links(paths.append)
     except BadInput:
         raise
-    except ImportError:
-        raise
     except Exception as error:  # The libraries raise errors of many kinds on a damaged file.
         raise BadInput(f"it is not NWB, is cut short or is damaged ({error!s:.200}); copy or save it again") from None
     known = [os.path.dirname(path) for path in paths if os.path.basename(path) in readers]

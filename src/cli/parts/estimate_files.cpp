@@ -13,35 +13,6 @@ using verdict::Encoder;
 
 constexpr size_t chunk_rows = 4096, most_shown = 2000;
 
-class RowFile {
- public:
-  RowFile(std::ostream* file, int rows, size_t columns) : file_(file), absent_(columns, NAN) {
-    if (file_) *file_ << npy_preamble(rows, columns);
-  }
-
-  void write(std::span<const int> rows, const Points& values) {
-    const RowMajor<float> floats = values.cast<float>();
-    for (size_t i = 0; i < rows.size(); ++i) {
-      skip_to(rows[i]);
-      put(floats.data() + i * absent_.size());
-    }
-  }
-
-  void skip_to(int row) {
-    while (written_ < row) put(absent_.data());
-  }
-
- private:
-  void put(const float* values) {
-    if (file_) file_->write(reinterpret_cast<const char*>(values), sizeof(float) * absent_.size());
-    ++written_;
-  }
-
-  std::ostream* file_;
-  std::vector<float> absent_;
-  int written_ = 0;
-};
-
 Json first_columns(const Points& values) {
   Json columns = Json::array();
   for (int i = 0; i < values.cols() && i < 2; ++i) {
@@ -77,16 +48,21 @@ Json readout_json(const dimension::Readout& readout) {
 
 void write_embedding(const Encoder& encoder, const std::shared_ptr<const Recording>& recording,
                      std::span<const int> starts, std::ostream* axes_file, std::ostream* coordinates_file) {
-  RowFile axes(axes_file, recording->rows, encoder.to_axes.cols()),
-      coordinates(coordinates_file, recording->rows, encoder.to_coordinates.cols());
-  for (size_t first = 0; first < starts.size(); first += chunk_rows) {
-    const auto some = starts.subspan(first, std::min(chunk_rows, starts.size() - first));
+  const std::array files = {std::pair(axes_file, &encoder.to_axes),
+                            std::pair(coordinates_file, &encoder.to_coordinates)};
+  for (size_t first = 0; first < recording->rows; first += chunk_rows) {
+    const size_t rows = std::min(chunk_rows, recording->rows - first);
+    const std::span some(std::ranges::lower_bound(starts, first), std::ranges::lower_bound(starts, first + rows));
     const Points outputs = encoder.encode(recording, some);
-    axes.write(some, verdict::affine(outputs, encoder.to_axes));
-    coordinates.write(some, verdict::affine(outputs, encoder.to_coordinates));
+    for (const auto& [file, layer] : files) {
+      if (!file) continue;
+      if (first == 0) *file << npy_preamble(recording->rows, layer->cols());
+      RowMajor<float> chunk = RowMajor<float>::Constant(rows, layer->cols(), NAN);
+      const Points values = some.empty() ? Points() : verdict::affine(outputs, *layer);
+      for (size_t i = 0; i < some.size(); ++i) chunk.row(some[i] - first) = values.row(i).cast<float>();
+      file->write(reinterpret_cast<const char*>(chunk.data()), sizeof(float) * chunk.size());
+    }
   }
-  axes.skip_to(recording->rows);
-  coordinates.skip_to(recording->rows);
 }
 
 Output::Names estimate_file_names(bool has_figures) {

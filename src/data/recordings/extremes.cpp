@@ -1,7 +1,6 @@
 #include "data/recordings/extremes.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -42,13 +41,6 @@ Extremes::Fence fence_of(int column, std::vector<double> values) {
   return {column, low, high, std::max((high - low) / normal_bulk, step)};
 }
 
-std::string listed(const char* noun, std::vector<std::string> names) {
-  const size_t all = names.size();
-  names.resize(std::min(all, most_named));
-  return fmt::format("{}{} {}{}", noun, all > 1 ? "s" : "", fmt::join(names, ", "),
-                     all > most_named ? fmt::format(" and {} more", all - most_named) : "");
-}
-
 }  // namespace
 
 Extremes::Extremes(const Recording& recording) {
@@ -58,7 +50,6 @@ Extremes::Extremes(const Recording& recording) {
   }
   if (rows.size() < fewest_rows) return;
   std::vector<double> sample(std::min(rows.size(), most_sampled_rows));
-  std::vector<Fence> fences;
   for (int column = 0; column < recording.width; ++column) {
     throw_if_interrupted();
     for (size_t i = 0; i < sample.size(); ++i) sample[i] = recording.at(rows[i * rows.size() / sample.size()], column);
@@ -76,14 +67,13 @@ Extremes::Extremes(const Recording& recording) {
     }
     if (farthest > least_excess) far_rows.emplace_back(-farthest, row);
   }
-  std::ranges::copy_if(fences, std::back_inserter(fences_), [&](const Fence& one) { return has_extremes[one.column]; });
+  std::erase_if(fences, [&](const Fence& one) { return !has_extremes[one.column]; });
   std::ranges::sort(far_rows);
-  std::vector<std::string> column_names(fences_.size()), row_names(far_rows.size());
-  std::ranges::transform(fences_, column_names.begin(),
-                         [&](const Fence& one) { return recording.column_label(one.column); });
-  std::ranges::transform(far_rows, row_names.begin(), [](const auto& one) { return fmt::to_string(one.second + 1); });
-  description_ = fmt::format("{}: {} {} extreme values, in {}", recording.name, listed("column", column_names),
-                             fences_.size() > 1 ? "have" : "has", listed("row", row_names));
+  const auto column = [&](size_t i) { return recording.column_label(fences[i].column); };
+  const auto row = [&](size_t i) { return fmt::to_string(far_rows[i].second + 1); };
+  description = fmt::format("{}: {} {} extreme values, in {}", recording.name,
+                            first_few("column", fences.size(), most_named, column), fences.size() > 1 ? "have" : "has",
+                            first_few("row", far_rows.size(), most_named, row));
 }
 
 std::shared_ptr<const Recording> tamed(const Recording& recording, std::span<const Extremes::Fence> fences) {

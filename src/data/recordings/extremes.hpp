@@ -8,15 +8,9 @@
 
 namespace infodim {
 
-class Extremes {
- public:
+struct Extremes {
   /// Images have none, since their pixels keep one scale.
   explicit Extremes(const Recording& recording);
-
-  bool any() const { return !fences_.empty(); }
-
-  /// "x.csv: column 'CA1' has extreme values, in row 17", with the farthest rows first.
-  const std::string& description() const { return description_; }
 
   /// The bulk of a column. Were that normal, `scale` would be its standard deviation.
   struct Fence {
@@ -27,11 +21,8 @@ class Extremes {
     double excess(double value) const { return (value > high ? value - high : low - value) / scale; }
   };
 
-  const std::vector<Fence>& fences() const { return fences_; }
-
- private:
-  std::vector<Fence> fences_;  ///< Of the columns that have extreme values.
-  std::string description_;
+  std::vector<Fence> fences;  ///< Of the columns that have extreme values.
+  std::string description;    ///< "x.csv: column 'CA1' has extreme values, in row 17", with the farthest rows first.
 };
 
 /// A copy in which those columns' tails are drawn in. That keeps the values' order, and so their information.

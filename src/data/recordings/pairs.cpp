@@ -1,7 +1,6 @@
 #include "data/recordings/pairs.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <boost/container_hash/hash.hpp>
 #include <cmath>
@@ -181,10 +180,8 @@ std::vector<int> Side::constant_columns(const std::vector<int>& starts) const {
 }
 
 std::string Side::name_columns(const std::vector<int>& chosen) const {
-  std::vector<std::string> labels(std::min<size_t>(chosen.size(), 20));
-  for (size_t i = 0; i < labels.size(); ++i) labels[i] = recording->column_label(chosen[i]);
-  return fmt::format("{}: column{} {}{}", recording->name, chosen.size() > 1 ? "s" : "", fmt::join(labels, ", "),
-                     chosen.size() > labels.size() ? fmt::format(" and {} more", chosen.size() - labels.size()) : "");
+  const auto label = [&](size_t i) { return recording->column_label(chosen[i]); };
+  return recording->name + ": " + first_few("column", chosen.size(), 20, label);
 }
 
 View Pairs::with_given(View view, const std::vector<int>& rows) const {

@@ -92,12 +92,12 @@ decltype(Prepared::fences) handle_extremes(bool tame, Pairs& pairs, std::vector<
   decltype(Prepared::fences) fences;
   pairs.replace_recordings([&](const std::shared_ptr<const Recording>& recording) {
     const Extremes extremes(*recording);
-    if (!extremes.any()) return recording;
-    notes.push_back(extremes.description() +
+    if (extremes.fences.empty()) return recording;
+    notes.push_back(extremes.description +
                     (tame ? ". They are drawn in towards the rest, in their order; if they stand for missing values, "
                             "write nan there and pass --drop-incomplete."
                           : ". They set the scale, and may hide a dependence; pass --extremes tame to draw them in."));
-    return tame ? tamed(*recording, fences[recording->name] = extremes.fences()) : recording;
+    return tame ? tamed(*recording, fences[recording->name] = extremes.fences) : recording;
   });
   return fences;
 }
@@ -223,6 +223,32 @@ Prepared prepare_recordings(const RecordingSettings& settings, const Pairing& pa
     notes.back().pop_back();  // How a file was read is often the cause. An error has no full stop.
     throw BadInput(fmt::format("{}. {}", error.what(), fmt::join(notes, " ")));
   }
+}
+
+Values recording_defaults() {
+  return {{"linear", "true"},
+          {"test", 1.0 / held_out_parts},
+          {"batch", auto_value},
+          {"epochs", auto_value},
+          {"patience", auto_value}};
+}
+
+Values frame_defaults(const Pairs& pairs) {
+  if (!pairs.are_frames() || pairs.x.recording != pairs.y.recording) return {};
+  // The linear critic's many smooth modes would hide the dimension that a network's embedding shows.
+  return {{"linear", "false"}, {"siamese", "true"}, {"layer_norm", "true"}};
+}
+
+// What matters to learning is the number of steps, so small data get small batches and many epochs.
+Values with_schedule(Values settings, int train_rows) {
+  const int batch = std::clamp(train_rows / 8, 16, 128), steps = std::max(train_rows / batch, 1);
+  const Values schedule = {{"batch", 1.0 * batch},
+                           {"epochs", std::clamp(4000.0 / steps, 100.0, 500.0)},
+                           {"patience", std::clamp(300.0 / steps, 5.0, 40.0)}};
+  for (auto& [name, value] : settings) {
+    if (value == Value(auto_value) && schedule.contains(name)) value = schedule.at(name);
+  }
+  return settings;
 }
 
 }  // namespace infodim

@@ -48,7 +48,21 @@ using ReadRecording = std::function<std::shared_ptr<const Recording>(const std::
 Prepared prepare_recordings(const RecordingSettings& settings, const Pairing& pairing, Key order,
                             const ReadRecording& read);
 
-// Some of its steps.
+// How a critic is built and trained on a user's recordings, unless it is told otherwise.
+
+/// One part in so many is held out.
+inline constexpr int held_out_parts = 5;
+
+/// Where they differ from the paper's. Some are auto_value.
+Values recording_defaults();
+
+/// What takes their place if the views are the past and the future of a film; otherwise nothing.
+Values frame_defaults(const Pairs& pairs);
+
+/// The same settings, with a number that suits so many training rows in the place of each auto_value.
+Values with_schedule(Values settings, int train_rows);
+
+// Some steps of prepare_recordings().
 
 /// Drops pairs that were stored more than once, which a critic would learn by heart, and returns their number. A pair
 /// that chance cannot repeat is kept once. All others, such as silent bins, are thinned only by as much as the data

@@ -17,60 +17,47 @@ using Table = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMaj
 
 constexpr int most_pieces = 20, fewest_rows_in_a_piece = 40;
 
-/// The rows that the samples reach, in a copy of a recording.
-class Editor {
- public:
-  Editor(const Recording& original, int end) : copy_(std::make_shared<Recording>(original)), end_(end) {
-    check_size(original.name, original.rows, original.width, sizeof(float));
-    copy_->values.resize(size_t{1} * original.rows * original.width);
-    for (size_t i = 0; i < copy_->values.size(); ++i) copy_->values[i] = original.at(0, i);
-    copy_->greys = {};
-    copy_->whole_numbers = false;
+/// Calls visit(row, values) on the complete rows before `end`. It may change the values.
+void for_each_row(Recording& recording, int end, const std::function<void(int, Row&)>& visit) {
+  Row values;
+  for (size_t row = 0; row < end; ++row) {
+    throw_if_interrupted();
+    if (recording.incomplete[row]) continue;
+    Eigen::Map<Eigen::Array<float, 1, Eigen::Dynamic>> stored(&recording.values[row * recording.width],
+                                                              recording.width);
+    values = stored.cast<double>();
+    visit(row, values);
+    stored = values.cast<float>();
   }
+}
 
-  int end() const { return end_; }
-  int width() const { return copy_->width; }
-  std::shared_ptr<const Recording> result() const { return copy_; }
-
-  /// Calls visit(row, values) on the complete ones. It may change the values.
-  void for_each_row(const std::function<void(int, Row&)>& visit) {
-    Row values;
-    for (int row = 0; row < end_; ++row) {
-      throw_if_interrupted();
-      if (copy_->incomplete[row]) continue;
-      Eigen::Map<Eigen::Array<float, 1, Eigen::Dynamic>> stored(&copy_->values[size_t{1} * row * width()], width());
-      values = stored.cast<double>();
-      visit(row, values);
-      stored = values.cast<float>();
-    }
-  }
-
- private:
-  std::shared_ptr<Recording> copy_;
-  int end_;
-};
-
-void edit(Pairs& pairs, const std::function<void(Editor&)>& change) {
+/// Calls change(copy, end) on a copy of each recording, where `end` follows the last row that a sample reaches.
+void edit(Pairs& pairs, const std::function<void(Recording&, int)>& change) {
   pairs.replace_recordings([&](const std::shared_ptr<const Recording>& original) {
-    Editor editor(*original, std::ranges::max(pairs.starts) + pairs.span());
-    change(editor);
-    return editor.result();
+    check_size(original->name, original->rows, original->width, sizeof(float));
+    const auto copy = std::make_shared<Recording>(*original);
+    copy->values.resize(size_t{1} * copy->rows * copy->width);
+    for (size_t i = 0; i < copy->values.size(); ++i) copy->values[i] = original->at(0, i);
+    copy->greys = {};
+    copy->whole_numbers = false;
+    change(*copy, std::ranges::max(pairs.starts) + pairs.span());
+    return copy;
   });
 }
 
 /// For each column, the least-squares fit whose pieces are straight and of equal length.
 class Trend {
  public:
-  Trend(Editor& editor, int pieces, bool of_sizes) : pieces_(pieces), rows_(editor.end()) {
+  Trend(Recording& recording, int end, int pieces, bool of_sizes) : pieces_(pieces), rows_(end) {
     Eigen::MatrixXd overlaps = Eigen::MatrixXd::Zero(pieces + 1, pieces + 1);
-    Table sums = Table::Zero(pieces + 1, editor.width());
-    Row squares = Row::Zero(editor.width());
-    editor.for_each_row([&](int row, const Row& stored) {
+    Table sums = Table::Zero(pieces + 1, recording.width);
+    Row squares = Row::Zero(recording.width);
+    for_each_row(recording, end, [&](int row, const Row& stored) {
       const Row values = of_sizes ? Row(stored.abs()) : stored;
       const auto [knot, share] = place_of(row);
       const Eigen::Vector2d weights(1 - share, share);
       overlaps.block<2, 2>(knot, knot) += weights * weights.transpose();
-      for (const int end : {0, 1}) sums.row(knot + end) += weights[end] * values;
+      for (const int side : {0, 1}) sums.row(knot + side) += weights[side] * values;
       squares += values.square();
     });
     const Eigen::MatrixXd white = whitener(overlaps, 1e-9);
@@ -101,12 +88,12 @@ class Trend {
 }  // namespace
 
 void detrend(Pairs& pairs) {
-  edit(pairs, [](Editor& editor) {
-    const int pieces = std::clamp(editor.end() / fewest_rows_in_a_piece, 1, most_pieces);
-    const Trend trend(editor, pieces, false);
-    editor.for_each_row([&](int row, Row& values) { values -= trend.at(row); });
-    const Trend spread(editor, (pieces + 3) / 4, true);
-    editor.for_each_row([&](int row, Row& values) {
+  edit(pairs, [](Recording& recording, int end) {
+    const int pieces = std::clamp(end / fewest_rows_in_a_piece, 1, most_pieces);
+    const Trend trend(recording, end, pieces, false);
+    for_each_row(recording, end, [&](int row, Row& values) { values -= trend.at(row); });
+    const Trend spread(recording, end, (pieces + 3) / 4, true);
+    for_each_row(recording, end, [&](int row, Row& values) {
       const Row gain = (spread.at(row) / spread.mean).max(0.2);
       values = (spread.f_ratio > 3 && spread.mean > 0).select(values / gain, values);
     });
@@ -131,14 +118,15 @@ void remove_mean_response(Pairs& pairs) {
   }
   const Kinds cells = kinds_of(codes);
   const std::vector<Side> given = pairs.given;
-  edit(pairs, [&](Editor& editor) {
-    Table sums = Table::Zero(cells.size(), editor.width());
+  edit(pairs, [&](Recording& recording, int end) {
+    Table sums = Table::Zero(cells.size(), recording.width);
     std::vector<int> counts(cells.size());
-    editor.for_each_row([&](int row, const Row& values) {
+    for_each_row(recording, end, [&](int row, const Row& values) {
       sums.row(cells.of[row]) += values;
       ++counts[cells.of[row]];
     });
-    editor.for_each_row([&](int row, Row& values) { values -= sums.row(cells.of[row]) / counts[cells.of[row]]; });
+    for_each_row(recording, end,
+                 [&](int row, Row& values) { values -= sums.row(cells.of[row]) / counts[cells.of[row]]; });
   });
   if (!pairs.conditions.empty()) {
     pairs.given[0] = given[0];  // Nothing would be left of it.

@@ -10,7 +10,6 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "data/recordings/defaults.hpp"
 #include "data/recordings/levels.hpp"
 #include "data/recordings/prepare.hpp"
 #include "data/recordings/symmetric.hpp"
@@ -269,12 +268,16 @@ Dataset draw_file(const Values& task, int held_out, const Device& /*device*/) {
 
 Source file_source() {
   std::vector<Setting> settings = settings_of<RecordingSettings, Pairing>();
-  settings.push_back({.name = "content",
-                      .section = "data",
-                      .type = Setting::Type::text,
-                      .help = "A hash of the values, which the program fills in. A changed file makes new tasks.",
-                      .keeps_shape = true,
-                      .optional = true});
+  const auto add = [&](const char* name, const std::string& help, const std::vector<std::string>& choices = {}) {
+    settings.push_back({.name = name,
+                        .section = "data",
+                        .type = choices.empty() ? Setting::Type::text : Setting::Type::choice,
+                        .choices = choices,
+                        .help = help,
+                        .keeps_shape = choices.empty(),
+                        .optional = true});
+  };
+  add("content", "A hash of the values, which the program fills in. A changed file makes new tasks.");
   for (const char* name : {"L", "T"}) {
     Setting& label = settings.emplace_back(setting_of<lattice::Settings>(name));
     label.optional = true;
@@ -289,21 +292,9 @@ Source file_source() {
   axes.fallback.reset();
   axes.optional = true;
   axes.help = "3 says that samples × L × L × L are cubes. `gap` and `symmetries` take them so anyway.";
-  for (const auto& [role, usual] : {std::pair("size", "L"), {"control", "T"}}) {
-    settings.push_back(
-        {.name = role,
-         .section = "data",
-         .type = Setting::Type::text,
-         .help = fmt::format("A name of your own, which becomes a setting and takes the place of `{}`.", usual),
-         .keeps_shape = true,
-         .optional = true});
-  }
-  settings.push_back({.name = "categorical",
-                      .section = "data",
-                      .type = Setting::Type::choice,
-                      .choices = {"false", "true"},
-                      .help = "The values are up to 64 states with no order, as in a Potts model.",
-                      .optional = true});
+  add("size", "A name of your own, which becomes a setting and takes the place of `L`.");
+  add("control", "A name of your own, which becomes a setting and takes the place of `T`.");
+  add("categorical", "The values are up to 64 states with no order, as in a Potts model.", {"false", "true"});
   const Source file{
       .name = "file",
       .help =

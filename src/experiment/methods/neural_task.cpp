@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "data/dataset.hpp"
-#include "data/recordings/defaults.hpp"
+#include "data/recordings/prepare.hpp"
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/backends.hpp"
 #include "estimators/neural/finite_loop.hpp"
