@@ -1,6 +1,7 @@
 """Users' files, in `estimate` and as a campaign's source. Below 100 rows nothing is trained, which is quick."""
 
 import ctypes
+import itertools
 import os
 import struct
 import zlib
@@ -18,7 +19,6 @@ from infodim import estimate, load
 
 X = np.random.default_rng(0).integers(0, 100, size=(60, 3))
 Y = X[:, :2] + np.random.default_rng(1).integers(0, 100, size=(60, 2))
-ON_ALL_ROWS = "estimator: {method: cca}\ntraining: {test: 0}"
 
 
 @pytest.fixture(autouse=True)
@@ -337,7 +337,9 @@ def test_a_campaign_prepares_files_as_estimate_does(tmp_path):
     np.save("x.npy", x.T)
 
     def run(data, **options):
-        (tmp_path / "own.yaml").write_text(f"data: {{source: file, {data}}}\n{ON_ALL_ROWS}")
+        (tmp_path / "own.yaml").write_text(
+            f"data: {{source: file, {data}}}\nestimator: {{method: cca}}\ntraining: {{test: 0.04}}"
+        )
         return infodim("run", "own.yaml", **options).stderr
 
     files = "path: x.npy, y_path: y.npy"
@@ -349,7 +351,9 @@ def test_a_campaign_prepares_files_as_estimate_does(tmp_path):
     run("path: upright.npy, y_path: y.npy, drop_incomplete: true, drop_constant: true")
     transposed, upright = load("own.h5").spectrum
     assert list(transposed) == list(upright)
-    assert upright == pytest.approx(correlations(np.delete(X, 7, 0), np.delete(Y, 7, 0)), abs=1e-5)
+    left_out = ([7, *held_out] for held_out in itertools.combinations(range(60), 2))
+    wanted = np.array([correlations(np.delete(X, rows, 0), np.delete(Y, rows, 0)) for rows in left_out])
+    assert abs(wanted - upright).max(axis=1).min() < 1e-6
 
 
 def test_a_file_is_read_once_for_the_tasks_that_share_it(tmp_path):
@@ -399,10 +403,12 @@ def test_sites_may_have_components_and_the_run_says_what_it_read(tmp_path):
     spins = np.random.default_rng(3).normal(size=(2000, 4, 4, 2))
     spins[:, 3, 1, 0] = 0.8 * spins[:, 0, 2, 0] + 0.6 * spins[:, 3, 1, 0]
     np.save("spins.npy", spins)
-    (tmp_path / "own.yaml").write_text("data: {source: file, path: spins.npy, split: rows}\n" + ON_ALL_ROWS)
+    (tmp_path / "own.yaml").write_text(
+        "data: {source: file, path: spins.npy, split: rows}\n" + "estimator: {method: cca}\ntraining: {test: 0.001}"
+    )
     assert "components: 2" in infodim("run", "own.yaml", expect=2).stderr
     echo = infodim("run", "own.yaml", "--set", "components=2").stderr
     assert "2000 samples × 32 features, images of 4 × 4 with 2 components; X has 16 features and Y 16" in echo
     found, wanted = load("own.h5").spectrum[0], correlations(*spins.reshape(2000, 2, 16).swapaxes(0, 1))
-    assert found == pytest.approx(wanted, abs=1e-5)
+    assert found == pytest.approx(wanted, abs=0.005)  # It holds out 2 of the 2000 rows.
     assert found[0] == pytest.approx(0.8, abs=3 * (1 - 0.8**2) / np.sqrt(2000))

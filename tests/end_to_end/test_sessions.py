@@ -89,7 +89,7 @@ def test_units_are_counted_within_unequal_trials_whose_table_gives_labels():
     )
     assert estimate(*areas, bin=0.1, lag=2, set=TINY).samples == len(counts) - 2 * 8
     choices = np.concatenate([[trial % 3 > 0] * (len(own) - 1) for trial, own in enumerate(edges)])
-    check_same(["s.nwb:units", "s.nwb:intervals/trials/choice"], [counts, 1.0 * choices], bin=0.1, labels=True)
+    check_same(["s.nwb:units", "s.nwb:intervals/trials/choice"], [counts, np.eye(2)[1 * choices]], bin=0.1, labels=True)
     whole = read("s.nwb:units:area=V2:unit 4", 0.25, ignore_trials=True)
     assert np.array_equal(whole["values"], counted(units[4:5], np.arange(81) / 4))
     assert whole["column_labels"] == ["'unit 4'"]
