@@ -80,14 +80,29 @@ Array open_member(const ArrayName& name, bool or_words) {
   return with_columns(open(name.path, name.part.substr(0, colon), or_words), listed(name.part.substr(colon + 1)));
 }
 
+std::string object_in(const ArrayName& name) { return name.part.substr(0, name.part.find(':')); }
+
+/// The values of a series stand for the series, if that is to be binned.
+bool is_plain_dataset(const ArrayName& name, const Reading& reading) {
+  return is_hdf5_dataset(name.path, object_in(name)) && !(reading.bin > 0 && object_in(name).ends_with("/data"));
+}
+
+/// pynwb would take values that the file lacks for zeros, so their dataset is checked as any other is.
+Array open_nwb(const ArrayName& name, const Reading& reading) {
+  std::vector<std::string> notes;
+  for (const char* member : {"", "/data", "/spike_times"}) {
+    const std::string values = object_in(name) + member;
+    if (is_hdf5_dataset(name.path, values)) notes = open_hdf5(name.path, values, false).notes;
+  }
+  Array array = open_converted("nwb", name, reading);
+  array.notes.insert(array.notes.end(), notes.begin(), notes.end());
+  return array;
+}
+
 Array open_any(const ArrayName& name, const Reading& reading) {
   if (name.format == Format::frames) return open_converted("frames", name, reading);
   if (name.format == Format::matlab) return open_converted("matlab", name, reading);
-  if (name.format == Format::nwb) {
-    const std::string object = name.part.substr(0, name.part.find(':'));
-    const bool is_plain = is_hdf5_dataset(name.path, object) && !(reading.bin > 0 && object.ends_with("/data"));
-    if (!is_plain) return open_converted("nwb", name, reading);
-  }
+  if (name.format == Format::nwb && !is_plain_dataset(name, reading)) return open_nwb(name, reading);
   const bool or_words = reading.categories == Reading::Categories::yes;
   Array array = name.is_text()               ? open_text(name, reading)
                 : name.format == Format::npy ? with_columns(open_npy(name.path, or_words), name.columns())

@@ -144,8 +144,8 @@ def test_time_beyond_the_spikes_is_no_silence():
 
 
 def test_independent_units_share_nothing_though_they_were_unobserved_together():
-    part = [[0.0, 9], [14, 22], [31, 35], [35, 40], [42, 55.05], [61, 66], [75, 86], [93, 100]]
-    watched = [part, part, [[0.0, 100]]] * 2
+    part = np.array([[0, 9], [14, 22], [31, 35], [35, 40], [42, 55.05], [61, 66], [75, 86], [93, 100]])
+    watched = [part, part, [[0.0, 100.0]]] * 2
     units = [
         np.concatenate([poisson_units(1, start, stop, [unit, int(start)])[0] for start, stop in own])
         for unit, own in enumerate(watched)
@@ -163,7 +163,7 @@ def test_independent_units_share_nothing_though_they_were_unobserved_together():
 
 
 def test_the_answer_says_why_most_of_the_data_is_left_out():
-    watched = [[[0.0, 100]], [[0.0, 5]]]
+    watched = [[[0.0, 100.0]], [[0.0, 5.0]]]
     write(session(poisson_units(1, 0, 100) + poisson_units(1, 0, 5), obs_intervals=watched))
     found = estimate("s.nwb:units", views="halves", bin=0.1)
     assert (found.samples, found.incomplete) == (50, 950)
@@ -189,6 +189,17 @@ def test_units_by_their_electrodes_and_in_another_table():
     assert np.array_equal(read("s.nwb:processing/ecephys/sorted:location=V1", 0.5)["values"], counts[:, 1:])
 
 
+def test_a_series_whose_writer_stopped_early_says_so():
+    write(
+        session(
+            series={"speed": {"data": pynwb.H5DataIO(np.arange(40.0), chunks=(10,), maxshape=(None,)), "rate": 10.0}}
+        )
+    )
+    with h5py.File("s.nwb", "r+") as file:
+        file["acquisition/speed/data"].resize((60,))
+    assert says(estimate("s.nwb:acquisition/speed", views="past-future", bin=0.1), "only 4 of the dataset's 6 chunks")
+
+
 def test_a_table_of_units_that_was_written_without_pynwb():
     with h5py.File("s.nwb", "w") as file:
         file.update({"units/id": [7, 8], "units/spike_times": [0.1, 1.2, 1.3], "units/spike_times_index": [1, 3]})
@@ -196,7 +207,7 @@ def test_a_table_of_units_that_was_written_without_pynwb():
 
 
 def test_series_are_binned_as_their_continuity_says():
-    fields = {"data": [2.0, 4, 8, 6, 1], "timestamps": [1.0, 1.25, 3, 4.5, 30]}
+    fields = {"data": [2.0, 4, 8, 6, 1], "timestamps": [1.0, 1.25, 3.0, 4.5, 30.0]}
     made = session(series={kind: fields | {"continuity": kind} for kind in ("step", "instantaneous", "continuous")})
     made.add_acquisition(pynwb.misc.IntervalSeries(name="cue", data=[1, -1], timestamps=[1.5, 3.0]))
     write(made)

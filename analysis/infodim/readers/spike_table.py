@@ -30,7 +30,9 @@ def read(request: Request) -> Arrays:
         return list(table[column].fillna("").groupby(unit_of).agg(set))
 
     names = [f"unit {own}" for own in ids]
-    notes: list[str] = []
+    # The program has repeated the unit and the time, so two more columns are expected.
+    others = table.shape[1] - 4 - len(trial[:1]) - request.part.count("=")
+    notes = [f"each row is taken as one spike, and {others} more of its columns are not read"] if others > 0 else []
     units = chosen_units(request.part, names, cells_of, notes)
     times = {key: own.to_numpy() for key, own in table.iloc[:, 1].astype(float).groupby([trial_of, unit_of])}
     spikes = [[times.get((own, unit), np.empty(0)) for unit in range(len(ids))] for own in range(len(trials))]
