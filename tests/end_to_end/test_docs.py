@@ -1,7 +1,7 @@
 """Runs the `sh` and `python` blocks of the README and the docs in order, and holds them to the output that is shown.
 
-A `text` block shows what the block before it prints, with `...` for whatever it leaves out. That block runs at its full
-size, whereas others are cut down. Words and whole numbers must be equal, and `tolerance` says how near the rest must be.
+A `text` block shows what the block before it prints, with `...` for whatever it leaves out. That block runs at its
+full size, whereas others are cut down. Words and whole numbers must be equal, and `tolerance` bounds the rest.
 """
 
 import re
@@ -23,11 +23,13 @@ IN_A_FOLDER = r"(?:\.ci|analysis|benchmarks|cmake|docs|experiments|packaging|scr
 SOURCE_FILE = r"\w[\w./-]*\.(?:cpp|hpp|cu|cuh|py|yml)\b"
 
 SMALL_ISING = {"L": "8,16", "T": "1.8,2.1,2.4,2.7,3", "N": 300, "epochs": 2, "seeds": 2}
+SMALLER = {"strips": {"steps": 50, "N": 20000}}
 
 
 def reduced(words):
     if "run" in words:
-        return [*words, *(f"--set={name}={value}" for name, value in SMALL_ISING.items())]
+        settings = SMALLER.get(Path(words[words.index("run") + 1]).stem, SMALL_ISING)
+        return [*words, *(f"--set={name}={value}" for name, value in settings.items())]
     return [*words, "--set=epochs=2"] if "estimate" in words else words
 
 
