@@ -10,8 +10,7 @@
 #include "cli/parts/analysis_input.hpp"
 #include "cli/parts/row_filter.hpp"
 #include "data/sources/path_pattern.hpp"
-#include "report/seeds.hpp"
-#include "scaling/plateau.hpp"
+#include "report/sweeps.hpp"
 #include "store/reader.hpp"
 #include "store/usable.hpp"
 
@@ -65,26 +64,17 @@ std::vector<Value> commonest_word(const Column& column, const std::vector<size_t
   return {word, word.empty() ? NAN : count / rows.size()};
 }
 
-/// The commonest value and its share. A row of an earlier release has none of the `counts`, and was not asked.
-std::vector<Value> commonest(const Column& column, const Columns& counts, const std::vector<size_t>& rows) {
+/// Of a whole number, the commonest and its share; a row of an earlier release has none of the `counts`, and was not
+/// asked. Of any other, the mean, the standard deviation and the standard error.
+std::vector<Value> statistics(const Column& column, const Columns& counts, const std::vector<size_t>& rows) {
   std::vector<double> values;
   for (const size_t row : rows) {
-    if (std::ranges::any_of(counts, [&](const Column* other) { return other->has(row); }))
+    if (!is_count(column) || std::ranges::any_of(counts, [&](const Column* other) { return other->has(row); }))
       values.push_back(column.numbers[row]);
   }
-  const auto [value, share] = report::commonest(values);
-  return {value, share};
-}
-
-/// The mean, the standard deviation and the standard error; NaN where there are too few rows.
-std::vector<Value> statistics(const Column& column, const std::vector<size_t>& rows) {
-  const double count = rows.size();
-  double mean = 0, squares = 0;
-  for (const size_t row : rows) mean += column.numbers[row];
-  mean /= count;
-  for (const size_t row : rows) squares += std::pow(column.numbers[row] - mean, 2);
-  const double deviation = std::sqrt(squares / (count - 1));
-  return {mean, deviation, deviation / std::sqrt(count)};
+  const scaling::Seeds seeds = scaling::summarise(values);
+  if (is_count(column)) return {seeds.commonest, seeds.share};
+  return {seeds.mean, seeds.deviation, seeds.error};
 }
 
 void print_summary(const Table& table, const scaling::Filter& where) {
@@ -118,9 +108,8 @@ void print_summary(const Table& table, const scaling::Filter& where) {
     std::vector<Value> line = point;
     line.emplace_back(static_cast<double>(rows.size()));
     for (const Column* result : results) {
-      const std::vector<Value> cells = is_word(*result)    ? commonest_word(*result, rows)
-                                       : is_count(*result) ? commonest(*result, counts, rows)
-                                                           : statistics(*result, rows);
+      const std::vector<Value> cells =
+          is_word(*result) ? commonest_word(*result, rows) : statistics(*result, counts, rows);
       line.insert(line.end(), cells.begin(), cells.end());
     }
     fmt::print("{}", csv_line(line));
@@ -139,8 +128,7 @@ void print_plateaus(const Table& table, const scaling::Filter& where) {
   std::vector<Value> header = header_of(settings);
   header.insert(header.end(), {"k_star", "plateau_bits", "plateau_error_bits", "caution"});
   fmt::print("{}", csv_line(header));
-  for (const scaling::Plateau& found :
-       find_plateaus(chosen, finished.defaults.min_bits.value_or(scaling::default_min_bits))) {
+  for (const report::Plateau& found : report::find_plateaus(chosen, finished.options.gate_bits())) {
     std::vector<Value> line;
     for (const Column* column : settings) {
       const auto cell = found.settings.find(column->about.name);

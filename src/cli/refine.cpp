@@ -1,22 +1,15 @@
 // infodim refine: brackets Tc from what a store holds, and writes the next experiment for it.
-#include "scaling/refine/refine.hpp"
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include "scaling/refine.hpp"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "base/clock.hpp"
-#include "base/error.hpp"
 #include "cli/parts/analysis_input.hpp"
 #include "cli/parts/flags.hpp"
-#include "cli/parts/output.hpp"
 #include "cli/parts/shell.hpp"
-#include "report/next_experiment.hpp"
-#include "scaling/describe.hpp"
-#include "scaling/exponents/exponents.hpp"
-#include "scaling/output.hpp"
+#include "experiment/catalogue.hpp"
+#include "experiment/task.hpp"
+#include "scaling/exponents.hpp"
 #include "store/reader.hpp"
 
 namespace infodim::cli {
@@ -24,52 +17,76 @@ namespace {
 
 using namespace scaling;
 
+/// One group's refinement, as tasks.
 struct Step {
   Refinement found;
-  std::vector<report::NextGrid> grids;
+  /// The controls that get the same new seeds, by the size, the first of those seeds and their number.
+  std::map<std::tuple<double, double, double>, std::vector<double>> grids;
   size_t tasks = 0;
-  double core_seconds = 0;
+  double core_seconds = 0;  ///< As the nearest finished tasks took.
+
+  const FinishedTask& nearest(double size, double control) const {
+    return **std::ranges::min_element(found.group.trials, {}, [&](const FinishedTask* trial) {
+      return std::pair(std::abs(std::log(trial->size() / size)), std::abs(trial->control() - control));
+    });
+  }
+
+  /// Those of a new task, but for the seed.
+  Values settings_at(double size, double control) const {
+    Values settings = nearest(size, found.bracket.middle()).settings;
+    settings.erase("seed");
+    settings[found.analysis.size] = size;
+    settings[found.analysis.control] = control;
+    return settings;
+  }
 };
 
 void add_refine_options(po::options_description& options) {
-  options.add_options()("output,o", takes("NEXT.yaml"),
-                        "the experiment to write; without it, the plan is only printed");
-  add_analysis_flags(options);
-  options.add_options()                                                                                //
-      ("sizes", takes("L,..."), "the sizes to measure, new ones too; by default those of the store")   //
-      ("tasks", takes("N"), "for each group; by default enough to halve the statistical error of Tc")  //
-      ("json", "print one JSON object");
+  add_flags(options, {{"output,o", "NEXT.yaml", "the experiment to write; without it, the plan is only printed"},
+                      {"sizes", "L,...", "the sizes to measure, new ones too; by default those of the store"},
+                      {"tasks", "N", "for each group; by default enough to halve the statistical error of Tc",
+                       whole_in(1, 1'000'000)},
+                      json_flag});
+  add_analysis_flags(options, {"against"});
 }
 
-std::vector<double> sizes_flag(const Arguments& arguments) {
+std::set<double> sizes_flag(const Arguments& arguments) {
   const Setting flag{.name = "--sizes", .type = Setting::Type::integer, .low = 1, .high = 1e9};
-  std::vector<double> sizes;
-  if (!arguments.has("sizes")) return sizes;
-  for (const std::string& typed : split_at_commas(arguments.get("sizes")))
-    sizes.push_back(std::get<double>(parse_value(flag, typed)));
+  std::set<double> sizes;
+  for (const std::string& typed : split_at_commas(arguments.has("sizes") ? arguments.get("sizes") : ""))
+    sizes.insert(std::get<double>(parse_value(flag, typed)));
   return sizes;
+}
+
+/// Seeds follow those of `all` the store's tasks, so one that a filter leaves out is not asked for again.
+Step step_for(Refinement found, const FinishedTasks& all) {
+  std::map<Values, double> next_seeds;
+  for (const Group& point : group_by(all, {})) {
+    for (const FinishedTask* trial : point.trials)
+      next_seeds[point.settings] = std::max(next_seeds[point.settings], lookup(trial->settings, "seed") + 1);
+  }
+  Step step{std::move(found)};
+  for (const auto& [size, control, seeds] : step.found.batches) {
+    const Values point = step.settings_at(size, control);
+    step.grids[{size, next_seeds[point], seeds}].push_back(control);
+    step.tasks += seeds;
+    const FinishedTask& like = step.nearest(size, control);
+    step.core_seconds +=
+        seeds * like.result("seconds") * std::pow(size / like.size(), std::fmax(lookup(point, "axes"), 2));
+  }
+  return step;
 }
 
 std::vector<Step> steps_for(const report::FinishedStore& finished, const FinishedTasks& chosen, const Options& options,
                             const Arguments& arguments) {
-  const std::vector<double> sizes = sizes_flag(arguments);
-  const auto tasks =
-      arguments.has("tasks") ? std::optional<size_t>(whole_flag(arguments, "tasks", 1, 1'000'000, 0)) : std::nullopt;
+  const std::set<double> sizes = sizes_flag(arguments);
+  const auto tasks = arguments.has("tasks") ? std::optional<size_t>(arguments.number("tasks")) : std::nullopt;
   std::vector<Step> steps;
   const std::vector<Group> groups = options.y == "delta_1" ? mode_groups(chosen) : scaling_groups(chosen);
   for (const Group& group : groups) {
     try {
-      Step& step = steps.emplace_back(refine(group, options, sizes, tasks));
-      step.grids = report::next_grids(step.found, finished.all());
-      for (const report::NextGrid& grid : step.grids) {
-        step.tasks += grid.controls.size() * static_cast<size_t>(grid.seeds);
-        step.core_seconds += grid.core_seconds;
-      }
-      std::vector<std::string>& warnings = step.found.warnings;
-      if (const std::string warning = training_warning(group.trials); !warning.empty()) warnings.push_back(warning);
-      if (group.settings.contains("path"))
-        warnings.emplace_back("these tasks read files that you must first simulate, which the cost leaves out");
-      warnings.insert(warnings.end(), finished.notes.begin(), finished.notes.end());
+      steps.push_back(step_for(refine(group, options, sizes, tasks), finished.all()));
+      finished.add_notes_to(steps.back().found.warnings);
     } catch (const BadInput& error) {
       if (steps.empty() && &group == &groups.back()) throw;
       fmt::print(stderr, "Warning: where {}, {}.\n", group.label, error.what());
@@ -78,41 +95,69 @@ std::vector<Step> steps_for(const report::FinishedStore& finished, const Finishe
   return steps;
 }
 
+std::string in_yaml(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+/// A text is quoted unless it is a plain word.
+std::string in_yaml(const Setting* setting, const Value& value) {
+  if (setting && value == Value(0.0) && !setting->zero_word.empty()) return setting->zero_word;
+  const bool is_plain = std::holds_alternative<double>(value) || (setting && setting->type == Setting::Type::choice);
+  return is_plain ? to_text(value) : in_yaml(as_json(value));
+}
+
+std::string documents_of(const Step& step) {
+  const Analysis& axes = step.found.analysis;
+  std::string documents;
+  for (const auto& [key, controls] : step.grids) {
+    const auto [size, first_seed, seeds] = key;
+    const Values settings = step.settings_at(size, controls[0]);
+    std::map<std::string, std::vector<std::string>> sections;
+    sections["data"] = {"source: " + text(settings, "source"), fmt::format("{}: {}", axes.size, size),
+                        fmt::format("{}: [{}]", axes.control, fmt::join(controls, ", "))};
+    for (const auto& [name, value] : without_defaults(settings)) {
+      const Setting* setting = find_setting(name);
+      if (name != "source" && name != axes.size && name != axes.control)
+        sections[setting ? setting->section : "data"].push_back(name + ": " + in_yaml(setting, value));
+    }
+    documents += "---\n";
+    for (const auto& [section, pairs] : sections)
+      documents += fmt::format("{}: {{{}}}\n", section, fmt::join(pairs, ", "));
+    documents += first_seed == 0 ? fmt::format("seeds: {}\n", seeds)
+                                 : fmt::format("seeds: {{from: {}, to: {}}}\n", first_seed, first_seed + seeds - 1);
+  }
+  return documents;
+}
+
 /// It keeps the store's analysis section, so that `collapse` then fits what the design was made for.
 std::string experiment_text(const std::vector<Step>& steps, const ExperimentText& latest, const Options& options) {
   Json analysis = latest.analysis.empty() ? Json::object() : Json::parse(latest.analysis);
-  const Window window = options.window.value_or(Window());
-  analysis.update({{"y", options.y.value_or("")}, {"window", {window.low, window.high}}});
+  const auto [low, high] = *options.window;
+  analysis.update({{"y", *options.y}, {"window", {low, high}}});
   if (options.freed[exponent] && !analysis.contains("free") && !analysis.contains("fix"))
     analysis["free"] = {"exponent"};
-  const auto spelt = [](const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); };
   std::string text = fmt::format("# Written by infodim refine. Run it into the same store.\nname: {}\nanalysis:\n",
-                                 spelt(latest.name));
+                                 in_yaml(latest.name));
   for (const auto& [key, value] : analysis.items())
-    text += fmt::format("  {}: {}\n", key,
-                        key == "window" ? fmt::format("[{}, {}]", window.low, window.high) : spelt(value));
-  for (const Step& step : steps) {
-    for (const report::NextGrid& grid : step.grids) text += report::as_document(grid);
-  }
+    text += fmt::format("  {}: {}\n", key, key == "window" ? fmt::format("[{}, {}]", low, high) : in_yaml(value));
+  for (const Step& step : steps) text += documents_of(step);
   return text;
 }
 
-Json step_json(const Step& step) {
-  const auto& [group, analysis, fitted, bracket, design, warnings] = step.found;
+void to_json(Json& json, const Step& step) {
+  const auto& [group, analysis, fitted, bracket, batches, expected_error, warnings] = step.found;
   Json grids = Json::array();
-  for (const report::NextGrid& grid : step.grids) {
-    grids.push_back(
-        {{"size", grid.size}, {"controls", grid.controls}, {"first_seed", grid.first_seed}, {"seeds", grid.seeds}});
+  for (const auto& [key, controls] : step.grids) {
+    const auto [size, first_seed, seeds] = key;
+    grids.push_back({{"size", size}, {"controls", controls}, {"first_seed", first_seed}, {"seeds", seeds}});
   }
-  return {{"y", analysis.y},
+  json = {{"y", analysis.y},
           {"settings", as_json(group.settings)},
           {"label", group.label},
           {"bracket", {bracket.low, bracket.high}},
-          {"look", bracket.look.empty() ? Json() : Json(bracket.look)},
+          {"look", unless_empty(name_of(bracket.look))},
           {"fitted", fitted},
-          {"tc", as_json(fitted ? analysis.collapse.parameters[tc] : Fitted())},
-          {"nu", as_json(fitted ? analysis.collapse.parameters[nu] : Fitted())},
-          {"expected_error", design.expected_error},
+          {"tc", fitted ? analysis.collapse.parameters[tc] : Fitted()},
+          {"nu", fitted ? analysis.collapse.parameters[nu] : Fitted()},
+          {"expected_error", expected_error},
           {"next", grids},
           {"tasks", step.tasks},
           {"core_seconds", step.core_seconds},
@@ -120,22 +165,22 @@ Json step_json(const Step& step) {
 }
 
 std::string step_text(const Step& step) {
-  const auto& [group, analysis, fitted, bracket, design, warnings] = step.found;
+  const auto& [group, analysis, fitted, bracket, batches, expected_error, warnings] = step.found;
   std::string text = fmt::format("From {}{}, Tc {} between {:.5g} and {:.5g}.\n", analysis.y,
                                  group.label.empty() ? "" : " where " + group.label,
-                                 bracket.look.empty() ? "lies" : "is sought", bracket.low, bracket.high);
+                                 bracket.look == Look::inside ? "lies" : "is sought", bracket.low, bracket.high);
   if (fitted) {
     text += fmt::format(
         "  The collapse over {} gives {}.\n  The next tasks should bring the statistical error to {:.2g}.\n",
-        describe(analysis.collapse.window), describe(analysis.collapse.parameters[tc]), design.expected_error);
-  } else if (!bracket.look.empty()) {
+        describe(analysis.collapse.window), describe(analysis.collapse.parameters[tc]), expected_error);
+  } else if (bracket.look != Look::inside) {
     text += fmt::format("  The data do not bound it on {}, so the next tasks look {}.\n",
-                        bracket.look == "wider" ? "either side" : "one side", bracket.look);
+                        bracket.look == Look::wider ? "either side" : "one side", name_of(bracket.look));
   } else {
     text += "  The grid does not yet allow a collapse, so the next tasks scan that range.\n";
   }
   std::map<double, std::vector<Batch>> by_size;
-  for (const Batch& batch : design.batches) by_size[batch.size].push_back(batch);
+  for (const Batch& batch : batches) by_size[batch.size].push_back(batch);
   for (const auto& [size, own] : by_size) {
     const auto [fewest, most] = std::ranges::minmax(own, {}, &Batch::seeds);
     text += fmt::format("  {} = {:<5} {} values of {} from {} to {}, with {}{} new seeds each\n", analysis.size, size,
@@ -152,56 +197,44 @@ int refine_main(const Arguments& arguments) {
   std::optional<OutputFile> next;
   if (!output.empty()) next.emplace("refine", output, inputs_of(arguments));
   const Table table = read_store(store);
-  const report::FinishedStore finished(table);
-  Options options = overlay(finished.defaults, flags);
-  FinishedTasks chosen = select(finished.all(), options.where);
-  std::erase_if(chosen, [](const FinishedTask* trial) { return std::isnan(trial->size() + trial->control()); });
-  if (chosen.empty()) {
-    throw BadInput(
-        fmt::format("{}: no finished task has a size and a control, such as L and T; see infodim status", store));
-  }
-  const std::string y = options.y.value_or(default_result(chosen));
+  const report::FinishedStore finished(table, flags);
+  FinishedTasks chosen = tasks_if(finished.chosen(), &FinishedTask::has_size_and_control);
+  if (chosen.empty())
+    throw BadInput(store + ": no finished task has a size and a control, such as L and T; see infodim status");
+  const std::string y = finished.options.y.value_or(default_result(chosen));
   check_result_name(table, y);
   std::erase_if(chosen, [&](const FinishedTask* trial) { return trial->about(y).name != y; });
   if (chosen.empty()) throw BadInput(fmt::format("{}: no such task has {}; choose another result with --y", store, y));
-  options.y = y;
-  options = refining(options, chosen[0]->about(y));
+  const Options options = refining(finished.options, chosen[0]->about(y));
 
   const std::vector<Step> steps = steps_for(finished, chosen, options, arguments);
   size_t tasks = 0;
   double core_seconds = 0;
-  Json groups = Json::array();
   for (const Step& step : steps) {
     tasks += step.tasks;
     core_seconds += step.core_seconds;
-    groups.push_back(step_json(step));
   }
   if (tasks == 0) {
-    throw BadInput(
-        fmt::format("{}: no task would help, since every window is full; raise --tasks, add a size with "
-                    "--sizes, or for files put {{seed}} or more digits in the path",
-                    store));
+    throw BadInput(store +
+                   ": no task would help, since every window is full; raise --tasks, add a size with --sizes, or for "
+                   "files put {seed} or more digits in the path");
   }
   if (next) {
     next->open() << experiment_text(steps, table.experiments.back(), options);
     next->commit();
   }
 
-  std::FILE* to = arguments.has("json") ? stderr : stdout;
   if (arguments.has("json")) {
-    fmt::print("{}",
-               dump(groups.size() == 1 ? groups[0]
-                                       : Json{{"groups", groups}, {"tasks", tasks}, {"core_seconds", core_seconds}}));
+    const Json all = {{"groups", steps}, {"tasks", tasks}, {"core_seconds", core_seconds}};
+    fmt::print("{}", dump(steps.size() == 1 ? all["groups"][0] : all));
   } else {
     for (const Step& step : steps) fmt::print("{}", step_text(step));
   }
-  fmt::print(to, "Cost: {} tasks, about {} at the stored tasks' pace, on one core.\n", tasks,
-             readable_duration(core_seconds));
-  if (output.empty()) {
-    fmt::print(to, "Add -o next.yaml to write them as an experiment.\n");
-  } else {
-    fmt::print(to, "Next: infodim run {} -o {}\n", shell_word(output), shell_word(store));
-  }
+  fmt::print(arguments.has("json") ? stderr : stdout,
+             "Cost: {} tasks, about {} at the stored tasks' pace, on one core.\n{}\n", tasks,
+             readable_duration(core_seconds),
+             next ? fmt::format("Next: infodim run {} -o {}", shell_word(output), shell_word(store))
+                  : "Add -o next.yaml to write them as an experiment.");
   return exit_done;
 }
 

@@ -4,20 +4,19 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
-#include "report/sections.hpp"
 #include "report/sweeps.hpp"
-#include "scaling/exponents/summary.hpp"
-#include "scaling/plateau.hpp"
+#include "scaling/exponents.hpp"
 
 namespace infodim::report {
 
 using namespace scaling;
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Plateau, label, bits, error_bits, k_star, caution)
+
 namespace {
 
-constexpr size_t most_sections = 8, fewest_controls = 4;
+constexpr size_t most_sections = 8, fewest_controls = 4, most_examples = 5;
 
 std::vector<double> distinct_controls(const FinishedTasks& trials) {
   std::set<double> seen;
@@ -32,15 +31,89 @@ Criticality common_criticality(const FinishedTasks& trials) {
   return trials.empty() || differ != trials.end() ? Criticality() : trials[0]->criticality;
 }
 
+/// A line for each size. Points that enter a fit have its error bars.
+Json lines_of(const FinishedTasks& trials, const std::string& y, double min_bits) {
+  Json lines = Json::array();
+  if (trials.empty()) return lines;
+  const Criticality& axes = trials[0]->criticality;
+  for (const auto& [size, own] : by_value(trials, axes.size)) {
+    std::vector<DrawnPoint> points = points_of(own, axes.control, y, min_bits);
+    const std::vector<Point> fitted = all_points(curves_of(own, y, {.min_bits = min_bits}));
+    for (size_t next = 0; DrawnPoint& point : points) {
+      if (!point.gated && std::isnan(point.share)) point.error = fitted[next++].error;
+    }
+    if (!points.empty()) lines.push_back({{"size", as_json(size)}, {"points", points}});
+  }
+  return lines;
+}
+
+/// The exact trials of the same lattices and views. Noise lowers the truth; `reduce` leaves it as it is.
+FinishedTasks exact_trials(const Group& group, const FinishedTasks& all) {
+  if (lookup(group.settings, "noise") > 0 || group.trials[0]->cell("method") == Value("exact")) return {};
+  Values wanted = {{"method", "exact"}};
+  for (const char* name : {"source", "q", "axes", "split", "gap"}) {
+    if (const auto found = group.settings.find(name); found != group.settings.end()) wanted.insert(*found);
+  }
+  return tasks_if(all, [&, sizes = by_point(group.trials)](const FinishedTask& trial) {
+    return std::ranges::includes(trial.settings, wanted) && !(lookup(trial.settings, "noise") > 0) &&
+           sizes.contains(trial.size());
+  });
+}
+
+/// A few trials of the largest size, spread over its temperatures.
+FinishedTasks section_examples(const FinishedTasks& trials) {
+  const auto sizes = by_point(tasks_if(trials, [](const FinishedTask& trial) {
+    const auto spectrum = trial.results.series.find("spectrum");
+    return spectrum != trial.results.series.end() && !spectrum->second.empty();
+  }));
+  FinishedTasks firsts;
+  if (sizes.empty()) return firsts;
+  for (const auto& [control, seeds] : sizes.rbegin()->second) firsts.push_back(seeds[0]);
+  return thinned(firsts, most_examples);
+}
+
+/// Each result against T. Peaks' positions are extrapolated with `nu_value`.
+Json section(const Group& group, const FinishedTasks& all, const Options& options, double nu_value) {
+  const FinishedTasks& trials = group.trials;
+  Json lines = Json::object(), peaks = Json::object(), ceilings;
+  for (const char* y : {"mi_bits", "mi_test_bits", "d_eff", "energy", "specific_heat", "abs_m", "susceptibility",
+                        "binder", "autocorrelation_time"}) {
+    if (has_result(trials, y)) lines[y] = lines_of(trials, y, options.gate_bits());
+  }
+  for (const std::string& y : count_columns(trials)) lines[y] = lines_of(trials, y, options.gate_bits());
+  for (const char* y :
+       has_result(trials, "mi_bits") ? std::array{"mi_bits", "d_eff"} : std::array{"susceptibility", "specific_heat"}) {
+    if (has_result(trials, y)) peaks[y] = find_peaks(curves_of(trials, y, options), nu_value, ceiling_of(trials, y));
+  }
+  for (const char* y : {"mi_bits", "mi_test_bits"}) ceilings[y] = ceiling_of(trials, y);
+  return {{"label", group.label},
+          {"settings", as_json(group.settings)},
+          {"size", trials[0]->criticality.size},
+          {"control", trials[0]->criticality.control},
+          {"tasks", trials.size()},
+          {"counts", count_columns(trials)},
+          {"lines", lines},
+          {"exact", lines_of(exact_trials(group, all), "mi_bits", options.gate_bits())},
+          {"ceilings", ceilings},
+          {"peaks", peaks},
+          {"crossings", find_crossings(curves_of(trials, "binder", options))},
+          {"examples", section_examples(trials)},
+          {"fits", Json::array()}};
+}
+
+Group picked(Group group, const Options& options) {
+  std::erase_if(group.trials, [&](const FinishedTask* trial) { return !trial->passes(options.where); });
+  return group;
+}
+
 /// The chosen y. Beside a dimension comes the information, which scales too if the views lie apart; and beside a
 /// cumulant the susceptibility, which together are the classical control.
-std::vector<Analysis> fits_of(Group group, const std::string& y, Options options) {
-  std::erase_if(group.trials, [&](const FinishedTask* trial) { return !trial->passes(options.where); });
-  std::vector<Analysis> fits;
-  if (has_result(group.trials, y)) fits.push_back(analyse_group(group, y, options));
-  if (y == "d_eff" && !fits.empty() && !fits[0].refused && lookup(group.settings, "gap") > 0)
-    fits.push_back(analyse_group(group, "mi_test_bits", options));
-  if (y == "binder" && !fits.empty() && !fits[0].refused && has_result(group.trials, "susceptibility")) {
+std::vector<Analysis> fits_of(const Group& group, const std::string& y, Options options) {
+  if (!has_result(group.trials, y)) return {};
+  std::vector<Analysis> fits = {analyse_group(group, y, options)};
+  if (fits[0].refused) return fits;
+  if (y == "d_eff" && lookup(group.settings, "gap") > 0) fits.push_back(analyse_group(group, "mi_test_bits", options));
+  if (y == "binder" && has_result(group.trials, "susceptibility")) {
     options.fixed[exponent].reset();
     options.freed[exponent] = true;
     fits.push_back(analyse_group(group, "susceptibility", options));
@@ -48,45 +121,60 @@ std::vector<Analysis> fits_of(Group group, const std::string& y, Options options
   return fits;
 }
 
+Json exponents_of(const FinishedTasks& shown, const Options& options, std::vector<std::string>& notes) {
+  Json exponents = Json::array();
+  for (const Group& whole : mode_groups(shown)) {
+    const Group group = picked(whole, options);
+    if (group.trials.empty()) continue;
+    if (exponents.size() == most_sections) {
+      notes.push_back(fmt::format("only the first {} groups of modes are drawn; --where picks one", most_sections));
+      break;
+    }
+    exponents.push_back(for_drawing(find_exponents(group, options)));
+  }
+  return exponents;
+}
+
 }  // namespace
 
-Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Options& options) {
+Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Options& options,
+              const std::function<std::string(const std::string&)>& next) {
   const std::string y = options.y.value_or(has_result(shown, "mi_bits") ? "d_eff" : "binder");
   FinishedTasks on_lattices, others;
   for (const FinishedTask* trial : shown) {
-    const bool scales = !std::isnan(trial->size() + trial->control()) && trial->cell("method") != Value("bottleneck");
+    const bool scales = trial->has_size_and_control() && trial->cell("method") != Value("bottleneck");
     // Modes have their own part of the report, and a collapse only if one is asked for.
-    if (scales && trial->results.values.contains("slice_axes") && !options.y) continue;
+    if (scales && trial->has_modes() && !options.y) continue;
     (scales ? on_lattices : others).push_back(trial);
   }
   std::vector<Group> groups = scaling_groups(on_lattices);
   std::ranges::stable_sort(groups, std::greater(), [&](const Group& group) {
-    const bool picked =
-        std::ranges::any_of(group.trials, [&](const FinishedTask* trial) { return trial->passes(options.where); });
-    return std::pair(picked && has_result(group.trials, y), group.trials.size());
+    return std::pair(has_result(picked(group, options).trials, y), group.trials.size());
   });
 
-  Json fits = Json::array(), sections = Json::array(), notes = Json::array();
-  std::optional<double> fitted;
+  Json fits = Json::array(), sections = Json::array();
+  std::vector<std::string> notes;
+  const std::vector<double> controls = distinct_controls(on_lattices);
+  double focus = controls.empty() ? undefined : controls[controls.size() / 2];
   size_t headline = 0, fitted_groups = 0, collapsing = 0;
-  if (const std::string warning = training_warning(shown); !warning.empty()) notes.push_back(warning);
+  warn_of_training(shown, notes);
   for (const Group& group : groups) {
-    if (const std::string warning = revision_warning(group.trials); !warning.empty()) notes.push_back(warning);
+    warn_of_revisions(group.trials, notes);
     // A group of a few temperatures belongs to a sweep over something else.
     if (!sections.empty() && distinct_controls(group.trials).size() < fewest_controls) continue;
-    const std::vector<Analysis> own = fits_of(group, y, options);
+    const std::vector<Analysis> own = fits_of(picked(group, options), y, options);
     if (sections.size() < most_sections) {
       sections.push_back(section(group, all, options, own.empty() ? 1 : nu_for_peaks(own[0].collapse)));
-      sections.back()["fits"] = Json::array();
       for (size_t i = 0; i < own.size(); ++i) sections.back()["fits"].push_back(fits.size() + i);
     }
     fitted_groups += own.empty() ? 0 : 1;
     if (!own.empty() && own[0].collapse.collapses() && ++collapsing == 1) {
-      fitted = own[0].collapse.parameters[tc].value;
+      focus = own[0].collapse.parameters[tc].value;
       headline = fits.size();
     }
     for (const Analysis& fit : own) fits.push_back(for_drawing(fit));
   }
+  if (!fits.empty() && collapsing == 0) fits[0]["next"] = next(y);
   if (sections.size() < groups.size()) {
     notes.push_back(fmt::format("{} of the {} groups of settings are not drawn against T; --where picks one",
                                 groups.size() - sections.size(), groups.size()));
@@ -96,50 +184,27 @@ Json findings(const FinishedTasks& shown, const FinishedTasks& all, const Option
                                 options.where.empty() ? "" : " where " + describe(options.where)));
   }
 
-  const Criticality known = common_criticality(shown);
-  const double min_bits = options.min_bits.value_or(default_min_bits);
-  for (const Group& group : group_by(others, {})) {
-    if (const std::string warning = revision_warning(group.trials); !warning.empty()) notes.push_back(warning);
-  }
-  Json plateaus = Json::array();
-  for (const Plateau& found : find_plateaus(shown, min_bits)) {
-    plateaus.push_back({{"label", found.label},
-                        {"bits", found.bits},
-                        {"error_bits", found.error_bits},
-                        {"k_star", found.k_star},
-                        {"caution", found.caution}});
-  }
-  const std::vector<double> controls = distinct_controls(on_lattices);
-  const Json swept =
-      sweeps(shown, options, fitted.value_or(controls.empty() ? undefined : controls[controls.size() / 2]));
+  for (const Group& group : group_by(others, {})) warn_of_revisions(group.trials, notes);
+  const Json swept = sweeps(shown, options, focus);
   for (const std::string& name : options.against) {
     if (std::ranges::none_of(swept, [&](const Json& one) { return one["setting"] == name; }))
       notes.push_back(fmt::format("no finished tasks form a sweep over {}", name));
   }
-  const bool shows_example = swept.empty() && !others.empty() && others[0]->results.series.contains("test_curve") &&
-                             others[0]->results.series.contains("spectrum");
-  Json exponents = Json::array();
-  for (Group& group : mode_groups(shown)) {
-    std::erase_if(group.trials, [&](const FinishedTask* trial) { return !trial->passes(options.where); });
-    if (group.trials.empty()) continue;
-    if (exponents.size() == most_sections) {
-      notes.push_back(fmt::format("only the first {} groups of modes are drawn; --where picks one", most_sections));
-      break;
-    }
-    exponents.push_back(for_drawing(find_exponents(group, options)));
-  }
+  const bool shows_example = swept.empty() && !others.empty() && others[0]->has_training();
+  const Json exponents = exponents_of(shown, options, notes);
+  const Criticality known = common_criticality(shown);
   return {{"fits", fits},
           {"headline", {{"fit", headline}, {"groups", fitted_groups}, {"collapsing", collapsing}}},
           {"exponents", exponents},
-          {"plateaus", plateaus},
-          {"points", points_table(others, min_bits)},
-          {"examples", shows_example ? Json::array({as_json(*others[0])}) : Json::array()},
+          {"plateaus", find_plateaus(shown, options.gate_bits())},
+          {"points", points_table(others, options.gate_bits())},
+          {"examples", shows_example ? FinishedTasks{others[0]} : FinishedTasks()},
           {"sections", sections},
           {"sweeps", swept},
           {"notes", notes},
-          {"min_bits", min_bits},
-          {"critical_temperature", known.critical_control.value_or(undefined)},
-          {"critical_nu", known.nu.value_or(undefined)}};
+          {"min_bits", options.gate_bits()},
+          {"critical_temperature", known.critical_control},
+          {"critical_nu", known.nu}};
 }
 
 }  // namespace infodim::report

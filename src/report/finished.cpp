@@ -10,7 +10,7 @@
 
 namespace infodim::report {
 
-FinishedStore::FinishedStore(const Table& table) {
+FinishedStore::FinishedStore(const Table& table, const scaling::Options& flags) {
   const UsableRows usable = usable_rows(table);
   notes = usable.notes;
   for (const size_t row : usable.rows) {
@@ -23,20 +23,18 @@ FinishedStore::FinishedStore(const Table& table) {
   }
   if (!table.experiments.empty() && !table.experiments.back().analysis.empty()) {
     const auto section = nlohmann::json::parse(table.experiments.back().analysis);
-    for (const auto& [key, value] : section.items()) scaling::set_option(defaults, key, value);
+    for (const auto& [key, value] : section.items()) scaling::set_option(options, key, value);
   }
+  options = overlay(options, flags);
   const auto note = [&](Status status, const char* what) {
-    if (const size_t count = table.count(status); count > 0) {
+    if (const size_t count = table.count(status); count > 0)
       notes.push_back(fmt::format("{} of the {} tasks {}", count, table.rows(), what));
-    }
   };
   note(Status::pending, "have not finished; the same infodim run command resumes them");
   note(Status::failed, "failed and are left out; infodim status gives the reasons");
   note(Status::damaged, "have damaged rows and are left out; the same infodim run command computes them again");
   const auto near_ceiling = std::ranges::count_if(trials, [](const scaling::FinishedTask& trial) {
-    const Values& values = trial.results.values;
-    return scaling::lookup(values, "mi_test_bits") >
-           scaling::lookup(values, "mi_test_ceiling_bits") - ceiling_margin_bits;
+    return trial.result("mi_test_bits") > trial.result("mi_test_ceiling_bits") - ceiling_margin_bits;
   });
   if (near_ceiling > 0) {
     notes.push_back(

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <set>
-
-#include "report/seeds.hpp"
+#include <ranges>
 
 namespace infodim::report {
 
@@ -21,26 +19,22 @@ constexpr size_t most_lines = 9, most_figures = 6, most_sweep_examples = 6, most
 
 /// Settings that make another kind of data, which gets a figure of its own.
 const Names facets = {"source", "map", "pendulum", "family"};
-
-std::map<Value, FinishedTasks> by_value(const FinishedTasks& trials, const std::string& setting) {
-  std::map<Value, FinishedTasks> split;
-  for (const FinishedTask* trial : trials) {
-    if (const auto found = trial->settings.find(setting); found != trial->settings.end())
-      split[found->second].push_back(trial);
-  }
-  return split;
+bool was_counted(const FinishedTask& trial) {
+  return std::ranges::any_of(trial.columns, [&](const Quantity& column) {
+    return column.kind == Quantity::Kind::count && trial.results.values.contains(column.name);
+  });
 }
 
-/// Errors are each point's own, since a setting's next value may scatter quite differently.
-Json points_of(const Group& line, const std::string& setting, const std::string& y, double min_bits) {
-  Json points = Json::array();
-  for (const auto& [x, trials] : by_value(line.trials, setting)) {
-    if (Json point = summarise(trials, y, min_bits); !point.is_null()) {
-      point["x"] = as_json(x);
-      points.push_back(point);
-    }
+std::optional<DrawnPoint> point_of(const FinishedTasks& trials, const Value& x, const std::string& y, double min_bits) {
+  const bool is_count = trials[0]->about(y).kind == Quantity::Kind::count;
+  std::vector<double> values;
+  for (const FinishedTask* trial : trials) {
+    if (is_count ? was_counted(*trial) : !std::isnan(trial->result(y))) values.push_back(trial->result(y));
   }
-  return points;
+  if (values.empty()) return {};
+  const Seeds seeds = summarise(values);
+  if (is_count) return DrawnPoint{x, seeds.commonest, undefined, seeds.share, false, values};
+  return DrawnPoint{x, seeds.mean, seeds.error, undefined, is_gated(trials, y, min_bits), values};
 }
 
 /// Of the lines that differ in the control alone, keeps one. Each size may have a grid of its own.
@@ -67,11 +61,7 @@ void keep_most_critical(std::vector<Group>& lines, double focus) {
 /// Too many lines for one figure are parted by the size, or else by the setting with the fewest values, and so on.
 std::vector<std::vector<Group>> in_figures(const std::vector<Group>& lines) {
   if (lines.size() <= most_lines) return {lines};
-  std::map<std::string, std::set<Value>> seen;
-  for (const Group& line : lines) {
-    for (const auto& [name, value] : line.settings) seen[name].insert(value);
-  }
-  std::erase_if(seen, [](const auto& entry) { return entry.second.size() < 2; });
+  const auto seen = differences(lines);
   const auto setting = std::ranges::min_element(seen, {}, [&](const auto& entry) {
     return entry.first == lines[0].trials[0]->criticality.size ? 0 : entry.second.size();
   });
@@ -88,16 +78,17 @@ std::vector<std::vector<Group>> in_figures(const std::vector<Group>& lines) {
 
 /// The first results that these trials have, of those worth drawing.
 Names quantities_of(const FinishedTasks& trials) {
-  Names names = {"mi_bits", "mi_test_bits", "d_eff",   "d_eig",   "mi_gap_bits",
-                 "rate",    "relevance",    "delta_1", "delta_2", "delta_3"};
-  std::erase_if(names, [&](const std::string& y) { return !has_result(trials, y); });
-  if (names.empty()) names = {"susceptibility", "specific_heat", "binder"};
-  const auto repeats = [](const FinishedTask* trial) {
-    return !(std::abs(lookup(trial->results.values, "mi_bits") - lookup(trial->results.values, "mi_test_bits")) > 0);
+  const auto present = [&](Names names) {
+    std::erase_if(names, [&](const std::string& y) { return !has_result(trials, y); });
+    return names;
   };
-  std::erase_if(names, [&](const std::string& y) {
-    return !has_result(trials, y) || (y == "mi_test_bits" && std::ranges::all_of(trials, repeats));
-  });
+  Names names = present({"mi_bits", "mi_test_bits", "d_eff", "d_eig", "mi_gap_bits", "rate", "relevance", "delta_1",
+                         "delta_2", "delta_3"});
+  if (names.empty()) names = present({"susceptibility", "specific_heat", "binder"});
+  const auto differs = [](const FinishedTask* trial) {
+    return std::abs(trial->result("mi_bits") - trial->result("mi_test_bits")) > 0;
+  };
+  if (std::ranges::none_of(trials, differs)) std::erase(names, "mi_test_bits");
   if (std::ranges::count(count_columns(trials), "dimension") > 0) names.insert(names.begin(), "dimension");
   return names;
 }
@@ -109,10 +100,8 @@ void drop_coinciding(std::vector<Group>& lines, const std::string& setting, doub
   for (Group& line : lines) {
     std::string drawn;
     for (const std::string& y : quantities_of(line.trials)) {
-      for (const Json& point : points_of(line, setting, y, min_bits)) {
-        drawn +=
-            fmt::format("{} {} {:.4f} ", y, point["x"].dump(), point["y"].is_null() ? 0 : point["y"].get<double>());
-      }
+      for (const DrawnPoint& point : points_of(line.trials, setting, y, min_bits))
+        drawn += fmt::format("{} {} {:.4f} ", y, to_text(point.x), point.y);
     }
     if (seen.insert(drawn).second) kept.push_back(std::move(line));
   }
@@ -138,16 +127,10 @@ Names companions_of(const FinishedTasks& trials, const std::string& setting) {
 }
 
 /// The first trial at a few of the line's points.
-Json examples_of(const Group& line, const std::string& setting) {
-  const std::map<Value, FinishedTasks> points = by_value(line.trials, setting);
-  const size_t count = std::min(points.size(), most_sweep_examples);
-  Json examples = Json::array();
-  for (size_t i = 0; i < count; ++i) {
-    const FinishedTask& trial = *std::next(points.begin(), i * (points.size() - 1) / (count - 1))->second.front();
-    if (trial.results.series.contains("test_curve") && trial.results.series.contains("spectrum"))
-      examples.push_back(as_json(trial));
-  }
-  return examples;
+Json sweep_examples(const Group& line, const std::string& setting) {
+  FinishedTasks firsts;
+  for (const auto& [x, own] : by_value(line.trials, setting)) firsts.push_back(own[0]);
+  return tasks_if(thinned(firsts, most_sweep_examples), &FinishedTask::has_training);
 }
 
 /// `shared` goes in its title.
@@ -158,10 +141,10 @@ Json figure(std::vector<Group> lines, Values shared, const std::string& setting,
 
   Json drawn = Json::object(), truths = Json::object();
   for (const Group& line : lines) {
-    for (const std::string& y : quantities_of(shown)) {
-      drawn[y].push_back({{"label", line.label}, {"points", points_of(line, setting, y, min_bits)}});
-    }
-    for (const char* y : {"mi_true_bits", "true_dimension"}) truths[y].push_back(points_of(line, setting, y, min_bits));
+    for (const std::string& y : quantities_of(shown))
+      drawn[y].push_back({{"label", line.label}, {"points", points_of(line.trials, setting, y, min_bits)}});
+    for (const char* y : {"mi_true_bits", "true_dimension"})
+      truths[y].push_back(points_of(line.trials, setting, y, min_bits));
   }
   if (drawn.empty()) return nullptr;
   std::erase_if(along, [&](const std::string& name) { return name == setting || by_value(shown, name).size() < 2; });
@@ -172,7 +155,7 @@ Json figure(std::vector<Group> lines, Values shared, const std::string& setting,
   const bool has_sections = shown[0]->settings.contains(axes.control);
   return {{"setting", setting}, {"at", to_text(shared)},
           {"along", along},     {"lines", drawn},
-          {"truths", truths},   {"examples", has_sections ? Json::array() : examples_of(lines[0], setting)},
+          {"truths", truths},   {"examples", has_sections ? Json::array() : sweep_examples(lines[0], setting)},
           {"omitted_lines", 0}};
 }
 
@@ -216,23 +199,70 @@ std::vector<Group> facets_of(const FinishedTasks& trials, const std::string& set
   return groups;
 }
 
-}  // namespace
-
-Json sweeps(const FinishedTasks& trials, const Options& options, double focus) {
-  std::map<std::string, std::set<Value>> seen;
-  for (const FinishedTask* trial : trials) {
-    for (const auto& [name, value] : trial->settings) {
-      if (name != trial->criticality.control && name != "seed") seen[name].insert(value);
+/// `bits` has the estimates at each kz, sorted.
+Plateau plateau_of(const Group& group, const std::map<double, std::vector<double>>& bits, double min_bits) {
+  const auto median = [](const auto& entry) { return quantile(entry.second, 0.5); };
+  const auto top = std::ranges::max_element(bits, {}, median);
+  Plateau plateau{group.settings, group.label, median(*top), standard_deviation(top->second)};
+  if (std::isnan(plateau.error_bits)) {
+    plateau.caution = "errors need two seeds or more";
+  } else if (plateau.bits < min_bits) {
+    plateau.caution = "too little information";
+  } else {
+    const auto first = std::ranges::find_if(
+        bits, [&](const auto& entry) { return entry.second.back() >= plateau.bits - 2 * plateau.error_bits; });
+    plateau.k_star = first->first;
+    if (std::next(first) == bits.end()) {
+      plateau.caution = "still rising at the largest kz";
+    } else if (plateau.bits > group.trials[0]->result("mi_test_ceiling_bits") - 1) {
+      plateau.caution = "near the ceiling, which may hide further dimensions";
+    } else if (first->first > 1 && !bits.contains(first->first - 1)) {
+      plateau.caution = "the next smaller kz was not run";
     }
   }
-  Names against = options.against;
-  for (const auto& [name, values] : seen) {
-    if (options.against.empty() && values.size() > 1) against.push_back(name);
+  return plateau;
+}
+
+}  // namespace
+
+void to_json(Json& json, const DrawnPoint& point) {
+  json = {{"x", as_json(point.x)},
+          {"y", point.y},
+          {"error", point.error},
+          {"gated", point.gated},
+          {"trials", point.trials}};
+  if (!std::isnan(point.share)) json["share"] = point.share;
+}
+
+std::vector<DrawnPoint> points_of(const FinishedTasks& trials, const std::string& setting, const std::string& y,
+                                  double min_bits) {
+  std::vector<DrawnPoint> points;
+  for (const auto& [x, own] : by_value(trials, setting)) {
+    if (const std::optional<DrawnPoint> point = point_of(own, x, y, min_bits)) points.push_back(*point);
   }
+  return points;
+}
+
+std::vector<std::string> count_columns(const FinishedTasks& trials) {
+  Names names;
+  for (const FinishedTask* trial : tasks_if(trials, was_counted)) {
+    for (const Quantity& column : trial->columns) {
+      if (column.kind == Quantity::Kind::count && std::ranges::count(names, column.name) == 0)
+        names.push_back(column.name);
+    }
+  }
+  return names;
+}
+
+Json sweeps(const FinishedTasks& trials, const Options& options, double focus) {
+  std::vector<Group> points = group_by(trials, {});
+  for (Group& point : points) point.settings.erase(point.trials[0]->criticality.control);
+  Names against = options.against;
+  const auto varying = differences(points);
+  if (against.empty()) std::ranges::copy(varying | std::views::keys, std::back_inserter(against));
   Json found = Json::array();
   for (const std::string& name : against) {
-    for (const Group& facet : facets_of(trials, name))
-      add_sweep(found, facet, name, options.min_bits.value_or(default_min_bits), focus);
+    for (const Group& facet : facets_of(trials, name)) add_sweep(found, facet, name, options.gate_bits(), focus);
   }
   return found;
 }
@@ -249,14 +279,23 @@ Json points_table(const FinishedTasks& trials, double min_bits) {
   Json rows = Json::array();
   for (const Group& group : std::span(groups).first(std::min(groups.size(), most_table_rows))) {
     Json cells = Json::array();
-    for (const std::string& y : columns) cells.push_back(summarise(group.trials, y, min_bits));
-    std::set<std::string> verdicts;
-    for (const FinishedTask* trial : group.trials) {
-      if (const auto verdict = trial->cell("verdict")) verdicts.insert(to_text(*verdict));
-    }
+    for (const std::string& y : columns) cells.push_back(point_of(group.trials, group.label, y, min_bits));
+    Names verdicts;
+    for (const auto& [verdict, own] : by_value(group.trials, "verdict")) verdicts.push_back(to_text(verdict));
     rows.push_back({{"label", group.label}, {"seeds", group.trials.size()}, {"cells", cells}, {"verdicts", verdicts}});
   }
   return {{"columns", columns}, {"counts", counts}, {"rows", rows}, {"omitted", groups.size() - rows.size()}};
+}
+
+std::vector<Plateau> find_plateaus(const FinishedTasks& trials, double min_bits) {
+  std::vector<Plateau> plateaus;
+  for (const Group& group : group_by(trials, {"kz"})) {
+    std::map<double, std::vector<double>> bits;
+    for (const DrawnPoint& point : points_of(group.trials, "kz", "mi_test_bits", min_bits))
+      std::ranges::sort(bits[std::get<double>(point.x)] = point.trials);
+    if (bits.size() > 1) plateaus.push_back(plateau_of(group, bits, min_bits));
+  }
+  return plateaus;
 }
 
 }  // namespace infodim::report

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "scaling/refine/locate.hpp"
+#include "scaling/bracket.hpp"
 
 namespace infodim::scaling {
 namespace {
@@ -48,10 +48,10 @@ Analysis analyse_table(const Curves& curves, const std::string& y, const Options
 }
 
 Analysis analyse_group(const Group& group, const std::string& y, Options options) {
-  const bool exponent_assumed = !options.freed[exponent] && !options.fixed[exponent];
+  const bool exponent_assumed = !options.chooses(exponent);
   if (exponent_assumed) options.fixed[exponent] = 0;
-  const double min_bits = options.min_bits.value_or(default_min_bits);
-  Analysis analysis = analyse(curves_of(group.trials, y, min_bits), y, options);
+  const double min_bits = options.gate_bits();
+  Analysis analysis = analyse(curves_of(group.trials, y, {.min_bits = min_bits}), y, options);
   analysis.peaks.ceiling = ceiling_of(group.trials, y);
   analysis.settings = group.settings;
   analysis.label = group.label;
@@ -75,23 +75,15 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
     collapse.warnings.push_back(
         fmt::format("the exponent was held at 0; if {} changes with L at Tc, add --free exponent", y));
   }
-  if (about.kind == Quantity::Kind::dimension || about.unit == "bits") {
-    if (!analysis.refused && views_touch(group)) {
-      collapse.warnings.emplace_back(
-          "the views touch, so what they share grows with their boundary, and Tc and nu drift with the sizes. For a "
-          "true "
-          "collapse, set split: rows, gap: 0.125, reduce: boundary and symmetries: true, with sizes that 8 divides");
-    }
+  if ((about.kind == Quantity::Kind::dimension || about.unit == "bits") && !analysis.refused && views_touch(group)) {
+    collapse.warnings.emplace_back(
+        "the views touch, so what they share grows with their boundary, and Tc and nu drift with the sizes. For a "
+        "true collapse, set split: rows, gap: 0.125, reduce: boundary and symmetries: true, with sizes that 8 divides");
   }
-  for (const std::string& warning : {training_warning(group.trials), revision_warning(group.trials)}) {
-    if (!warning.empty()) collapse.warnings.push_back(warning);
-  }
-
-  if (has_result(group.trials, "binder")) {
-    analysis.crossing_y = "binder";
-    analysis.crossings =
-        find_crossings(from_size(curves_of(group.trials, "binder", min_bits), options.min_size.value_or(0)));
-  }
+  warn_of_training(group.trials, collapse.warnings);
+  warn_of_revisions(group.trials, collapse.warnings);
+  analysis.crossing_y = "binder";
+  analysis.crossings = find_crossings(curves_of(group.trials, "binder", options));
   return analysis;
 }
 

@@ -4,7 +4,7 @@
 #include "scaling/collapse.hpp"
 #include "scaling/crossings.hpp"
 #include "scaling/peaks.hpp"
-#include "scaling/trials.hpp"
+#include "scaling/seeds.hpp"
 
 namespace infodim::scaling {
 

@@ -7,10 +7,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "scaling/correction.hpp"
-#include "scaling/drift.hpp"
-#include "scaling/omega.hpp"
-#include "scaling/refine/locate.hpp"
+#include "scaling/bracket.hpp"
 
 namespace infodim::scaling {
 namespace {
@@ -57,7 +54,7 @@ void add_statistical_errors(Collapse& result, const Bounds& bounds) {
   for (int i = 0; i < replica_count; ++i) {
     Curves replica;
     for (const Curve& curve : fit.points) replica.push_back(resample(curve, random));
-    const MasterCurve refitted = minimise_corrected(replica, fit.master, bounds);
+    const MasterCurve refitted = minimise(replica, fit.master, bounds);
     for (const Parameter p : all_parameters) draws[p].push_back(refitted.parameters[p] - fit.master.parameters[p]);
     if (refitted.correction && refitted.correction->omega_is_free) omegas.push_back(refitted.correction->omega);
   }
@@ -72,14 +69,17 @@ void add_statistical_errors(Collapse& result, const Bounds& bounds) {
   }
 }
 
+/// How far from the centre's control this fraction of the points lies.
+double reach_holding(const Curves& curves, double centre, double fraction) {
+  std::vector<Point> points = all_points(curves);
+  for (Point& point : points) point.control = std::abs(point.control - centre);
+  return quantile(sorted_controls(points), fraction);
+}
+
 /// The window that holds this fraction of the fit's points, those nearest to x = 0, to two digits.
 Window central_window(const Fit& fit, Window within, double fraction) {
-  std::vector<double> distances;
-  for (const Curve& curve : scaled(fit.points, fit.master.parameters)) {
-    for (const Point& point : curve.points) distances.push_back(std::abs(point.control));
-  }
-  std::ranges::sort(distances);
-  const double reach = parse_number(fmt::format("{:.2g}", quantile(distances, fraction))).value_or(0);
+  const double exact = reach_holding(scaled(fit.points, fit.master.parameters), 0, fraction);
+  const double reach = parse_number(fmt::format("{:.2g}", exact)).value_or(0);
   return {std::max(within.low, -reach), std::min(within.high, reach)};
 }
 
@@ -155,30 +155,17 @@ std::optional<Variation> better_window(const Collapse& result, const Curves& cur
 /// A first sweep reaches far into the phases, where nothing scales, and its fit says nothing of which window to try.
 /// So this keeps ever fewer of the controls around the largest size's change.
 std::optional<Variation> better_range(const Collapse& result, const Curves& curves, const Options& options) {
-  const Location change = locate(curves, false);
-  const double middle = (change.low + change.high) / 2;
-  std::vector<double> distances;
-  for (const Curve& curve : curves) {
-    for (const Point& point : curve.points) distances.push_back(std::abs(point.control - middle));
-  }
-  std::ranges::sort(distances);
+  const double middle = locate(curves, false).middle();
   std::optional<Variation> best;
   for (const double fraction : narrower_shares) {
-    const double reach = quantile(distances, fraction) * (1 + 1e-9);
-    Curves kept = curves;
-    Window controls{middle, middle};
-    for (Curve& curve : kept) {
-      curve.trials.clear();
-      std::erase_if(curve.points, [&](const Point& point) { return std::abs(point.control - middle) > reach; });
-      for (const Point& point : curve.points)
-        controls = {std::min(controls.low, point.control), std::max(controls.high, point.control)};
-    }
-    std::erase_if(kept, [](const Curve& curve) { return curve.points.empty(); });
+    const double reach = reach_holding(curves, middle, fraction) * (1 + 1e-9);
+    const Curves kept =
+        kept_if(curves, [&](double /*size*/, const Point& point) { return std::abs(point.control - middle) <= reach; });
     if (count_points(kept) < 3 * fewest_points / 2) break;
-    const std::optional<Fit> fit = fit_globally(kept, bounds_for(kept, options.fixed), result.window);
+    const std::optional<Fit> fit = fit_globally(kept, bounds_for(kept, options), result.window);
     if (!fit || !fit->objection.empty() || (best && fit->quality.value > best->quality / 2)) continue;
     best = variation_of(*fit, curves.front().size);
-    best->controls = controls;
+    best->controls = {std::min(span_of(kept).low, middle), std::max(span_of(kept).high, middle)};
     if (best->quality <= approximate_quality) break;
   }
   return best;
@@ -198,64 +185,37 @@ void warn_if_too_smooth(const Curve& curve, std::vector<std::string>& warnings) 
 }
 
 void add_warnings(Collapse& result, const Curves& curves) {
+  std::vector<std::string>& warnings = result.warnings;
+  if (result.omega && !result.omega->determined) {
+    warnings.push_back(fmt::format(
+        "the data cannot determine omega: they allow {:.2g} to {:.2g}, of the {} to {} that are tried. It is held at "
+        "{:.2g}, and the systematic errors cover that range; if it is known, give it with --fix omega=VALUE",
+        result.omega->allowed[0], result.omega->allowed[1], least_omega, most_omega, result.omega->fitted.value));
+  }
   const Curves& used = result.fit->points;
-  const double critical = result.parameters[tc].value;
   for (const Curve& curve : curves) {
-    warn_if_too_smooth(curve, result.warnings);
-    if (std::ranges::find(used, curve.size, &Curve::size) == used.end()) {
-      result.warnings.push_back(fmt::format("L = {} has no point in the window", curve.size));
-    }
+    warn_if_too_smooth(curve, warnings);
+    if (std::ranges::count(used, curve.size, &Curve::size) == 0)
+      warnings.push_back(fmt::format("L = {} has no point in the window", curve.size));
   }
   if (const Window& own = result.fit->window; !result.fit->settled) {
     const std::string strays = fmt::format("the fit used x from {:.3g} to {:.3g}, not from {:.3g} to {:.3g} as asked",
                                            own.low, own.high, result.window.low, result.window.high);
-    result.warnings.push_back(
-        fmt::format("the window did not settle: {}. Try a wider one, or add points in it",
-                    own == result.window ? "the result depends on which points it holds" : strays));
+    warnings.push_back(fmt::format("the window did not settle: {}. Try a wider one, or add points in it",
+                                   own == result.window ? "the result depends on which points it holds" : strays));
   }
   if (!result.collapses()) return;
-  const auto below = [&](const Curve& curve) { return curve.points.front().control <= critical; };
-  const auto above = [&](const Curve& curve) { return curve.points.back().control >= critical; };
-  if (std::ranges::none_of(used, below) || std::ranges::none_of(used, above)) {
-    result.warnings.emplace_back("every point lies on one side of Tc, which is thus an extrapolation");
+  // A plain fit always has its drift.
+  if (result.omega && std::ranges::none_of(result.variations, &Variation::counted)) {
+    warnings.emplace_back(
+        "no other window or smallest size gave a usable fit, so systematic errors are unknown; those shown cover only "
+        "the form of the correction");
   }
-  if (critical < 0) result.warnings.emplace_back("Tc is negative, so x holds (T - Tc)/|Tc|");
-  if (used.size() == 2) result.warnings.emplace_back("two sizes cannot reveal corrections to scaling; add a third");
-}
-
-/// Replaces the plain fit, and returns the new one's rivals.
-std::vector<MasterCurve> add_correction(Collapse& result, const Curves& curves, const Bounds& bounds,
-                                        std::optional<double> fixed_omega) {
-  if (curves.size() < 3)
-    throw BadInput("a correction to scaling needs three sizes or more, and there are two; add a size");
-  const Fit plain = *result.fit;
-  const size_t count = count_points(plain.points);
-  if (count > most_corrected_points) {
-    throw BadInput(fmt::format("a correction to scaling takes at most {} points, and the window holds {}; narrow it",
-                               most_corrected_points, count));
-  }
-  const std::optional<CorrectedFit> found = fit_with_correction(curves, plain, bounds, result.window, fixed_omega);
-  result.fit.reset();
-  if (!found) return {};
-  result.fit = found->fit;
-  // A smaller nu narrows the window, and the fewer points that are left let G excuse a smaller one still.
-  if (const size_t kept = count_points(result.fit->points); 2 * kept < count) {
-    result.fit->objection = fmt::format(
-        "the correction takes nu from {:.2g} to {:.2g}, and only {} of the {} points stay in the window; choose the "
-        "points with --where, and give --window all",
-        plain.master.parameters[nu], result.fit->master.parameters[nu], kept, count);
-  }
-  const double value = found->fit.master.correction->omega;
-  result.omega = {fixed_omega ? Fitted{value, 0, 0, true} : Fitted{value}, found->omega_is_determined,
-                  found->allowed_omegas};
-  if (!found->omega_is_determined) {
-    result.warnings.push_back(
-        fmt::format("the data cannot determine omega: they allow {:.2g} to {:.2g}, of the {} to {} that are tried. It "
-                    "is held at {:.2g}, and "
-                    "the systematic errors cover that range; if it is known, give it with --fix omega=VALUE",
-                    found->allowed_omegas[0], found->allowed_omegas[1], least_omega, most_omega, value));
-  }
-  return found->rivals;
+  const double critical = result.parameters[tc].value;
+  if (!span_of(used).holds(critical))
+    warnings.emplace_back("every point lies on one side of Tc, which is thus an extrapolation");
+  if (critical < 0) warnings.emplace_back("Tc is negative, so x holds (T - Tc)/|Tc|");
+  if (used.size() == 2) warnings.emplace_back("two sizes cannot reveal corrections to scaling; add a third");
 }
 
 }  // namespace
@@ -263,30 +223,33 @@ std::vector<MasterCurve> add_correction(Collapse& result, const Curves& curves, 
 Collapse collapse(const Curves& all_curves, const Options& options) {
   const Curves curves = from_size(all_curves, options.min_size.value_or(0));
   check(curves, all_curves);
-  const Bounds bounds = bounds_for(curves, options.fixed);
+  const Bounds bounds = bounds_for(curves, options);
 
   Collapse result{options.window.value_or(Window())};
   result.fit = fit_globally(curves, bounds, result.window);
-  std::vector<MasterCurve> rivals;
-  if (result.fit && options.correction.value_or(options.omega || options.omega_freed)) {
-    rivals = add_correction(result, curves, bounds, options.omega);
+  std::optional<CorrectedFit> corrected;
+  if (result.fit && options.correction.value_or(options.chooses(omega))) {
+    corrected = fit_with_correction(curves, *result.fit, bounds, result.window, options.fixed[omega]);
+    result.fit = corrected ? std::optional(corrected->fit) : std::nullopt;
+    if (corrected) result.omega = corrected->omega;
   }
   if (result.fit) {
     result.reason = result.fit->objection;
     add_statistical_errors(result, bounds);
     if (result.collapses()) add_systematic_errors(result, curves, bounds);
-    for (const MasterCurve& rival : rivals) count_as_systematic(result, rival);
-    if (!result.omega && (!result.collapses() || result.is_approximate()))
+    if (corrected) {
+      for (const MasterCurve& rival : corrected->rivals) count_as_systematic(result, rival);
+    } else if (!result.collapses() || result.is_approximate()) {
       result.suggestion = better_window(result, curves, bounds);
-    if (!result.omega && !result.collapses() && !result.suggestion)
-      result.suggestion = better_range(result, curves, options);
+      if (!result.collapses() && !result.suggestion) result.suggestion = better_range(result, curves, options);
+    }
     add_warnings(result, curves);
   } else {
     result.reason = fmt::format("no fit keeps {} points of sizes that overlap; {}add temperatures near the transition",
                                 fewest_points, result.window == Window() ? "" : "widen the window, or ");
   }
   for (const Parameter p : all_parameters) {
-    if (options.fixed[p]) result.parameters[p] = {*options.fixed[p], 0, 0, true};
+    if (options.fixed[p]) result.parameters[p] = Fitted::fixed_at(*options.fixed[p]);
   }
   return result;
 }

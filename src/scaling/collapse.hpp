@@ -1,25 +1,12 @@
 // The whole collapse: the fit, its statistical and systematic errors, the verdict and advice.
 #pragma once
 
-#include "scaling/fit.hpp"
+#include "scaling/corrections.hpp"
 
 namespace infodim::scaling {
 
 /// Above this quality a collapse is called approximate, and its statistical errors are widened.
 inline constexpr double approximate_quality = 3;
-
-struct Fitted {
-  double value = undefined;
-  double error = undefined;       ///< Statistical; 0 if fixed.
-  double systematic = undefined;  ///< The drift, and the largest shift among the variations that count.
-  bool fixed = false;
-};
-
-/// With errors to first order.
-inline Fitted reciprocal(const Fitted& fitted) {
-  const double square = fitted.value * fitted.value;
-  return {1 / fitted.value, fitted.error / square, fitted.systematic / square, fitted.fixed};
-}
 
 /// The fit repeated with another window or smallest size.
 struct Variation {
@@ -33,16 +20,10 @@ struct Variation {
   Window controls;       ///< The range that it keeps, if not all.
 };
 
-/// The exponent of a correction to scaling. If it is undetermined, its value is only where the fit held it.
-struct Omega {
-  Fitted fitted;
-  bool determined;
-  std::array<double, 2> allowed;
-};
-
 struct Collapse {
   Window window;           ///< The one asked for.
   std::optional<Fit> fit;  ///< Empty if no parameters put enough points in the window.
+  /// Their systematic errors hold the drift, and the largest shift among the variations that count.
   std::array<Fitted, 3> parameters;
   std::array<Parameters, 3> correlation{};  ///< Undefined for a fixed parameter.
   std::optional<Omega> omega;               ///< If a correction was fitted.

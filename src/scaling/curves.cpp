@@ -12,32 +12,40 @@ size_t count_points(const Curves& curves) {
   return count;
 }
 
-Curves scaled(const Curves& curves, const Parameters& parameters) {
-  Curves result;
-  result.reserve(curves.size());
-  for (const Curve& curve : curves) {
-    // Dividing by |tc| keeps the points in order where the control is negative.
-    const double stretch = std::pow(curve.size, 1 / parameters[nu]) / std::abs(parameters[tc]);
-    const double factor = std::pow(curve.size, -parameters[exponent]);
-    result.push_back({curve.size, curve.points});
-    for (Point& point : result.back().points) {
-      point = {stretch * (point.control - parameters[tc]), factor * point.value, factor * point.error};
-    }
-  }
-  return result;
+std::vector<Point> all_points(const Curves& curves) {
+  std::vector<Point> points;
+  for (const Curve& curve : curves) points.insert(points.end(), curve.points.begin(), curve.points.end());
+  return points;
 }
 
-Curves inside(const Curves& curves, const Parameters& parameters, Window window) {
-  const Curves placed = scaled(curves, parameters);
+std::vector<double> sizes_of(const Curves& curves) {
+  std::vector<double> sizes(curves.size());
+  std::ranges::transform(curves, sizes.begin(), &Curve::size);
+  return sizes;
+}
+
+std::vector<double> sorted_controls(std::span<const Point> points) {
+  std::vector<double> controls(points.size());
+  std::ranges::transform(points, controls.begin(), &Point::control);
+  std::ranges::sort(controls);
+  return controls;
+}
+
+Window span_of(const Curves& curves) {
+  const auto [lowest, highest] = std::ranges::minmax(all_points(curves), {}, &Point::control);
+  return {lowest.control, highest.control};
+}
+
+Curves kept_if(const Curves& curves, const std::function<bool(double, const Point&)>& passes, size_t fewest) {
   Curves result;
-  for (size_t c = 0; c < curves.size(); ++c) {
-    Curve kept{curves[c].size};
-    for (size_t i = 0; i < curves[c].points.size(); ++i) {
-      if (!window.holds(placed[c].points[i].control)) continue;
-      kept.points.push_back(curves[c].points[i]);
-      if (!curves[c].trials.empty()) kept.trials.push_back(curves[c].trials[i]);
+  for (const Curve& curve : curves) {
+    Curve kept{curve.size};
+    for (size_t i = 0; i < curve.points.size(); ++i) {
+      if (!passes(curve.size, curve.points[i])) continue;
+      kept.points.push_back(curve.points[i]);
+      if (!curve.trials.empty()) kept.trials.push_back(curve.trials[i]);
     }
-    if (!kept.points.empty()) result.push_back(std::move(kept));
+    if (kept.points.size() >= fewest) result.push_back(std::move(kept));
   }
   return result;
 }
@@ -45,6 +53,26 @@ Curves inside(const Curves& curves, const Parameters& parameters, Window window)
 Curves from_size(Curves curves, double min_size) {
   std::erase_if(curves, [&](const Curve& curve) { return curve.size < min_size; });
   return curves;
+}
+
+double stretch_of(double size, const Parameters& parameters) {
+  return std::pow(size, 1 / parameters[nu]) / std::abs(parameters[tc]);
+}
+
+Curves scaled(const Curves& curves, const Parameters& parameters) {
+  Curves result;
+  for (const Curve& curve : curves) {
+    const double stretch = stretch_of(curve.size, parameters), factor = std::pow(curve.size, -parameters[exponent]);
+    for (Point& point : result.emplace_back(curve.size, curve.points).points)
+      point = {stretch * (point.control - parameters[tc]), factor * point.value, factor * point.error};
+  }
+  return result;
+}
+
+Curves inside(const Curves& curves, const Parameters& parameters, Window window) {
+  return kept_if(curves, [&](double size, const Point& point) {
+    return window.holds(stretch_of(size, parameters) * (point.control - parameters[tc]));
+  });
 }
 
 Curve resample(const Curve& curve, Random& random) {

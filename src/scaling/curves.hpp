@@ -2,18 +2,35 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
 
 #include "base/random.hpp"
-#include "scaling/options.hpp"
 
 namespace infodim::scaling {
 
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-inline constexpr const char* formula = "y = L^exponent * F(x), x = L^(1/nu) * (T/Tc - 1)";
 
+/// Those of y = L^exponent (F(x) + L^-omega G(x)), x = L^(1/nu) (T/tc - 1), in the order in which arrays hold them.
+enum Parameter { tc, nu, exponent, omega };
+inline constexpr std::array parameter_names = {"tc", "nu", "exponent", "omega"};
+
+/// Those that every collapse has. Omega belongs to a correction to scaling.
+inline constexpr std::array all_parameters = {tc, nu, exponent};
+using Parameters = std::array<double, 3>;
+
+/// Leaves values as they are, and only shifts the control.
+inline constexpr Parameters no_scaling = {1, std::numeric_limits<double>::infinity(), 0};
+
+/// A range of x, both ends included.
+struct Window {
+  double low = -std::numeric_limits<double>::infinity(), high = std::numeric_limits<double>::infinity();
+
+  bool holds(double x) const { return low <= x && x <= high; }
+  bool operator==(const Window&) const = default;
+};
 struct Point {
   double control, value, error;
   bool operator==(const Point&) const = default;
@@ -29,25 +46,45 @@ struct Curve {
 /// By rising size, none empty.
 using Curves = std::vector<Curve>;
 
-/// Indexed by Parameter.
-using Parameters = std::array<double, 3>;
-
-/// Leaves values as they are, and only shifts the control.
-inline constexpr Parameters no_scaling = {1, std::numeric_limits<double>::infinity(), 0};
-
 struct Measured {
   double value = undefined, error = undefined;
 };
 
+struct Fitted {
+  double value = undefined;
+  double error = undefined;  ///< Statistical.
+  double systematic = undefined;
+  bool fixed = false;
+
+  static Fitted fixed_at(double value) { return {value, 0, 0, true}; }
+};
+
+/// With errors to first order.
+inline Fitted reciprocal(const Fitted& fitted) {
+  const double square = fitted.value * fitted.value;
+  return {1 / fitted.value, fitted.error / square, fitted.systematic / square, fitted.fixed};
+}
+
 size_t count_points(const Curves& curves);
+std::vector<Point> all_points(const Curves& curves);
+std::vector<double> sizes_of(const Curves& curves);
+std::vector<double> sorted_controls(std::span<const Point> points);
+/// From the lowest control to the highest.
+Window span_of(const Curves& curves);
+
+/// The points that pass, with their trials. Sizes with fewer than `fewest` of them are left out.
+Curves kept_if(const Curves& curves, const std::function<bool(double size, const Point&)>& passes, size_t fewest = 1);
+
+Curves from_size(Curves curves, double min_size);
+
+/// What x is of T - tc. Dividing by |tc| keeps the points in order where the control is negative.
+double stretch_of(double size, const Parameters& parameters);
 
 /// The curves with x for the control and y / L^exponent for the value, without trials.
 Curves scaled(const Curves& curves, const Parameters& parameters);
 
 /// The points whose x lies in the window, unscaled.
 Curves inside(const Curves& curves, const Parameters& parameters, Window window);
-
-Curves from_size(Curves curves, double min_size);
 
 /// Bootstrap replicas behind every statistical error, which is thus itself known to 5%.
 inline constexpr int replica_count = 400;
@@ -66,5 +103,14 @@ double standard_deviation(std::span<const double> values);
 double bootstrap_error(std::vector<double> replicas);
 /// Interpolates between the values, which must be sorted.
 double quantile(std::span<const double> sorted, double fraction);
+
+/// At most so many, evenly spread, with the first and the last.
+template <class Item>
+std::vector<Item> thinned(std::vector<Item> items, size_t most) {
+  if (items.size() <= most) return items;
+  for (size_t i = 0; i < most; ++i) items[i] = items[i * (items.size() - 1) / (most - 1)];
+  items.resize(most);
+  return items;
+}
 
 }  // namespace infodim::scaling

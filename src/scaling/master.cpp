@@ -1,56 +1,125 @@
 #include "scaling/master.hpp"
 
-#include <Eigen/Cholesky>
-#include <algorithm>
-#include <cmath>
+#include "scaling/least_squares.hpp"
 
 namespace infodim::scaling {
 namespace {
 
-MasterCurve refitted(const Curves& curves, MasterCurve master, const Parameters& parameters) {
-  master.parameters = parameters;
-  master.spline = fit_spline(placed(curves, master), master.spline.knots);
-  return master;
-}
-
-/// The Gauss-Newton equations for a step in (tc, log nu, exponent), with the spline following at its own optimum.
-struct StepEquations {
-  Eigen::Matrix3d curvature;
-  Eigen::Vector3d downhill = Eigen::Vector3d::Zero();
+/// The four B-splines that do not vanish at some x, and their derivatives.
+struct Basis {
+  size_t first;
+  std::array<double, 4> values, slopes;
 };
 
-StepEquations linearise(const Curves& curves, const MasterCurve& master, const Bounds& bounds) {
-  const std::vector<Point> points = placed(curves, master);
-  const Parameters& at = master.parameters;
-  StepEquations equations;
-  std::vector<Sensitivity> rows;
-  rows.reserve(points.size());
-  for (const Curve& curve : curves) {
-    const double log_size = std::log(curve.size / master.unit_size), stretch = std::exp(log_size / at[nu]);
-    for (const Point& point : std::span(points).subspan(rows.size(), curve.points.size())) {
-      const Spline::Basis basis = master.spline.basis(point.control);
-      const double value = master.spline.combine(basis.first, basis.values) / point.error;
-      const double slope = master.spline.combine(basis.first, basis.slopes) / point.error;
-      rows.push_back(
-          {basis, point.error, {-slope * stretch, -slope * point.control * log_size / at[nu], value * log_size}});
-      equations.downhill += Eigen::Vector3d(rows.back().derivatives.data()) * (point.value / point.error - value);
+Basis basis_at(const std::vector<double>& knots, double x) {
+  const size_t span = std::upper_bound(knots.begin() + 4, knots.end() - 4, x) - knots.begin() - 1;
+  Basis result{span - 3, {1}, {}};
+  // The Cox-de Boor recursion, whose last step also holds the derivatives.
+  for (size_t degree = 1; degree <= 3; ++degree) {
+    double carried = 0, previous = 0;
+    for (size_t r = 0; r < degree; ++r) {
+      const double low = knots[span + 1 + r - degree], high = knots[span + 1 + r];
+      const double share = result.values[r] / (high - low);
+      result.values[r] = carried + (high - x) * share;
+      result.slopes[r] = 3 * (previous - share);
+      carried = (x - low) * share;
+      previous = share;
     }
+    result.values[degree] = carried;
+    result.slopes[degree] = 3 * previous;
   }
-  equations.curvature = Eigen::Matrix3d(profiled_curvature(master.spline, rows).data());
+  return result;
+}
 
-  for (const Parameter p : all_parameters) {
-    const bool held = equations.downhill[p] > 0 ? at[p] >= bounds.high[p] : at[p] <= bounds.low[p];
-    if (!held && equations.curvature(p, p) > 0) continue;
-    equations.curvature.row(p).setZero();
-    equations.curvature.col(p).setZero();
-    equations.curvature(p, p) = 1;
-    equations.downhill[p] = 0;
+/// Knots at quantiles of the control, for at most `terms` coefficients. Four terms give a single cubic.
+std::vector<double> quantile_knots(std::span<const Point> points, size_t terms) {
+  const std::vector<double> controls = sorted_controls(points);
+  std::vector<double> knots(4, controls.front());
+  for (size_t i = 1; i + 3 < terms; ++i) {
+    const double knot = quantile(controls, static_cast<double>(i) / static_cast<double>(terms - 3));
+    if (knot > knots.back() && knot < controls.back()) knots.push_back(knot);
   }
-  return equations;
+  knots.insert(knots.end(), 4, controls.back());
+  return knots;
+}
+
+/// What the spline's argument is measured in, for G.
+double reach_of(const Spline& spline) { return std::max(-spline.knots.front(), spline.knots.back()); }
+
+constexpr size_t scale_amplitude = 4, shift_amplitude = 5;  // The unknowns that follow the parameters.
+
+/// `targets` are the points as `start` places them.
+Solution fit_scaling_form(const Curves& points, std::span<const Point> targets, const MasterCurve& start,
+                          const Bounds& bounds) {
+  const Correction first = start.correction.value_or(Correction());
+  const size_t spline_terms = start.spline.knots.size() - 4;
+  const double reach = reach_of(start.spline);
+  const auto design = [&](std::span<const double> at, std::vector<Term>& terms) {
+    for (const Curve& curve : points) {
+      const double size = curve.size / start.unit_size, stretch = std::pow(size, 1 / at[nu]);
+      const double factor = std::pow(size, at[exponent] - start.parameters[exponent]);
+      const double fading = factor * std::pow(size, -at[omega]);
+      const double of_value = factor + fading * at[scale_amplitude], of_slope = fading * at[shift_amplitude] * reach;
+      for (const Point& point : curve.points) {
+        const double z = stretch * (point.control - at[tc]);
+        const Basis basis = basis_at(start.spline.knots, z);
+        for (size_t a = 0; a < 4; ++a)
+          terms.emplace_back(basis.first + a, of_value * basis.values[a] + of_slope * basis.slopes[a]);
+        for (size_t k = 0; k < first.form.powers; ++k)
+          terms.emplace_back(spline_terms + k, k == 0 ? fading : terms.back().factor * z / reach);
+      }
+    }
+  };
+  const auto parameter = [&](Parameter p, double scale) {
+    return Unknown{start.parameters[p], bounds.low[p], bounds.high[p], scale};
+  };
+  const auto amplitude = [](bool is_free, double value) {
+    return is_free ? Unknown{value, -1e3, 1e3} : Unknown::fixed_at(0);
+  };
+  return least_squares(
+      {targets, spline_terms + first.form.powers, design},
+      std::array{parameter(tc, reach), parameter(nu, 1), parameter(exponent, 1),
+                 first.omega_is_free ? Unknown{first.omega, least_omega, most_omega} : Unknown::fixed_at(first.omega),
+                 amplitude(first.form.scales, first.scale), amplitude(first.form.shifts, first.shift)});
 }
 
 }  // namespace
 
+std::array<double, 2> Spline::at(double x) const {
+  const Basis basis = basis_at(knots, x);
+  std::array<double, 2> sums{};
+  for (size_t a = 0; a < 4; ++a) {
+    sums[0] += coefficients[basis.first + a] * basis.values[a];
+    sums[1] += coefficients[basis.first + a] * basis.slopes[a];
+  }
+  return sums;
+}
+
+Spline fit_spline(std::span<const Point> points, const std::vector<double>& knots) {
+  const auto design = [&](std::span<const double> /*unknowns*/, std::vector<Term>& terms) {
+    for (const Point& point : points) {
+      const Basis basis = basis_at(knots, point.control);
+      for (size_t a = 0; a < 4; ++a) terms.emplace_back(basis.first + a, basis.values[a]);
+    }
+  };
+  const Solution found = least_squares({points, knots.size() - 4, design});
+  Spline spline{knots, {}, found.chi2};
+  for (const Measured& coefficient : found.coefficients) spline.coefficients.push_back(coefficient.value);
+  return spline;
+}
+
+Spline choose_spline(std::span<const Point> points, size_t most_terms) {
+  const auto score = [&](const Spline& spline) {
+    // Charging 1.4 for each term curbs the criterion's known leaning to too many.
+    return spline.chi2 / std::pow(points.size() - 1.4 * spline.coefficients.size(), 2);
+  };
+  Spline best = fit_spline(points, quantile_knots(points, 4));
+  for (size_t terms = 5; terms <= most_terms; terms += 1 + terms / 8) {
+    Spline next = fit_spline(points, quantile_knots(points, terms));
+    if (score(next) < score(best)) best = std::move(next);
+  }
+  return best;
+}
 Parameters Bounds::clamp(Parameters parameters) const {
   for (const Parameter p : all_parameters) parameters[p] = std::clamp(parameters[p], low[p], high[p]);
   return parameters;
@@ -97,35 +166,53 @@ MasterCurve master_at(const Curves& points, const Parameters& parameters) {
   return master;
 }
 
-Parameters formal_variances(const Curves& points, const MasterCurve& master, const Bounds& bounds) {
-  const Eigen::Matrix3d inverse = linearise(points, master, bounds).curvature.ldlt().solve(Eigen::Matrix3d::Identity());
-  return {inverse(tc, tc), inverse(nu, nu), inverse(exponent, exponent)};
+MasterCurve minimise(const Curves& points, MasterCurve start, const Bounds& bounds) {
+  const Solution found = fit_scaling_form(points, placed(points, start), start, bounds);
+  MasterCurve best = std::move(start);
+  for (const Parameter p : all_parameters) best.parameters[p] = found.unknowns[p].value;
+  best.spline.chi2 = found.chi2;
+  const size_t spline_terms = best.spline.coefficients.size();
+  for (size_t k = 0; k < spline_terms; ++k) best.spline.coefficients[k] = found.coefficients[k].value;
+  if (!best.correction) return best;
+  Correction& correction = *best.correction;
+  correction = {correction.form, found.unknowns[omega].value, correction.omega_is_free,
+                found.unknowns[scale_amplitude].value, found.unknowns[shift_amplitude].value};
+  for (size_t k = spline_terms; k < found.coefficients.size(); ++k)
+    correction.polynomial.push_back(found.coefficients[k].value);
+  return best;
 }
 
-MasterCurve minimise(const Curves& points, MasterCurve start, const Bounds& bounds) {
-  const Parameters first = start.parameters;
-  MasterCurve best = refitted(points, std::move(start), first);
-  StepEquations equations = linearise(points, best, bounds);
-  double damping = 1e-4;  // Levenberg-Marquardt.
-  for (int attempt = 0; attempt < 200; ++attempt) {
-    Eigen::Matrix3d damped = equations.curvature;
-    damped.diagonal() *= 1 + damping;
-    const Eigen::Vector3d step = damped.ldlt().solve(equations.downhill);
-    // Stops within 3% of a standard error, as the residuals measure it.
-    if (!(step.dot(equations.downhill) > 1e-3 * best.spline.chi2 / count_points(points))) break;
-
-    const Parameters& at = best.parameters;
-    MasterCurve next = refitted(
-        points, best, bounds.clamp({at[tc] + step[tc], at[nu] * std::exp(step[nu]), at[exponent] + step[exponent]}));
-    if (next.spline.chi2 < best.spline.chi2) {
-      best = std::move(next);
-      equations = linearise(points, best, bounds);
-      damping /= 5;
-    } else {
-      damping = std::max(10 * damping, 1e-2);
+Curves without_correction(Curves curves, const MasterCurve& master) {
+  if (!master.correction || master.spline.knots.empty()) return curves;
+  const Correction& correction = *master.correction;
+  const Spline& spline = master.spline;
+  const double reach = reach_of(spline), margin = (spline.knots.back() - spline.knots.front()) / 10;
+  for (Curve& curve : curves) {
+    const double size = curve.size / master.unit_size, stretch = std::pow(size, 1 / master.parameters[nu]);
+    const double fading = std::pow(size, master.parameters[exponent] - correction.omega);
+    curve.trials.clear();
+    for (Point& point : curve.points) {
+      // Far outside the window, G is unknown.
+      const double z = std::clamp(stretch * (point.control - master.parameters[tc]), spline.knots.front() - margin,
+                                  spline.knots.back() + margin);
+      const auto [value, slope] = spline.at(z);
+      double g = correction.scale * value + correction.shift * reach * slope;
+      for (size_t k = 0; k < correction.polynomial.size(); ++k) g += correction.polynomial[k] * std::pow(z / reach, k);
+      point.value -= fading * g;
     }
   }
-  return best;
+  return curves;
+}
+
+Parameters formal_variances(const Curves& points, MasterCurve master, const Bounds& bounds) {
+  master.correction.reset();
+  std::vector<Point> on_curve = placed(points, master);  // So that the fit stays where it is.
+  for (Point& point : on_curve) point.value = master.spline(point.control);
+  const Solution found = fit_scaling_form(points, on_curve, master, bounds);
+  const auto variance = [&](Parameter p, double unit) {
+    return found.unknowns[p].error > 0 ? std::pow(found.unknowns[p].error / unit, 2) : 1;
+  };
+  return {variance(tc, 1), variance(nu, master.parameters[nu]), variance(exponent, 1)};
 }
 
 }  // namespace infodim::scaling

@@ -1,12 +1,31 @@
-// The least-squares fit of the scaling form to a frozen set of points, with a spline for the master curve F.
+// The scaling form, with a cubic spline for the master curve F, and its fit to a frozen set of points.
 #pragma once
 
 #include <optional>
 
-#include "scaling/spline.hpp"
+#include "scaling/curves.hpp"
 
 namespace infodim::scaling {
 
+/// Below the least, a correction cannot be told from a change of the exponents; above the most, it is one size's.
+inline constexpr double least_omega = 0.25, most_omega = 4;
+
+/// Beyond its end knots a spline continues as a cubic.
+struct Spline {
+  std::vector<double> knots;  ///< Rising, with each end four times.
+  std::vector<double> coefficients;
+  double chi2 = undefined;  ///< Of the points that it was fitted to.
+
+  /// Its value and its slope.
+  std::array<double, 2> at(double x) const;
+  double operator()(double x) const { return at(x)[0]; }
+};
+
+/// Weighted least squares. The points may come in any order.
+Spline fit_spline(std::span<const Point> points, const std::vector<double>& knots);
+
+/// The spline of at most `most_terms` that generalised cross-validation prefers.
+Spline choose_spline(std::span<const Point> points, size_t most_terms);
 /// A parameter whose two bounds are equal is fixed.
 struct Bounds {
   Parameters low, high;
@@ -54,12 +73,15 @@ std::vector<Point> placed(const Curves& curves, const MasterCurve& master);
 /// Chooses the spline's knots and the discrepancy for the points as these parameters place them.
 MasterCurve master_at(const Curves& points, const Parameters& parameters);
 
-/// The nearest minimum of chi-squared over the free parameters and the spline's coefficients. The knots stay. It
-/// ignores any correction.
+/// The nearest minimum of chi-squared over the free parameters, the spline's coefficients and any correction. The knots
+/// stay.
 MasterCurve minimise(const Curves& points, MasterCurve start, const Bounds& bounds);
 
-/// The variances of tc, log nu and the exponent that the curvature of chi-squared implies. They serve to compare fits;
-/// quoted errors come from the bootstrap.
-Parameters formal_variances(const Curves& points, const MasterCurve& master, const Bounds& bounds);
+/// The points less the master's correction, if it has one.
+Curves without_correction(Curves curves, const MasterCurve& master);
+
+/// The variances of tc, log nu and the exponent that the curvature of chi-squared implies, without any correction; 1
+/// for those that are fixed. They serve to compare fits, and quoted errors come from the bootstrap.
+Parameters formal_variances(const Curves& points, MasterCurve master, const Bounds& bounds);
 
 }  // namespace infodim::scaling

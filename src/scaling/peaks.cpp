@@ -1,13 +1,10 @@
 #include "scaling/peaks.hpp"
 
-#include <algorithm>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/tools/minima.hpp>
-#include <cmath>
 #include <numbers>
 
-#include "scaling/line.hpp"
-#include "scaling/spline.hpp"
+#include "scaling/least_squares.hpp"
 
 namespace infodim::scaling {
 namespace {
@@ -23,18 +20,18 @@ std::span<const Point> summit(std::span<const Point> points) {
   return {first, last + 1};
 }
 
-/// The vertex of a parabola or, with more than three points, the maximum of a cubic.
-Point maximum(std::span<const Point> points) {
-  const double low = points.front().control, high = points.back().control;
-  if (points.size() == 3) {
-    const Point& middle = points[1];
-    const double rise = (middle.value - points[0].value) / (middle.control - low);
-    const double bend = ((points[2].value - middle.value) / (high - middle.control) - rise) / (high - low);
-    const double at = bend < 0 ? std::clamp((low + middle.control - rise / bend) / 2, low, high) : middle.control;
-    return {at, points[0].value + (at - low) * (rise + bend * (at - middle.control)), 0};
-  }
-  const Spline cubic = fit_spline(points, quantile_knots(points, 4));
-  const auto depth = [&](double place) { return -cubic(std::lerp(low, high, place)); };
+/// Of a parabola or, with more than three points, of a cubic. Without error bars, all points weigh the same.
+Point maximum(std::span<const Point> near) {
+  const double low = near.front().control, high = near.back().control;
+  std::vector<Point> points(near.begin(), near.end());
+  for (Point& point : points)
+    point = {(point.control - low) / (high - low), point.value, point.error > 0 ? point.error : 1};
+  const std::vector<Measured> coefficients = fit_polynomial(points, std::min(points.size(), 4UL)).coefficients;
+  const auto depth = [&](double place) {
+    double sum = 0;
+    for (size_t k = coefficients.size(); k-- > 0;) sum = sum * place - coefficients[k].value;
+    return sum;
+  };
   const auto [place, lowest] = boost::math::tools::brent_find_minima(depth, 0.0, 1.0, 20);
   return {std::lerp(low, high, place), -lowest, 0};
 }
@@ -73,28 +70,21 @@ bool stands_out(std::span<const Point> points) {
   return std::any_of(points.begin(), top, clearly_lower) && std::any_of(top, points.end(), clearly_lower);
 }
 
-template <class Abscissa>
-std::optional<Trend> fit_trend(const std::vector<Peak>& peaks, Measured Peak::* quantity, Abscissa abscissa) {
-  LineSums line;
-  for (const Peak& peak : peaks) line.add(abscissa(peak.size), (peak.*quantity).value, (peak.*quantity).error);
-  if (peaks.size() < 3 || !std::isfinite(line.slope())) return std::nullopt;
-  double chi2 = 0;
-  for (const Peak& peak : peaks) {
-    const Measured& measured = peak.*quantity;
-    chi2 += std::pow((measured.value - line.intercept() - line.slope() * abscissa(peak.size)) / measured.error, 2);
-  }
-  const double widening = std::max(1.0, chi2 / static_cast<double>(peaks.size() - 2));
-  return Trend{{line.intercept(), std::sqrt(widening * line.intercept_variance())},
-               {line.slope(), std::sqrt(widening * line.slope_variance())},
-               chi2,
-               peaks.size() - 2};
+std::optional<Trend> fit_trend(const std::vector<Peak>& peaks, Measured Peak::* quantity, const auto& abscissa) {
+  std::vector<Point> points(peaks.size());
+  std::ranges::transform(peaks, points.begin(), [&](const Peak& peak) {
+    return Point{abscissa(peak.size), (peak.*quantity).value, (peak.*quantity).error};
+  });
+  const Solution line = fit_polynomial(points, 2);
+  if (peaks.size() < 3 || !std::isfinite(line.chi2)) return std::nullopt;
+  return Trend{line.widened(line.coefficients[0]), line.widened(line.coefficients[1]), line.chi2, peaks.size() - 2};
 }
 
 /// One law wins if its chi-squared is lower by 4, and by half.
-std::string better_growth(const Trend& logarithmic, const Trend& linear) {
+Growth better_growth(const Trend& logarithmic, const Trend& linear) {
   const double lower = std::min(logarithmic.chi2, linear.chi2);
-  if (std::abs(logarithmic.chi2 - linear.chi2) < std::max(4.0, lower)) return "undecided";
-  return logarithmic.chi2 < linear.chi2 ? "log L" : "L";
+  if (std::abs(logarithmic.chi2 - linear.chi2) < std::max(4.0, lower)) return Growth::undecided;
+  return logarithmic.chi2 < linear.chi2 ? Growth::logarithmic : Growth::linear;
 }
 
 }  // namespace
@@ -102,24 +92,19 @@ std::string better_growth(const Trend& logarithmic, const Trend& linear) {
 std::optional<Peak> find_peak(const Curve& curve) {
   const std::span<const Point> near = summit(curve.points);
   if (near.empty() || !stands_out(curve.points)) return std::nullopt;
-  const bool has_errors = std::ranges::all_of(curve.points, [](const Point& point) { return point.error > 0; });
-  if (!has_errors) {
-    std::vector<Point> unweighted(near.begin(), near.end());
-    for (Point& point : unweighted) point.error = 1;
-    const Point top = maximum(unweighted);
+  const Point top = maximum(near);
+  if (!std::ranges::all_of(curve.points, [](const Point& point) { return point.error > 0; }))
     return Peak{curve.size, {top.value}, {top.control}};
-  }
 
   std::vector<double> heights, positions;
   Random random = bootstrap_stream();
   for (int i = 0; i < replica_count; ++i) {
     const Curve replica = resample(curve, random);
     const std::span<const Point> own = summit(replica.points);
-    const Point top = own.empty() ? *std::ranges::max_element(replica.points, {}, &Point::value) : maximum(own);
-    heights.push_back(top.value);
-    positions.push_back(top.control);
+    const Point again = own.empty() ? std::ranges::max(replica.points, {}, &Point::value) : maximum(own);
+    heights.push_back(again.value);
+    positions.push_back(again.control);
   }
-  const Point top = maximum(near);
   const Point grid = interpolation_error(curve.points, near, top);
   return Peak{curve.size,
               {top.value, std::hypot(bootstrap_error(heights), grid.value)},
@@ -136,9 +121,8 @@ Peaks find_peaks(const Curves& curves, double nu_value, double ceiling) {
   result.height_in_size = fit_trend(result.peaks, &Peak::height, [](double size) { return size; });
   result.position =
       fit_trend(result.peaks, &Peak::position, [&](double size) { return std::pow(size, -1 / nu_value); });
-  if (result.height_in_log_size && result.height_in_size) {
+  if (result.height_in_log_size && result.height_in_size)
     result.growth = better_growth(*result.height_in_log_size, *result.height_in_size);
-  }
   return result;
 }
 

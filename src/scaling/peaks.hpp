@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "scaling/curves.hpp"
 
@@ -21,12 +20,14 @@ struct Trend {
   size_t freedom;
 };
 
+/// Which law describes the peaks' height better. It is unknown without trends.
+enum class Growth { unknown, undecided, logarithmic, linear };
+
 struct Peaks {
   std::vector<Peak> peaks;  ///< Without the sizes whose curves do not clearly fall on both sides of their maximum.
-  /// Each needs three peaks.
-  std::optional<Trend> height_in_log_size, height_in_size, position;
-  std::string growth;  ///< "log L", "L" or "undecided": which describes the height better. Empty without trends.
-  double nu = 1;       ///< The position's trend is against L^(-1/nu), so its intercept estimates Tc.
+  std::optional<Trend> height_in_log_size, height_in_size, position;  ///< Each needs three peaks.
+  Growth growth = Growth::unknown;
+  double nu = 1;               ///< The position's trend is against L^(-1/nu), so its intercept estimates Tc.
   double ceiling = undefined;  ///< What the estimator cannot pass.
 };
 

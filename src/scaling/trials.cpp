@@ -5,45 +5,76 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
-
-#include "scaling/average.hpp"
 
 namespace infodim::scaling {
-namespace {
 
-using ValueSets = std::map<std::string, std::set<Value>>;
-
-std::string listed_values(const std::set<Value>& values) {
-  std::vector<std::string> texts;
-  texts.reserve(values.size());
-  for (const Value& value : values) texts.push_back(to_text(value));
-  return fmt::format("{}", fmt::join(texts, ", "));
+double lookup(const Values& values, std::string_view name) {
+  const auto found = values.find(name);
+  const double* value = found == values.end() ? nullptr : std::get_if<double>(&found->second);
+  return value && std::isfinite(*value) ? *value : undefined;
 }
 
-}  // namespace
-
-bool reads_one_file(const FinishedTask& trial) {
-  const auto has_seed = [&](const char* name) {
-    const std::string path = to_text(trial.cell(name).value_or(""));
-    return path.find("{seed}") != std::string::npos || path.find("{seed:") != std::string::npos;
-  };
-  return trial.settings.contains("path") && !has_seed("path") && !has_seed("y_path");
-}
-
-double FinishedTask::size() const { return lookup(settings, criticality.size); }
-double FinishedTask::control() const { return lookup(settings, criticality.control); }
-
-const Quantity& FinishedTask::about(std::string_view result) const {
+const Quantity& FinishedTask::about(std::string_view name) const {
   static const Quantity unknown;
-  const auto found = std::ranges::find(columns, result, &Quantity::name);
+  const auto found = std::ranges::find(columns, name, &Quantity::name);
   return found == columns.end() ? unknown : *found;
 }
 
-std::vector<Group> scaling_groups(const FinishedTasks& trials) {
-  std::set<std::string> names;
-  for (const FinishedTask* trial : trials) names.insert({trial->criticality.size, trial->criticality.control});
-  return group_by(trials, {names.begin(), names.end()});
+std::optional<Value> FinishedTask::cell(const std::string& name) const {
+  for (const Values* values : {&settings, &results.values}) {
+    if (const auto found = values->find(name); found != values->end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+bool FinishedTask::passes(const Filter& filter) const {
+  return std::ranges::all_of(filter, [&](const Clause& clause) { return clause.holds(cell(clause.name)); });
+}
+
+bool FinishedTask::has_size_and_control() const { return !std::isnan(size() + control()); }
+
+bool FinishedTask::reads_one_file() const {
+  const std::string paths = to_text(cell("path").value_or("")) + " " + to_text(cell("y_path").value_or(""));
+  return settings.contains("path") && paths.find("{seed}") == paths.npos && paths.find("{seed:") == paths.npos;
+}
+
+FinishedTasks tasks_if(FinishedTasks trials, const std::function<bool(const FinishedTask&)>& passes) {
+  std::erase_if(trials, [&](const FinishedTask* trial) { return !passes(*trial); });
+  return trials;
+}
+
+FinishedTasks select(const FinishedTasks& trials, const Filter& where) {
+  const auto names = [&] {
+    std::set<std::string> seen;
+    for (const FinishedTask* trial : trials) {
+      for (const auto& [name, value] : trial->results.values) seen.insert(name);
+    }
+    return std::vector(seen.begin(), seen.end());
+  };
+  const auto cell = [&](size_t row, const std::string& name) { return trials[row]->cell(name); };
+  FinishedTasks chosen;
+  for (const size_t row : passing({trials.size(), cell, names}, where)) chosen.push_back(trials[row]);
+  return chosen;
+}
+
+bool has_result(const FinishedTasks& trials, std::string_view y) {
+  return std::ranges::any_of(trials, [&](const FinishedTask* trial) { return !std::isnan(trial->result(y)); });
+}
+
+std::map<Value, FinishedTasks> by_value(const FinishedTasks& trials, const std::string& name) {
+  std::map<Value, FinishedTasks> split;
+  for (const FinishedTask* trial : trials) {
+    if (const std::optional<Value> value = trial->cell(name)) split[*value].push_back(trial);
+  }
+  return split;
+}
+
+std::map<double, std::map<double, FinishedTasks>> by_point(const FinishedTasks& trials) {
+  std::map<double, std::map<double, FinishedTasks>> points;
+  for (const FinishedTask* trial : trials) {
+    if (trial->has_size_and_control()) points[trial->size()][trial->control()].push_back(trial);
+  }
+  return points;
 }
 
 std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::string>& varying) {
@@ -61,111 +92,44 @@ std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::
   return groups;
 }
 
+std::vector<Group> scaling_groups(const FinishedTasks& trials) {
+  std::set<std::string> names;
+  for (const FinishedTask* trial : trials) names.insert({trial->criticality.size, trial->criticality.control});
+  return group_by(trials, {names.begin(), names.end()});
+}
+
 void relabel(std::vector<Group>& groups) {
-  ValueSets seen;
-  for (const Group& group : groups) {
-    for (const auto& [name, value] : group.settings) seen[name].insert(value);
-  }
+  const auto differing = differences(groups);
   for (Group& group : groups) {
     Values telling = group.settings;
-    std::erase_if(telling, [&](const auto& setting) { return seen[setting.first].size() < 2; });
+    std::erase_if(telling, [&](const auto& setting) { return !differing.contains(setting.first); });
     group.label = to_text(telling);
   }
 }
 
-std::optional<Value> FinishedTask::cell(const std::string& name) const {
-  for (const Values* values : {&settings, &results.values}) {
-    if (const auto found = values->find(name); found != values->end()) return found->second;
+std::map<std::string, std::set<Value>> differences(const std::vector<Group>& groups) {
+  std::map<std::string, std::set<Value>> seen;
+  for (const Group& group : groups) {
+    for (const auto& [name, value] : group.settings) seen[name].insert(value);
   }
-  return std::nullopt;
+  std::erase_if(seen, [](const auto& entry) { return entry.second.size() < 2; });
+  return seen;
 }
 
-bool FinishedTask::passes(const Filter& filter) const {
-  return std::ranges::all_of(filter, [&](const Clause& clause) { return clause.holds(cell(clause.name)); });
+void warn_of_revisions(const FinishedTasks& trials, std::vector<std::string>& warnings) {
+  std::vector<std::string> revisions;
+  for (const auto& [revision, own] : by_value(trials, "revision")) revisions.push_back(to_text(revision));
+  if (revisions.size() < 2) return;
+  warnings.push_back(fmt::format("these tasks mix revisions of the algorithm ({}); run the experiment into a new store",
+                                 fmt::join(revisions, ", ")));
 }
 
-FinishedTasks select(const FinishedTasks& trials, const Filter& where) {
-  const auto names = [&] {
-    std::set<std::string> seen;
-    for (const FinishedTask* trial : trials) {
-      for (const auto& [name, value] : trial->results.values) seen.insert(name);
-    }
-    return std::vector(seen.begin(), seen.end());
-  };
-  const auto cell = [&](size_t row, const std::string& name) { return trials[row]->cell(name); };
-  FinishedTasks chosen;
-  for (const size_t row : passing({trials.size(), cell, names}, where)) chosen.push_back(trials[row]);
-  return chosen;
+void UnfinishedTraining::add(double best_epoch, double epochs_run) {
+  trained += std::isnan(best_epoch) ? 0 : 1;
+  unfinished += best_epoch == epochs_run ? 1 : 0;
 }
 
-double lookup(const Values& values, std::string_view name) {
-  const auto found = values.find(name);
-  const double* value = found == values.end() ? nullptr : std::get_if<double>(&found->second);
-  return value && std::isfinite(*value) ? *value : undefined;
-}
-
-bool has_result(const FinishedTasks& trials, std::string_view y) {
-  return std::ranges::any_of(trials,
-                             [&](const FinishedTask* trial) { return !std::isnan(lookup(trial->results.values, y)); });
-}
-
-double ceiling_of(const FinishedTasks& trials, std::string_view y) {
-  if (y != "mi_bits" && y != "mi_test_bits") return undefined;
-  const char* name = y == "mi_bits" ? "mi_ceiling_bits" : "mi_test_ceiling_bits";
-  double lowest = undefined;
-  for (const FinishedTask* trial : trials) lowest = std::fmin(lowest, lookup(trial->results.values, name));
-  return lowest;
-}
-
-bool is_gated(const FinishedTasks& point, std::string_view y, double min_bits) {
-  double bits = 0;
-  for (const FinishedTask* trial : point) bits += lookup(trial->results.values, "mi_test_bits");
-  return point[0]->about(y).kind == Quantity::Kind::dimension && bits / point.size() < min_bits;
-}
-
-std::map<double, std::map<double, FinishedTasks>> by_point(const FinishedTasks& trials) {
-  std::map<double, std::map<double, FinishedTasks>> points;
-  for (const FinishedTask* trial : trials) {
-    if (!std::isnan(trial->size() + trial->control())) points[trial->size()][trial->control()].push_back(trial);
-  }
-  return points;
-}
-
-Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bits) {
-  std::map<double, TrialsByControl> values;
-  std::map<std::pair<double, double>, double> own_variances;
-  for (const auto& [size, points] : by_point(trials)) {
-    for (const auto& [control, seeds] : points) {
-      if (is_gated(seeds, y, min_bits)) continue;
-      for (const FinishedTask* trial : seeds) {
-        const double value = lookup(trial->results.values, y);
-        if (std::isnan(value)) continue;
-        values[size][control].push_back(value);
-        own_variances[{size, control}] += std::pow(lookup(trial->results.values, trial->about(y).error), 2);
-      }
-    }
-  }
-  Curves curves;
-  for (auto& [size, by_control] : values) {
-    // The order of a store's rows must not change the bootstrap's draws.
-    for (auto& [control, seeds] : by_control) std::ranges::sort(seeds);
-    Curve& curve = curves.emplace_back(average(size, by_control));
-    // A method that states its own error needs no second seed.
-    for (size_t i = 0; i < curve.points.size(); ++i) {
-      Point& point = curve.points[i];
-      const double own_variance = own_variances[{size, point.control}], seeds = curve.trials[i].size();
-      if (own_variance > 0 && reads_one_file(*trials.front())) {
-        point.error = std::fmax(point.error, std::sqrt(own_variance / seeds));
-        curve.trials[i] = {point.value};
-      } else {
-        point.error = std::fmax(point.error, std::sqrt(own_variance) / seeds);
-      }
-    }
-  }
-  return curves;
-}
-
-std::string training_warning(size_t unfinished, size_t trained) {
+std::string UnfinishedTraining::warning() const {
   if (unfinished == 0) return "";
   return fmt::format(
       "{} of the {} trained tasks had their best epoch last, so their training is unfinished: the information reads "
@@ -173,25 +137,10 @@ std::string training_warning(size_t unfinished, size_t trained) {
       unfinished, trained);
 }
 
-std::string training_warning(const FinishedTasks& trials) {
-  size_t unfinished = 0, trained = 0;
-  for (const FinishedTask* trial : trials) {
-    const double best = lookup(trial->results.values, "best_epoch");
-    trained += std::isnan(best) ? 0 : 1;
-    unfinished += best == lookup(trial->results.values, "epochs_run") ? 1 : 0;
-  }
-  return training_warning(unfinished, trained);
-}
-
-std::string revision_warning(const FinishedTasks& trials) {
-  std::set<Value> revisions;
-  for (const FinishedTask* trial : trials) {
-    const Values& values = trial->results.values;
-    if (const auto found = values.find("revision"); found != values.end()) revisions.insert(found->second);
-  }
-  if (revisions.size() < 2) return "";
-  return fmt::format("these tasks mix revisions of the algorithm ({}); run the experiment into a new store",
-                     listed_values(revisions));
+void warn_of_training(const FinishedTasks& trials, std::vector<std::string>& warnings) {
+  UnfinishedTraining count;
+  for (const FinishedTask* trial : trials) count.add(trial->result("best_epoch"), trial->result("epochs_run"));
+  if (count.unfinished > 0) warnings.push_back(count.warning());
 }
 
 }  // namespace infodim::scaling

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
-#include "scaling/curves.hpp"
+#include "scaling/options.hpp"
 
 namespace infodim::scaling {
 
-/// The paper's information gate: below it a spectrum is noise, and its dimension means nothing.
-inline constexpr double default_min_bits = 0.5;
+/// The finite number of that name; undefined if there is none.
+double lookup(const Values& values, std::string_view name);
 
 struct FinishedTask {
   Values settings;
@@ -18,19 +19,35 @@ struct FinishedTask {
   std::span<const Quantity> columns;  ///< Its method's and its source's.
 
   /// Each is undefined if the task has none.
-  double size() const;
-  double control() const;
-  const Quantity& about(std::string_view result) const;
+  double size() const { return lookup(settings, criticality.size); }
+  double control() const { return lookup(settings, criticality.control); }
+  double result(std::string_view name) const { return lookup(results.values, name); }
+  const Quantity& about(std::string_view name) const;
 
   /// A setting, or else a result.
   std::optional<Value> cell(const std::string& name) const;
   bool passes(const Filter& filter) const;
+  bool has_size_and_control() const;
+  bool has_modes() const { return results.values.contains("slice_axes"); }
+  bool has_training() const { return results.series.contains("test_curve") && results.series.contains("spectrum"); }
+  /// Then seeds share their sampling error, which their mean does not shrink and their scatter does not show.
+  bool reads_one_file() const;
 };
 
-/// Then seeds share their sampling error, which their mean does not shrink and their scatter does not show.
-bool reads_one_file(const FinishedTask& trial);
-
 using FinishedTasks = std::vector<const FinishedTask*>;
+
+FinishedTasks tasks_if(FinishedTasks trials, const std::function<bool(const FinishedTask&)>& passes);
+
+/// Throws BadInput, with the values that there are, if no trial matches.
+FinishedTasks select(const FinishedTasks& trials, const Filter& where);
+
+bool has_result(const FinishedTasks& trials, std::string_view y);
+
+/// By the value of a setting or a result, without those that lack it.
+std::map<Value, FinishedTasks> by_value(const FinishedTasks& trials, const std::string& name);
+
+/// By size and control, without those that lack either.
+std::map<double, std::map<double, FinishedTasks>> by_point(const FinishedTasks& trials);
 
 /// Trials that differ only in some settings, of which the seed is always one.
 struct Group {
@@ -45,32 +62,20 @@ std::vector<Group> group_by(const FinishedTasks& trials, const std::vector<std::
 std::vector<Group> scaling_groups(const FinishedTasks& trials);
 void relabel(std::vector<Group>& groups);
 
-/// Throws BadInput, with the values that there are, if no trial matches.
-FinishedTasks select(const FinishedTasks& trials, const Filter& where);
+/// The settings that have two values or more among the groups.
+std::map<std::string, std::set<Value>> differences(const std::vector<Group>& groups);
 
-/// The finite number of that name; undefined if there is none.
-double lookup(const Values& values, std::string_view name);
+/// Adds one if different revisions of an algorithm made these trials.
+void warn_of_revisions(const FinishedTasks& trials, std::vector<std::string>& warnings);
 
-bool has_result(const FinishedTasks& trials, std::string_view y);
+/// Counts the trained tasks that had their best epoch last.
+struct UnfinishedTraining {
+  size_t unfinished = 0, trained = 0;
 
-/// The lowest of the trials' ceilings on y; undefined unless y is a critic's information.
-double ceiling_of(const FinishedTasks& trials, std::string_view y);
+  void add(double best_epoch, double epochs_run);
+  std::string warning() const;  ///< Empty if there are none.
+};
 
-/// Whether y is a dimension that the seeds of one point hold too little information to show, on average. To gate single
-/// seeds would keep the lucky ones.
-bool is_gated(const FinishedTasks& point, std::string_view y, double min_bits);
-
-/// By size and control, without those that lack either.
-std::map<double, std::map<double, FinishedTasks>> by_point(const FinishedTasks& trials);
-
-/// y against the control for each size, over the points that have it and are not gated.
-Curves curves_of(const FinishedTasks& trials, std::string_view y, double min_bits);
-
-/// Empty unless different revisions of an algorithm made these trials.
-std::string revision_warning(const FinishedTasks& trials);
-
-/// Empty unless some of the trained tasks had their best epoch last.
-std::string training_warning(size_t unfinished, size_t trained);
-std::string training_warning(const FinishedTasks& trials);
+void warn_of_training(const FinishedTasks& trials, std::vector<std::string>& warnings);
 
 }  // namespace infodim::scaling

@@ -82,6 +82,6 @@ TEST_CASE("the report's headline is the first group that collapses") {
       }
     }
   }
-  const Json found = report::findings(pointers_to(tasks), {}, {});
+  const Json found = report::findings(pointers_to(tasks), {}, {}, std::identity());
   CHECK(found["headline"] == Json{{"fit", 1}, {"groups", 3}, {"collapsing", 2}});
 }

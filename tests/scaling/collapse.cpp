@@ -5,8 +5,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "scaling/seeds.hpp"
 #include "scaling/synthetic.hpp"
-#include "scaling/trials.hpp"
 #include "support/reference.hpp"
 
 using namespace infodim;
@@ -29,7 +29,7 @@ Collapse ising_collapse(double min_size, double max_size, double reach) {
   }
   FinishedTasks all;
   for (const FinishedTask& trial : trials) all.push_back(&trial);
-  return collapse(curves_of(all, "d_eff", default_min_bits),
+  return collapse(curves_of(all, "d_eff"),
                   {.window = Window{-reach, reach}, .min_size = min_size, .fixed = {std::nullopt, std::nullopt, 0}});
 }
 
@@ -162,7 +162,7 @@ TEST_CASE("the gate takes or leaves a point with all its seeds") {
         {{{"L", 8.0}, {"T", control}}, {{{"d_eff", 1 / bits}, {"mi_test_bits", bits}}}, {"L", "T"}, columns});
   FinishedTasks all;
   for (const FinishedTask& trial : trials) all.push_back(&trial);
-  const Curve curve = curves_of(all, "d_eff", default_min_bits).at(0);
+  const Curve curve = curves_of(all, "d_eff").at(0);
   REQUIRE(curve.points.size() == 1);
   CHECK(curve.trials[0].size() == 3);
   CHECK(curve.points[0].error > 0);

@@ -1,4 +1,4 @@
-#include "scaling/exponents/exponents.hpp"
+#include "scaling/exponents.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -110,12 +110,12 @@ TEST_CASE("without a crossing, the answer is which way to look") {
     CHECK((found.reason.starts_with("there is no crossing") && std::isnan(found.fit.tc.value) && !found.refused));
     return found.look;
   };
-  CHECK(look(ising_gap, 2.275, 2.33) == "lower");
-  CHECK(look(ising_gap, 2.2, 2.262) == "higher");
-  CHECK(look(ising_gap, 1.0, 1.5) == "higher");
-  CHECK(look(ising_gap, 3, 4) == "lower");
-  CHECK(look(ising_gap, 2.2688, 2.2694, 2e-3) == "wider");
-  CHECK(look([](double L, double beta) { return ising_gap(L, 1 / beta); }, 0.42, 0.435) == "higher");
+  CHECK(look(ising_gap, 2.275, 2.33) == Look::lower);
+  CHECK(look(ising_gap, 2.2, 2.262) == Look::higher);
+  CHECK(look(ising_gap, 1.0, 1.5) == Look::higher);
+  CHECK(look(ising_gap, 3, 4) == Look::lower);
+  CHECK(look(ising_gap, 2.2688, 2.2694, 2e-3) == Look::wider);
+  CHECK(look([](double L, double beta) { return ising_gap(L, 1 / beta); }, 0.42, 0.435) == Look::higher);
 }
 
 TEST_CASE("the control may be a coupling, and the grid far wider than the scaling region") {
@@ -159,6 +159,6 @@ TEST_CASE("seeds that read one file do not shrink its error") {
     Campaign campaign(ising_gap, {8}, 2.25, 2.3, 0.01);
     campaign.tasks[0].settings["path"] = path;
     campaign.tasks.assign(4, FinishedTask(campaign.tasks[0]));
-    CHECK(std::abs(curves_of(campaign.groups()[0].trials, "delta_1", 0)[0].points[0].error - error) < 1e-12);
+    CHECK(std::abs(curves_of(campaign.groups()[0].trials, "delta_1")[0].points[0].error - error) < 1e-12);
   }
 }

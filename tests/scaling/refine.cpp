@@ -1,11 +1,11 @@
-#include "scaling/refine/refine.hpp"
+#include "scaling/refine.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 #include <deque>
 
-#include "scaling/describe.hpp"
+#include "scaling/output.hpp"
 
 using namespace infodim;
 using namespace infodim::scaling;
@@ -33,7 +33,7 @@ struct Campaign {
   Refinement next() const {
     Group group;
     for (const FinishedTask& task : tasks) group.trials.push_back(&task);
-    return refine(group, refining({.y = "y"}, tasks[0].about("y")), {}, std::nullopt);
+    return refine(group, refining({}, tasks[0].about("y")), {}, std::nullopt);
   }
 };
 
@@ -60,7 +60,7 @@ TEST_CASE("three refinements find a Tc inside a coarse grid, four one beyond it,
     CAPTURE(critical, law == &gap, round, step.fitted, step.bracket.low, step.bracket.high);
     CHECK(step.bracket.low < critical);
     CHECK(step.bracket.high > critical);
-    campaign.run(step.design.batches);
+    campaign.run(step.batches);
     step = campaign.next();
   }
   CAPTURE(critical, law == &gap, step.bracket.low, step.bracket.high);
@@ -73,18 +73,18 @@ TEST_CASE("a design's expected error is about the one that follows") {
   Campaign campaign = coarse(2.3, 1, cumulant);
   Refinement step = campaign.next();
   for (int round = 0; round < 3 && !step.fitted; ++round) {
-    campaign.run(step.design.batches);
+    campaign.run(step.batches);
     step = campaign.next();
   }
-  campaign.run(step.design.batches);
+  campaign.run(step.batches);
   const double before = step.analysis.collapse.parameters[tc].error,
                after = campaign.next().analysis.collapse.parameters[tc].error;
   CHECK(after < before);
-  CHECK(std::abs(std::log(after / step.design.expected_error)) < std::log(1.6));
+  CHECK(std::abs(std::log(after / step.expected_error)) < std::log(1.6));
 }
 
 TEST_CASE("flat curves bound nothing, and the search widens") {
   const Location found = coarse(2, 1, [](double) { return 1.0; }).next().bracket;
-  CHECK(found.look == "wider");
+  CHECK(found.look == Look::wider);
   CHECK((found.low > 0 && found.low < 1 && found.high > 4));
 }

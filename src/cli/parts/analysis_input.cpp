@@ -1,14 +1,12 @@
 #include "cli/parts/analysis_input.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "base/error.hpp"
-#include "cli/parts/row_filter.hpp"
+#include "cli/parts/flags.hpp"
 #include "cli/parts/shell.hpp"
 
 namespace infodim::cli {
@@ -17,6 +15,8 @@ namespace {
 using nlohmann::json;
 using Words = std::vector<std::string>;
 
+std::string flag_name(const scaling::OptionKey& key) { return boost::replace_all_copy(key.name, "_", "-"); }
+
 json scalar(const std::string& typed) {
   const std::optional<double> number = parse_number(typed);
   return number ? json(*number) : json(typed);
@@ -24,12 +24,11 @@ json scalar(const std::string& typed) {
 
 /// The value that the experiment file would hold for this flag's text.
 json as_in_file(const std::string& key, const std::string& typed) {
-  if (key == "y") return typed;
-  const bool is_map = key == "fix";
-  json value = is_map ? json::object() : json::array();
+  if (key == "y" || key == "where") return typed;
+  json value;
   for (const std::string& item : split_at_commas(typed)) {
     const size_t equals = item.find('=');
-    if (!is_map) {
+    if (key != "fix") {
       value.push_back(scalar(item));
     } else if (equals == std::string::npos) {
       throw BadInput("give NAME=VALUE, such as exponent=0");
@@ -49,30 +48,23 @@ std::vector<std::string> split_at_commas(const std::string& list) {
   return items;
 }
 
-void add_analysis_flags(po::options_description& options) {
-  const auto add = [&](const char* name, const char* value, const char* help) {
-    options.add_options()(name, po::value<Words>()->value_name(value), help);
-  };
-  add("y", "RESULT", "the store's result to collapse (default: d_eff, or else delta_1 or binder)");
-  add("window", "LOW,HIGH", "the range of x to fit, as in --window=-3,3, or all");
-  add("min-size", "L", "leave out smaller sizes");
-  add("fix", "NAME=VALUE", "hold tc, nu, exponent or omega at a value; for a store the exponent starts fixed at 0");
-  add("free", "NAME", "fit a parameter that would be fixed");
-  add_filter_flag(options, "where", "use only");
-  add("min-bits", "BITS", "a dimension counts only where the seeds' mean mi_test_bits reaches this (default: 0.5)");
-  options.add_options()("correction", "fit a correction to scaling, L^(-omega) G(x), beside F(x)");
+void add_analysis_flags(po::options_description& options, const std::set<std::string>& omitted) {
+  for (const scaling::OptionKey& key : scaling::option_keys()) {
+    if (omitted.contains(key.name)) continue;
+    key.shown.empty()
+        ? options.add_options()(flag_name(key).c_str(), key.help.c_str())
+        : options.add_options()(flag_name(key).c_str(), po::value<Words>()->value_name(key.shown), key.help.c_str());
+  }
 }
 
 scaling::Options read_analysis_flags(const Arguments& arguments) {
-  scaling::Options options{.where = filter_flag(arguments)};
-  if (arguments.has("correction")) options.correction = true;
-  for (const char* flag : {"y", "window", "min-size", "fix", "free", "min-bits", "against"}) {
-    if (!arguments.has(flag)) continue;
-    std::string key = flag;
-    std::ranges::replace(key, '-', '_');
-    for (const std::string& typed : arguments.get<Words>(flag)) {
+  scaling::Options options;
+  for (const scaling::OptionKey& key : scaling::option_keys()) {
+    const std::string flag = flag_name(key);
+    if (!arguments.has(flag.c_str())) continue;
+    for (const std::string& typed : key.shown.empty() ? Words{"true"} : arguments.get<Words>(flag.c_str())) {
       try {
-        scaling::set_option(options, key, as_in_file(key, typed));
+        scaling::set_option(options, key.name, as_in_file(key.name, typed));
       } catch (const BadInput& error) {
         throw BadInput(fmt::format("--{} {}: {}", flag, typed, error.what()));
       }
@@ -95,6 +87,12 @@ void check_result_name(const Table& table, const std::string& y) {
     throw BadInput(fmt::format("{} is a whole number, whose mean over seeds has no scaling form; use --y d_eff", y));
   if (std::ranges::find(names, y) != names.end()) return;
   throw BadInput(fmt::format("the store has no result '{}'; for --y, {}", y, suggest(y, names)));
+}
+
+std::unique_ptr<Output> figures_folder(const char* command, const Arguments& arguments, const Output::Names& files) {
+  refuse_without(arguments, "style", "output");
+  if (!arguments.has("output")) return nullptr;
+  return std::make_unique<Output>(command, arguments.get("output"), with_figures(files, {}), inputs_of(arguments));
 }
 
 }  // namespace infodim::cli

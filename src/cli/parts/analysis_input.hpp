@@ -1,12 +1,17 @@
-// The flags that `collapse` and `report` share.
+// The flags and the output that `collapse`, `exponents`, `refine` and `report` share.
 #pragma once
 
-#include "cli/command.hpp"
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/parts/drawing.hpp"
 #include "report/finished.hpp"
 
 namespace infodim::cli {
 
-void add_analysis_flags(po::options_description& options);
+/// One for each key of the `analysis` section, but those omitted.
+void add_analysis_flags(po::options_description& options, const std::set<std::string>& omitted);
 
 /// Only what the flags choose.
 scaling::Options read_analysis_flags(const Arguments& arguments);
@@ -19,5 +24,26 @@ std::string refine_hint(const std::string& store, const std::string& y, const sc
 
 /// Throws BadInput, with the results that there are, unless y names one.
 void check_result_name(const Table& table, const std::string& y);
+
+/// The folder of -o, if there is one, with these files beside the figures.
+std::unique_ptr<Output> figures_folder(const char* command, const Arguments& arguments, const Output::Names& files);
+
+template <class Answer>
+scaling::Json all_for_drawing(const std::vector<Answer>& answers) {
+  std::vector<scaling::Json> drawn(answers.size());
+  std::ranges::transform(answers, drawn.begin(), [](const Answer& answer) { return for_drawing(answer); });
+  return drawn;
+}
+
+/// Each group's, as text or under --json.
+template <class Answer>
+void print_answers(const std::vector<Answer>& answers, const Arguments& arguments) {
+  if (arguments.has("json")) {
+    fmt::print("{}",
+               scaling::dump(answers.size() == 1 ? scaling::Json(answers[0]) : scaling::Json{{"groups", answers}}));
+  } else {
+    for (const Answer& answer : answers) fmt::print("{}{}", &answer == answers.data() ? "" : "\n", describe(answer));
+  }
+}
 
 }  // namespace infodim::cli

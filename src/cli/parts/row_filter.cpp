@@ -12,18 +12,11 @@
 namespace infodim::cli {
 namespace {
 
-struct Tally {
-  size_t unfinished = 0, trained = 0;
-
-  void add(const Table& table) {
-    const Column *best = table.find("best_epoch"), *last = table.find("epochs_run");
-    if (!best || !last) return;
-    for (const size_t row : rows_with(table, Status::done)) {
-      trained += best->has(row) ? 1 : 0;
-      unfinished += best->numbers[row] == last->numbers[row] ? 1 : 0;
-    }
-  }
-};
+void count_training(const Table& table, scaling::UnfinishedTraining& count) {
+  const Column *best = table.find("best_epoch"), *last = table.find("epochs_run");
+  if (!best || !last) return;
+  for (const size_t row : rows_with(table, Status::done)) count.add(best->numbers[row], last->numbers[row]);
+}
 
 }  // namespace
 
@@ -93,15 +86,15 @@ std::string first_difference(const Table& table, size_t row, const Record& after
 }
 
 std::string training_warning(const Table& table) {
-  Tally training;
-  training.add(table);
-  return scaling::training_warning(training.unfinished, training.trained);
+  scaling::UnfinishedTraining count;
+  count_training(table, count);
+  return count.warning();
 }
 
 std::string training_warning(const std::filesystem::path& store) {
-  Tally training;
-  read_in_blocks(store, [&](const Table& block, size_t) { training.add(block); });
-  return scaling::training_warning(training.unfinished, training.trained);
+  scaling::UnfinishedTraining count;
+  read_in_blocks(store, [&](const Table& block, size_t) { count_training(block, count); });
+  return count.warning();
 }
 
 }  // namespace infodim::cli

@@ -1,14 +1,14 @@
-#include "scaling/plateau.hpp"
-
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
+
+#include "report/sweeps.hpp"
 
 using namespace infodim;
 
 namespace {
 
 /// Three seeds at each kz from 1 on, 0.02 apart.
-scaling::Plateau plateau_of(const std::vector<double>& bits, int seeds = 3) {
+report::Plateau plateau_of(const std::vector<double>& bits, int seeds = 3) {
   std::vector<scaling::FinishedTask> trials;
   for (size_t kz = 1; kz <= bits.size(); ++kz) {
     for (int seed = 0; seed < seeds; ++seed) {
@@ -18,7 +18,7 @@ scaling::Plateau plateau_of(const std::vector<double>& bits, int seeds = 3) {
   }
   scaling::FinishedTasks all;
   for (const scaling::FinishedTask& trial : trials) all.push_back(&trial);
-  return scaling::find_plateaus(all, 0.5).at(0);
+  return report::find_plateaus(all, 0.5).at(0);
 }
 
 }  // namespace

@@ -1,11 +1,9 @@
 // Everything that is said about one group of `method: modes`: the critical point, nu, eta and the spectrum.
 #pragma once
 
-#include "scaling/crossings.hpp"
-#include "scaling/exponents/bracket.hpp"
-#include "scaling/exponents/gap_fit.hpp"
-#include "scaling/exponents/level.hpp"
-#include "scaling/trials.hpp"
+#include "scaling/bracket.hpp"
+#include "scaling/gap_fit.hpp"
+#include "scaling/output.hpp"
 
 namespace infodim::scaling {
 
@@ -13,8 +11,8 @@ struct Exponents {
   Group group;
   Curves gaps;  ///< delta_1, from the smallest size asked for.
   std::vector<Crossing> crossings;
-  std::string reason;    ///< Why there is no result; empty if there is one.
-  std::string look;      ///< See Bracket.
+  std::string reason;  ///< Why there is no result; empty if there is one.
+  Look look = Look::inside;
   bool refused = false;  ///< The tasks allow no analysis at all.
   GapFit fit;
   Fitted eta;                   ///< Undefined unless slices are rows.
@@ -25,6 +23,7 @@ struct Exponents {
   std::vector<std::string> warnings;
 
   bool found() const { return reason.empty(); }
+  bool doubts(size_t mode) const { return first_doubtful > 0 && mode >= first_doubtful; }
 };
 
 /// Those trials that have modes. A gap does not depend on the network or on N, so each size or point may have its own.
@@ -32,5 +31,11 @@ std::vector<Group> mode_groups(const FinishedTasks& trials);
 
 /// Of the options, it takes min_size, and tc, nu and omega if they are fixed.
 Exponents find_exponents(const Group& group, const Options& options);
+
+std::string describe(const Exponents& result);
+void to_json(Json& json, const Exponents& result);
+
+/// The JSON, with the curves, the texts, and the modes of one task near Tc.
+Json for_drawing(const Exponents& result);
 
 }  // namespace infodim::scaling

@@ -1,22 +1,24 @@
-#include "scaling/refine/locate.hpp"
+#include "scaling/bracket.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
 #include <ranges>
+
+#include "scaling/crossings.hpp"
+#include "scaling/least_squares.hpp"
 
 namespace infodim::scaling {
 namespace {
 
-constexpr double clear_errors = 3;  // Standard errors.
+double range_of(std::span<const Point> points) {
+  const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::value);
+  return top.value - bottom.value;
+}
 
 /// One seed has none. Then only what stands out from a hundredth of the curve's range is believed.
-Curves with_errors(Curves curves) {
+Curves with_least_errors(Curves curves) {
   for (Curve& curve : curves) {
-    const auto [bottom, top] = std::ranges::minmax(curve.points, {}, &Point::value);
-    for (Point& point : curve.points) {
-      if (!(point.error > 0)) point.error = (top.value - bottom.value) / 100;
-    }
+    const double least = range_of(curve.points) / 100;
+    for (Point& point : curve.points) point.error = point.error > 0 ? point.error : least;
   }
   return curves;
 }
@@ -35,13 +37,11 @@ size_t steepest(std::span<const Point> points) {
 /// The inner end of the plateau that the curve has at one end; undefined if it has none. A run of points within each
 /// other's noise is a plateau only if the curve is far steeper elsewhere.
 double plateau_end(std::vector<Point> points, bool at_low_end) {
-  const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::value);
-  const double slope = sure_slope(points, steepest(points));
+  const double range = range_of(points), slope = sure_slope(points, steepest(points));
   if (!at_low_end) std::ranges::reverse(points);
   const auto tolerance = [&](size_t i) {
     // A gap grows without bound, so a hundredth of its range may lie far beyond Tc.
-    return std::min((top.value - bottom.value) / 100, std::abs(points[0].value)) +
-           2 * std::hypot(points[0].error, points[i].error);
+    return std::min(range / 100, std::abs(points[0].value)) + 2 * std::hypot(points[0].error, points[i].error);
   };
   size_t last = 0;
   while (last + 1 < points.size() && std::abs(points[last + 1].value - points[0].value) < tolerance(last + 1)) ++last;
@@ -49,27 +49,14 @@ double plateau_end(std::vector<Point> points, bool at_low_end) {
   return is_flat && last + 1 < points.size() ? points[last].control : undefined;
 }
 
-/// The error includes that of the straight line.
-std::optional<Point> point_at(const Curve& curve, double control) {
-  const auto right = std::ranges::lower_bound(curve.points, control, {}, &Point::control);
-  if (right != curve.points.end() && right->control == control) return *right;
-  if (right == curve.points.begin() || right == curve.points.end()) return {};
-  const double place = (control - right[-1].control) / (right->control - right[-1].control);
-  return Point{
-      control, std::lerp(right[-1].value, right->value, place),
-      std::hypot(std::max(right[-1].error, right->error), (right->value - right[-1].value) * place * (1 - place))};
-}
-
 /// By control: how many errors the largest size measured there lies above the smaller one that differs most clearly.
 std::map<double, double> excesses(const Curves& curves) {
   std::map<double, double> found;
-  for (size_t larger = curves.size(); larger-- > 1;) {
-    for (const Point& point : curves[larger].points) {
-      const auto [own, is_new] = found.try_emplace(point.control, 0);
-      for (size_t smaller = 0; is_new && smaller < larger; ++smaller) {
-        const std::optional<Point> other = point_at(curves[smaller], point.control);
-        const double excess = other ? (point.value - other->value) / std::hypot(point.error, other->error) : 0;
-        if (std::abs(excess) > std::abs(own->second)) own->second = excess;
+  for (size_t larger = 1; larger < curves.size(); ++larger) {
+    for (const Point& point : curves[larger].points) found[point.control] = 0;
+    for (const Curve& smaller : std::span(curves).first(larger)) {
+      for (const auto& [control, excess, error] : excess_of(curves[larger], smaller, Interpolation::cautious_line)) {
+        if (std::abs(excess / error) > std::abs(found[control])) found[control] = excess / error;
       }
     }
   }
@@ -100,7 +87,7 @@ void narrow(Location& found, const Curves& curves, bool rises) {
 Location completed(Location found, std::span<const Point> points) {
   const double first = points.front().control, last = points.back().control, span = last - first;
   const bool no_low = std::isnan(found.low), no_high = std::isnan(found.high);
-  found.look = no_low && no_high ? "wider" : no_low ? "lower" : no_high ? "higher" : "";
+  found.look = no_low && no_high ? Look::wider : no_low ? Look::lower : no_high ? Look::higher : Look::inside;
   const auto reach = [&](bool is_outside, double step) {
     return span == 0 ? std::max(std::abs(first) / 2, 0.1) : is_outside ? std::max(step, span / 2) : step;
   };
@@ -116,11 +103,31 @@ Location completed(Location found, std::span<const Point> points) {
   }
   return found;
 }
+/// By how many standard errors the points lie above zero together, or in the clearest one alone.
+double evidence(std::span<const Point> points, double sign) {
+  double sum = 0, clearest = 0;
+  for (const Point& point : points) {
+    sum += sign * point.value / point.error;
+    clearest = std::max(clearest, sign * point.value / point.error);
+  }
+  return sum > 0 ? std::max(sum / std::sqrt(points.size()), clearest - 1) : 0;
+}
+
+/// Of the gap against the control, as most of the evidence has it. Without any, it rises as with a temperature.
+bool gap_rises(Curves logarithms) {
+  double votes = 0;
+  for (Curve& curve : logarithms) {
+    for (const double first = curve.points[0].control; Point& point : curve.points) point.control -= first;
+    const Measured slope = fit_polynomial(curve.points, 2).coefficients[1];
+    if (curve.points.size() > 1) votes += slope.value / slope.error;
+  }
+  return votes >= -clear_errors * std::sqrt(logarithms.size());
+}
 
 }  // namespace
 
 Location locate(const Curves& measured, bool cross) {
-  const Curves curves = with_errors(measured);
+  const Curves curves = with_least_errors(measured);
   const Curve& largest = *std::ranges::max_element(
       curves, {}, [](const Curve& curve) { return std::pair(std::min(curve.points.size(), 3UL), curve.size); });
   const std::vector<Point>& points = largest.points;
@@ -143,12 +150,53 @@ Location locate(const Curves& measured, bool cross) {
 bool is_coarse(const Curves& curves) {
   if (curves.empty() || curves.back().points.size() < 2) return false;
   const std::vector<Point>& points = curves.back().points;
-  const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::value);
-  const auto leaps = [&](const Point& left, const Point& right) {
+  const auto leaps = [range = range_of(points)](const Point& left, const Point& right) {
     const double change = std::abs(right.value - left.value);
-    return change > 0.4 * (top.value - bottom.value) && !(change < clear_errors * std::hypot(left.error, right.error));
+    return change > 0.4 * range && !(change < clear_errors * std::hypot(left.error, right.error));
   };
   return std::ranges::adjacent_find(points, leaps) != points.end();
+}
+
+Curves logarithms_of(const Curves& gaps) {
+  Curves logarithms = kept_if(
+      gaps, [](double /*size*/, const Point& point) { return point.error > 0 && point.value > 5 * point.error; });
+  for (Curve& curve : logarithms) {
+    curve.trials.clear();
+    for (Point& point : curve.points) point = {point.control, std::log(point.value), point.error / point.value};
+  }
+  return logarithms;
+}
+
+GapCrossing find_gap_crossing(const Curves& gaps) {
+  const Curves logarithms = logarithms_of(gaps);
+  const double rise = gap_rises(logarithms) ? 1 : -1;
+  std::optional<Point> found;
+  double best = clear_errors, ordered = 0, disordered = 0;
+  for (size_t larger = 1; larger < logarithms.size(); ++larger) {
+    for (const Curve& smaller : std::span(logarithms).first(larger)) {
+      // The smaller has the smoother curve.
+      const std::vector<Point> excess = excess_of(logarithms[larger], smaller, Interpolation::line);
+      // Small sizes can lie on the wrong side of a transition, so the largest pair that overlaps has the last word.
+      const double below = evidence(excess, -1), above = evidence(excess, 1);
+      if (std::max(below, above) > clear_errors) std::tie(ordered, disordered) = std::pair(below, above);
+      for (size_t cut = 1; cut < excess.size(); ++cut) {
+        const Point &left = excess[cut - 1], &right = excess[cut];
+        const double both =
+            std::min(evidence(std::span(excess).first(cut), -rise), evidence(std::span(excess).subspan(cut), rise));
+        if (both <= best || left.value * right.value > 0) continue;
+        best = both;
+        const double control = std::lerp(left.control, right.control, left.value / (left.value - right.value));
+        found = interpolate(logarithms[larger], control, Interpolation::line);
+      }
+    }
+  }
+  if (found) return {found};
+
+  // Deep in an ordered phase the largest size's gap is too small to measure.
+  const bool vanishes = std::ranges::all_of(gaps.back().points, [](const Point& point) { return point.value < 0.01; });
+  if (!vanishes && std::max(ordered, disordered) <= clear_errors) return {.look = Look::wider};
+  const bool is_ordered = vanishes || ordered > disordered;
+  return {.look = is_ordered == (rise > 0) ? Look::higher : Look::lower, .is_ordered = is_ordered};
 }
 
 }  // namespace infodim::scaling

@@ -1,10 +1,10 @@
-// Tc, nu and the first scaling dimension, from one fit to the first gap of all sizes:
+// The fits to gaps. Tc, nu and the first scaling dimension come from one fit to the first gap of all sizes:
 //     ln delta_1 = F(z) + L^-omega G(z),   z = L^(1/nu) (t + c t^2),   t = T - Tc.
 // The data seldom decide the orders of the polynomials F and G, omega, or how far the form holds. So every such choice
 // is fitted, and the results are averaged with Akaike's weights (Jay and Neil, 2021).
 #pragma once
 
-#include "scaling/collapse.hpp"
+#include "scaling/options.hpp"
 
 namespace infodim::scaling {
 
@@ -23,5 +23,16 @@ struct GapFit {
 
 /// `crossing` is a rough one of `logarithms`. Of the options, tc, nu and omega may be fixed. Empty if no fit holds.
 std::optional<GapFit> fit_gap(const Curves& logarithms, const Point& crossing, const Options& options);
+
+/// One mode's gap at the critical point: interpolated in the control for each size, and extrapolated in the size.
+struct Level {
+  Fitted limit;
+  double slope = undefined;    ///< Against L^-power; undefined for one size.
+  std::vector<Point> by_size;  ///< With the size for the control. Sizes that were not measured around Tc are left out.
+};
+
+/// The limit is that of a straight line in L^-power. Its systematic error holds the largest shift without the smallest
+/// size or with the slow correction L^-0.8, and it has both errors of Tc.
+Level level_at(const Curves& gaps, const Fitted& critical, double power);
 
 }  // namespace infodim::scaling
