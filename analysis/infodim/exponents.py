@@ -1,7 +1,5 @@
 """Figures of `infodim exponents`: the crossing, the spectrum against the size, and the leading modes."""
 
-from collections.abc import Iterator
-
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,21 +12,25 @@ from infodim.style import Drawing, Json
 EXAMPLES = 32  # Of each mode, in the store's series.
 
 
-def parts(points: list[Json], *names: str) -> list[np.ndarray]:
-    return [style.floats(point[name] for point in points) for name in names]
-
-
 def total_error(fitted: Json) -> float:
     return float(np.hypot(fitted["error"] or 0, fitted["systematic"] or 0))
 
 
+def draw_curves(ax: Axes, result: Json, is_scaled: bool) -> dict[float, style.Look]:
+    looks = style.ordered_looks(curve["size"] for curve in result["curves"])
+    tc, nu = result["tc"]["value"], result["nu"]["value"]
+    for curve in result["curves"]:
+        control, gap, error = style.columns_of(curve["points"], "control", "value", "error")
+        x = curve["size"] ** (1 / nu) * (control - tc) / abs(tc) if is_scaled else control
+        style.draw_points(ax, x, gap, error, looks[curve["size"]], linestyle="none" if is_scaled else "-")
+    ax.set_xlabel(style.scaled_name(result) if is_scaled else style.axis_name(result, "control"))
+    ax.set_ylabel(style.name_of("delta_1"))
+    return looks
+
+
 def draw_gaps(ax: Axes, result: Json) -> list[Line2D]:
     """Returns the keys of its legend."""
-    looks = style.ordered_looks(curve["size"] for curve in result["curves"])
-    for curve in result["curves"]:
-        control, gap, error = parts(curve["points"], "control", "value", "error")
-        style.draw_points(ax, control, gap, error, looks[curve["size"]], linestyle="-")
-    ax.set(xlabel=style.axis_name(result, "control"), ylabel=style.name_of("delta_1"))
+    looks = draw_curves(ax, result, is_scaled=False)
     ax.locator_params(axis="x", nbins=5)
     keys = style.size_keys(looks, style.symbol(result, "size"))
     if result["tc"]["value"] is not None:
@@ -40,17 +42,11 @@ def draw_gaps(ax: Axes, result: Json) -> list[Line2D]:
 def crossing(result: Json) -> Drawing | None:
     if not result["curves"]:
         return None
-    tc, nu = result["tc"]["value"], result["nu"]["value"]
-    figure, axes = style.panels(1 if nu is None else 2)
+    figure, axes = style.panels(1 if result["nu"]["value"] is None else 2)
     style.add_legend(figure, draw_gaps(axes[0], result))
     caption = "The first gap of each size. The curves cross at the critical point."
-    if nu is not None:
-        looks = style.ordered_looks(curve["size"] for curve in result["curves"])
-        for curve in result["curves"]:
-            control, gap, error = parts(curve["points"], "control", "value", "error")
-            x = curve["size"] ** (1 / nu) * (control - tc) / abs(tc)
-            style.draw_points(axes[1], x, gap, error, looks[curve["size"]])
-        axes[1].set(xlabel=style.scaled_name(result), ylabel=style.name_of("delta_1"))
+    if len(axes) > 1:
+        draw_curves(axes[1], result, is_scaled=True)
         caption += " (b) The same points, scaled with the fitted Tc and ν."
     return Drawing("gap", caption, figure)
 
@@ -62,7 +58,7 @@ def draw_levels(ax: Axes, result: Json, count: int) -> list[Line2D]:
     keys = []
     for k, (level, look) in enumerate(zip(levels, style.distinct_looks(count), strict=True)):
         offset = -0.012 * k * sizes[0] ** -omega  # Side by side, so that equal limits stay visible.
-        size, gap, error = parts(level["by_size"], "size", "value", "error")
+        size, gap, error = style.columns_of(level["by_size"], "size", "value", "error")
         style.draw_points(ax, size**-omega, gap, error, look, hollow=level["doubtful"])
         if len(size) > 1:
             ax.plot([offset, *size[::-1] ** -omega], [level["value"], *gap[::-1]], color=look.colour, linewidth=0.6)
@@ -120,7 +116,5 @@ def modes(result: Json) -> Drawing | None:
     return Drawing("modes", caption, figure)
 
 
-def drawings(result: Json) -> Iterator[Drawing | None]:
-    yield crossing(result)
-    yield spectrum(result)
-    yield modes(result)
+def drawings(result: Json) -> list[Drawing | None]:
+    return [crossing(result), spectrum(result), modes(result)]

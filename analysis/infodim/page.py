@@ -64,7 +64,7 @@ def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Dr
             yield dataclasses.replace(drawing, name=f"collapse-{fit['y']}") if place else drawing
     for quantity, found in section["peaks"].items():
         yield scaling.peaks(found, quantity, bundle["critical_temperature"], section)
-    yield training.training(section["examples"], section.get("control", "T"), size=section.get("size", "L"))
+    yield training.training(section["examples"], section["control"], size=section["size"])
     # Other groups mostly share the first one's samples.
     if is_first and not is_classical:
         yield temperature.observables(section, bundle)
@@ -87,12 +87,6 @@ def save_sweeps(bundle: Json, folder: Path, taken: set[str]) -> list[Saved]:
 
 
 def write_report(bundle: Json, folder: Path) -> None:
-    # Earlier versions' bundles lack these.
-    bundle.setdefault("exponents", [])
-    bundle.setdefault(
-        "headline", {"fit": 0, "groups": 1, "collapsing": any(f["collapses"] for f in bundle["fits"][:1])}
-    )
-    bundle["points"].setdefault("counts", [])
     taken: set[str] = set()
     exponent_figures = save_exponents(bundle, folder, taken)
     figures = [

@@ -11,8 +11,8 @@ from infodim.style import Drawing, Json, Look
 def draw_form(ax: Axes, fit: Json, form: str, used: bool) -> None:
     points = fit["all_points"]
     for size, look in style.ordered_looks(point["size"] for point in points).items():
-        own = [point for point in points if point["size"] == size and point["used"] == used]
-        x, y, error = (style.floats(point[form][i] for point in own) for i in range(3))
+        own = [point[form] for point in points if point["size"] == size and point["used"] == used]
+        x, y, error = style.columns_of(own, 0, 1, 2)
         style.draw_points(ax, x, y, error, look, alpha=1 if used else 0.25, markeredgewidth=0)
 
 
@@ -67,7 +67,7 @@ def collapse(fit: Json) -> Drawing | None:
 
 
 def draw_peaks(ax: Axes, found: Json, name: str, x: np.ndarray) -> None:
-    y, error = (style.floats(peak[name][part] for peak in found["sizes"]) for part in ("value", "error"))
+    y, error = style.columns_of([peak[name] for peak in found["sizes"]], "value", "error")
     style.draw_points(ax, x, y, error, Look(style.COLOURS[2], "o"), zorder=3)
 
 
@@ -94,7 +94,7 @@ def draw_positions(ax: Axes, found: Json, critical: float | None, owner: Json) -
     shrinking = style.floats(peak["size"] for peak in found["sizes"]) ** (-1 / found["nu"])
     draw_peaks(ax, found, "position", shrinking)
     if critical is not None:
-        ax.axhline(critical, color=style.GREY, linestyle=":", linewidth=0.8, label="exact $T_c$")
+        ax.axhline(critical, label="exact $T_c$", **style.EXACT)
     if trend := found["position"]:
         ends, limit = np.array([0, shrinking[0]]), trend["intercept"]
         label = f"to {limit['text']}"

@@ -78,6 +78,7 @@ NAMES = {
 
 MARKERS = "osD^v<>ph"
 GREY = "0.45"
+EXACT: Json = {"color": GREY, "linestyle": ":", "linewidth": 0.8}  # The line at a known Tc.
 
 COUNTS = "A whole number is the commonest over seeds, and is hollow unless most of them gave it."
 
@@ -180,6 +181,10 @@ def floats(values: Iterable[float | None]) -> NDArray[np.float64]:
     return np.array(list(values), dtype=float)
 
 
+def columns_of(records: Sequence[Any], *names: str | int) -> list[NDArray[np.float64]]:
+    return [floats(record[name] for record in records) for name in names]
+
+
 def is_narrow() -> bool:
     return bool(mpl.rcParams["figure.figsize"][0] < 4.5)
 
@@ -262,13 +267,10 @@ def draw_points(ax: Axes, x: Any, y: Any, error: Any, look: Look, hollow: bool =
 
 def draw_line(ax: Axes, points: Sequence[Json], look: Look) -> None:
     """Means with error bars, joined unless gated; single trials faint; gated means hollow."""
-    x, y, error = (floats(point[name] for point in points) for name in ("x", "y", "error"))
+    x, y, error = columns_of(points, "x", "y", "error")
     gated = np.array([point["gated"] for point in points], dtype=bool)
     trials = [(point["x"], value) for point in points for value in point["trials"] if value is not None]
-    if trials:
-        ax.plot(
-            *zip(*trials, strict=True), ".", color=look.colour, alpha=0.3, markersize=5, markeredgewidth=0, zorder=1
-        )
+    ax.plot(*columns_of(trials, 0, 1), ".", color=look.colour, alpha=0.3, markersize=5, markeredgewidth=0, zorder=1)
     ax.plot(x, np.where(gated, np.nan, y), color=look.colour)
     hollow = gated | (floats(point.get("share", 1) for point in points) <= 0.5)
     draw_points(ax, x[~hollow], y[~hollow], error[~hollow], look)
@@ -289,15 +291,13 @@ def frame_counts(ax: Axes, points: Sequence[Json], look: Look) -> None:
         line.set(clip_on=False, in_layout=False)  # Marks at zero stay whole.
 
 
-def share_keys(lines: Iterable[Json]) -> list[Line2D]:
-    shares = [point["share"] for line in lines for point in line["points"]]
-    keys = [key("no seed gave one", marker="x", linestyle="none")] if 0 in shares else []
-    if any(0 < share <= 0.5 for share in shares):
-        keys.append(key("no majority", marker="o", markerfacecolor="white", linestyle="none"))
-    return keys
-
-
-def gate_keys(lines: Iterable[Json], min_bits: float) -> list[Line2D]:
-    if not any(point["gated"] for line in lines for point in line["points"]):
-        return []
-    return [key(f"below {min_bits:g} bit", marker="o", markerfacecolor="white", linestyle="none")]
+def hollow_keys(lines: Iterable[Json], min_bits: float) -> list[Line2D]:
+    """For the marks that draw_line gave these lines in place of full ones."""
+    points = [point for line in lines for point in line["points"]]
+    marks = {
+        (f"below {min_bits:g} bit", "o"): any(point["gated"] for point in points),
+        ("no seed gave one", "x"): any(point.get("share") == 0 for point in points),
+        ("no majority", "o"): any(0 < point.get("share", 1) <= 0.5 for point in points),
+    }
+    drawn = filter(marks.get, marks)
+    return [key(label, marker=marker, markerfacecolor="white", linestyle="none") for label, marker in drawn]

@@ -28,11 +28,8 @@ def draw_truths(ax: Axes, truths: list[list[Json]], looks: list[Look]) -> bool:
 
 def draw_plane(ax: Axes, quantities: Json, looks: list[Look]) -> None:
     for rates, relevances, look in zip(quantities["rate"], quantities["relevance"], looks, strict=False):
-        ax.plot(
-            *([point["y"] for point in line["points"]] for line in (rates, relevances)),
-            color=look.colour,
-            marker=look.marker,
-        )
+        x, y = ([point["y"] for point in line["points"]] for line in (rates, relevances))
+        ax.plot(x, y, color=look.colour, marker=look.marker)
     ax.set(xlabel=style.name_of("rate"), ylabel=style.name_of("relevance"), ylim=ax.get_ylim())
     ax.axline((0, 0), slope=1, color=style.GREY, linestyle="--", zorder=0)
 
@@ -73,7 +70,7 @@ def keys_of(found: Json, has_truth: bool, min_bits: float) -> list[Line2D]:
     lines = next(iter(quantities.values()))
     named = zip(lines, style.distinct_looks(len(lines)), strict=True)
     keys = [style.key(style.plain(line["label"]), look) for line, look in named if line["label"]]
-    keys += style.gate_keys(quantities.get("d_eff", []), min_bits) + style.share_keys(quantities.get("dimension", []))
+    keys += style.hollow_keys((line for own in quantities.values() for line in own), min_bits)
     return keys + ([style.key("truth", linestyle="--")] if has_truth else [])
 
 

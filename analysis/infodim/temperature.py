@@ -1,5 +1,7 @@
 """Figures of one group's results against the temperature, with a line for each size."""
 
+from collections.abc import Iterable
+
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -21,7 +23,7 @@ def draw_quantity(ax: Axes, section: Json, quantity: str, bundle: Json) -> None:
         style.draw_line(ax, line["points"], looks[line["size"]])
     ax.set(xlabel=style.axis_name(section, "control"), ylabel=style.name_of(quantity))
     if bundle["critical_temperature"] is not None:
-        ax.axvline(bundle["critical_temperature"], color=style.GREY, linestyle=":", linewidth=0.8, zorder=0)
+        ax.axvline(bundle["critical_temperature"], zorder=0, **style.EXACT)
 
 
 def common_keys(section: Json, bundle: Json) -> list[Line2D]:
@@ -40,7 +42,7 @@ def draw_information(ax: Axes, section: Json, quantity: str, bundle: Json) -> bo
     draw_quantity(ax, section, quantity, bundle)
     looks, measured, exact = looks_of(section), highest(section["lines"][quantity]), highest(section["exact"])
     for line in section["exact"]:
-        x, y = ([point[name] for point in line["points"]] for name in "xy")
+        x, y = style.columns_of(line["points"], "x", "y")
         ax.plot(x, y, "--", marker="+" if len(x) < 3 else "", color=looks[line["size"]].colour)
     ceiling = section["ceilings"][quantity]
     is_near = ceiling is not None and ceiling <= 1.25 * max(measured, exact)
@@ -76,19 +78,25 @@ def information(section: Json, bundle: Json) -> Drawing | None:
     return Drawing("information", caption, figure)
 
 
-def dimension(section: Json, bundle: Json) -> Drawing | None:
-    if "d_eff" not in section["lines"]:
+def in_panels(name: str, caption: str, quantities: Iterable[str], section: Json, bundle: Json) -> Drawing | None:
+    """One for each of these quantities that the section has."""
+    lines = {quantity: section["lines"][quantity] for quantity in quantities if quantity in section["lines"]}
+    if not lines:
         return None
-    figure, (ax,) = style.panels(1)
-    draw_quantity(ax, section, "d_eff", bundle)
-    if highest(section["lines"]["d_eff"]) > 12:
-        style.use_log_y(ax)
-    gate = style.gate_keys(section["lines"]["d_eff"], bundle["min_bits"])
-    style.add_legend(figure, common_keys(section, bundle) + gate)
-    caption = f"Effective dimension. {MARKS}"
-    if gate:
+    figure, axes = style.panels(len(lines))
+    for ax, quantity in zip(axes, lines, strict=True):
+        draw_quantity(ax, section, quantity, bundle)
+        if quantity == "d_eff" and highest(lines[quantity]) > 12:
+            style.use_log_y(ax)
+    hollow = style.hollow_keys((line for own in lines.values() for line in own), bundle["min_bits"])
+    style.add_legend(figure, common_keys(section, bundle) + hollow)
+    if hollow and "d_eff" in lines:
         caption += " Hollow points hold too little information to have a dimension, and enter no fit."
-    return Drawing("dimension", caption, figure)
+    return Drawing(name, caption, figure)
+
+
+def dimension(section: Json, bundle: Json) -> Drawing | None:
+    return in_panels("dimension", f"Effective dimension. {MARKS}", ["d_eff"], section, bundle)
 
 
 def counts(section: Json, bundle: Json) -> Drawing | None:
@@ -96,40 +104,24 @@ def counts(section: Json, bundle: Json) -> Drawing | None:
         known = [point["y"] is not None for line in section["lines"][name] for point in line["points"]]
         return 10 * sum(known) > len(known)  # A stray value or two would leave a panel as good as empty.
 
-    quantities = list(filter(is_counted, section.get("counts", [])))
-    if not quantities:
-        return None
-    figure, axes = style.panels(len(quantities))
-    for ax, quantity in zip(axes, quantities, strict=True):
-        draw_quantity(ax, section, quantity, bundle)
-    keys = style.share_keys(line for quantity in quantities for line in section["lines"][quantity])
-    style.add_legend(figure, common_keys(section, bundle) + keys)
-    return Drawing("counts", style.COUNTS, figure)
+    return in_panels("counts", style.COUNTS, filter(is_counted, section["counts"]), section, bundle)
 
 
 def observables(section: Json, bundle: Json) -> Drawing | None:
-    quantities = [name for name in OBSERVABLES if name in section["lines"]]
-    if not quantities:
-        return None
-    figure, axes = style.panels(len(quantities))
-    for ax, quantity in zip(axes, quantities, strict=True):
-        draw_quantity(ax, section, quantity, bundle)
-    style.add_legend(figure, common_keys(section, bundle))
-    return Drawing("observables", f"Thermodynamic observables of the samples. {MARKS}", figure)
+    return in_panels("observables", f"Thermodynamic observables of the samples. {MARKS}", OBSERVABLES, section, bundle)
 
 
 def draw_crossings(ax: Axes, section: Json, bundle: Json) -> None:
     """Their drift with the size."""
     found = section["crossings"]
-    positions, errors = (style.floats(one["position"][part] for one in found) for part in ("value", "error"))
+    positions, errors = style.columns_of([one["position"] for one in found], "value", "error")
     style.draw_points(ax, range(len(found)), positions, errors, Look(style.COLOURS[1], "x"))
     labels = ["{:g}, {:g}".format(*crossing["sizes"]) for crossing in found]
     ax.set_xticks(range(len(found)), labels, rotation=60 if len(found) > 4 else 0)
-    ax.set(
-        xlabel="pair of sizes", ylabel="crossing " + style.axis_name(section, "control"), xlim=(-0.5, len(found) - 0.5)
-    )
+    ax.set(xlabel="pair of sizes", ylabel="crossing " + style.axis_name(section, "control"))
+    ax.set_xlim(-0.5, len(found) - 0.5)
     if bundle["critical_temperature"] is not None:
-        ax.axhline(bundle["critical_temperature"], color=style.GREY, linestyle=":", linewidth=0.8)
+        ax.axhline(bundle["critical_temperature"], **style.EXACT)
 
 
 def crossings(section: Json, bundle: Json) -> Drawing | None:

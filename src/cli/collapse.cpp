@@ -1,5 +1,6 @@
 // infodim collapse: the finite-size scaling of a store, or of anyone's table.
 #include "cli/parts/analysis_input.hpp"
+#include "cli/parts/flags.hpp"
 #include "cli/parts/header_flag.hpp"
 #include "cli/parts/scaling_table.hpp"
 #include "scaling/refine.hpp"

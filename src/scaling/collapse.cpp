@@ -29,12 +29,11 @@ void check(const Curves& curves, const Curves& all_curves) {
     for (const Point& point : curve.points) {
       if (point.error > 0) continue;
       const std::string place = fmt::format("L = {}, T = {}", curve.size, point.control);
-      if (std::isnan(point.error)) {
+      if (std::isnan(point.error))
         throw BadInput(fmt::format("one seed gives no error bar at {}; run with --set seeds=3 or more", place));
-      }
       throw BadInput(
-          fmt::format("the error at {} is {}, since the trials agree exactly; choose a quantity that "
-                      "varies between seeds, or give a table with positive errors",
+          fmt::format("the error at {} is {}, since the trials agree exactly; choose a quantity that varies between "
+                      "seeds, or give a table with positive errors",
                       place, point.error));
     }
   }

@@ -141,15 +141,13 @@ std::vector<ScaledPoint> scaled_points(const Analysis& analysis) {
 
 /// F(x) across the points used, sampled most finely where they are densest.
 std::vector<std::array<double, 2>> master_curve(const Analysis& analysis) {
-  std::vector<double> places;
-  for (const ScaledPoint& point : scaled_points(analysis)) {
-    if (point.used) places.push_back(point.placed.control);
-  }
-  std::ranges::sort(places);
   std::vector<std::array<double, 2>> curve;
-  for (int i = 0; i <= 400 && !places.empty(); ++i) {
+  if (!analysis.collapse.fit) return curve;
+  const Fit& fit = *analysis.collapse.fit;
+  const std::vector<double> places = sorted_controls(all_points(scaled(fit.points, fit.master.parameters)));
+  for (int i = 0; i <= 400; ++i) {
     const double x = quantile(places, i / 400.0);
-    if (curve.empty() || x > curve.back()[0]) curve.push_back({x, analysis.collapse.fit->master(x)});
+    if (curve.empty() || x > curve.back()[0]) curve.push_back({x, fit.master(x)});
   }
   return curve;
 }

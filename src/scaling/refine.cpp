@@ -238,9 +238,11 @@ Refinement refine(const Group& group, const Options& options, const std::set<dou
   if (!sizes.empty()) limits.sizes.assign(sizes.begin(), sizes.end());
   if (limits.sizes.size() < 2 && curves.size() < 2)
     result.warnings.emplace_back("one size cannot give Tc; add others with --sizes");
-  result.fitted ? sharpen(result, limits) : scan(result, limits);
-
-  if (const Fitted& critical = collapse.parameters[tc]; result.fitted) {
+  if (!result.fitted) {
+    scan(result, limits);
+  } else {
+    sharpen(result, limits);
+    const Fitted& critical = collapse.parameters[tc];
     // Corrections to scaling that all the sizes share show in no error. A tenth of x at the largest allows for them.
     const double unit = 1 / stretch_of(curves.back().size, collapse.fit->master.parameters);
     const double reach = 3 * std::hypot(critical.error, std::fmax(critical.systematic, 0)) + unit / 10;

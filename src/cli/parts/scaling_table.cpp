@@ -1,8 +1,11 @@
 #include "cli/parts/scaling_table.hpp"
 
+#include <fmt/ranges.h>
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "cli/parts/analysis_input.hpp"
 #include "cli/parts/header_flag.hpp"
 #include "files/delimited.hpp"
@@ -162,6 +165,7 @@ scaling::Curves curves_of_rows(std::vector<TableRow> rows, bool has_errors, Name
   if (std::ranges::any_of(rows, [](const TableRow& row) { return row.size != std::floor(row.size); }))
     warnings.emplace_back("not every size is a whole number. If the columns are in another order, give --columns");
   scaling::Curves curves;
+  curves.reserve(sizes.size());
   for (const auto& [length, own] : sizes) curves.push_back(curve_of_rows(length, own, has_errors));
   return curves;
 }
