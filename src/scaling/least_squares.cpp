@@ -32,11 +32,7 @@ struct Design {
   }
 };
 
-/// The least damping keeps a singular matrix solvable.
-Eigen::LDLT<MatrixXd> factorised(MatrixXd matrix, double damping = 0) {
-  matrix.diagonal() *= 1 + 1e-12 + damping;
-  return matrix.ldlt();
-}
+constexpr double least_damping = 1e-12;  // It keeps a singular matrix solvable.
 
 /// The linear part of the fit, at some values of the unknowns.
 struct Linear {
@@ -53,7 +49,8 @@ struct Linear {
         for (const Term& b : design.row(i)) products(b.coefficient, a.coefficient) += a.factor * b.factor;
       }
     }
-    normal = factorised(std::move(products));
+    products.diagonal() *= 1 + least_damping;
+    normal = products.ldlt();
     coefficients = absorb(residuals);
   }
 
@@ -74,10 +71,10 @@ struct Linear {
 /// Gauss and Newton's equations for a step in the unknowns. Those that are fixed, or press against a bound, stay.
 struct StepEquations {
   MatrixXd curvature, absorbed;  ///< The latter is how the coefficients make up for each unknown.
-  VectorXd downhill;
+  VectorXd downhill, stiffness;  ///< The latter is each curvature while the coefficients stay.
 
   StepEquations(const Model& model, std::span<const Unknown> unknowns, const Linear& at)
-      : absorbed(MatrixXd::Zero(model.coefficients, unknowns.size())) {
+      : absorbed(MatrixXd::Zero(model.coefficients, unknowns.size())), stiffness(VectorXd::Zero(unknowns.size())) {
     const VectorXd predictions = at.design.times(at.coefficients);
     MatrixXd slopes = MatrixXd::Zero(at.design.rows, unknowns.size());
     for (size_t u = 0; u < unknowns.size(); ++u) {
@@ -88,11 +85,18 @@ struct StepEquations {
       VectorXd slope = (Design(model, moved).times(at.coefficients) - predictions) / step;
       const bool rises = slope.dot(at.residuals) > 0;
       if (rises ? at.unknowns[u] >= unknowns[u].high : at.unknowns[u] <= unknowns[u].low) continue;
+      stiffness[u] = slope.squaredNorm();
       absorbed.col(u) = at.absorb(slope);
       slopes.col(u) = slope;
     }
     curvature = slopes.transpose().lazyProduct(slopes);
     downhill = slopes.transpose().lazyProduct(at.residuals);
+  }
+
+  Eigen::LDLT<MatrixXd> damped(double damping) const {
+    MatrixXd matrix = curvature;
+    matrix.diagonal() += (least_damping + damping) * stiffness;
+    return matrix.ldlt();
   }
 };
 
@@ -100,7 +104,7 @@ Solution with_errors(const Linear& best, const StepEquations& equations, double 
   const auto inverse = [](const Eigen::LDLT<MatrixXd>& matrix) -> MatrixXd {
     return matrix.solve(MatrixXd::Identity(matrix.rows(), matrix.rows()));
   };
-  const MatrixXd covariance = inverse(factorised(equations.curvature)), own = inverse(best.normal);
+  const MatrixXd covariance = inverse(equations.damped(0)), own = inverse(best.normal);
   const MatrixXd passed_on = equations.absorbed.lazyProduct(covariance);
   Solution solution{.chi2 = best.chi2(), .freedom = freedom};
   for (Eigen::Index u = 0; u < covariance.rows(); ++u)
@@ -121,8 +125,8 @@ Solution least_squares(const Model& model, std::span<const Unknown> unknowns) {
   StepEquations equations(model, unknowns, best);
   const auto count = static_cast<double>(model.points.size());
   double damping = 0;
-  for (int attempt = 0; attempt < 200; ++attempt) {
-    const VectorXd step = factorised(equations.curvature, damping).solve(equations.downhill);
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    const VectorXd step = equations.damped(damping).solve(equations.downhill);
     // Stops within 3% of a standard error, or of what the residuals make it if that is less.
     if (!(step.dot(equations.downhill) > 1e-3 * std::clamp(best.chi2() / count, 1e-9, 1.0))) break;
     for (size_t u = 0; u < unknowns.size(); ++u)
@@ -132,7 +136,7 @@ Solution least_squares(const Model& model, std::span<const Unknown> unknowns) {
       equations = StepEquations(model, unknowns, best);
       damping /= 5;
     } else {
-      damping = std::max(10 * damping, 1e-3);
+      damping = std::max(10 * damping, 1e-5);
     }
   }
   return with_errors(best, equations, count - model.coefficients - std::ranges::count_if(unknowns, &Unknown::is_free));

@@ -116,12 +116,12 @@ def test_a_peak_near_the_ceiling_draws_a_caution(tmp_path):
 
 
 def test_a_correction_that_empties_the_window_is_no_result():
-    """On these two seeds it would end at nu = 0.4, where the truth is 1, with a fifth of the points."""
-    flags = ["--fix", "exponent=0", "--window=-3,3", "--where", "mi_test_bits>0.5", "--where", "seed<2"]
+    """On these three seeds it would end at nu = 0.24, where the truth is 1, with a tenth of the points."""
+    flags = ["--fix", "exponent=0", "--window=-3,3", "--where", "mi_test_bits>0.5", "--where", "seed<3"]
     assert answer("collapse", EXPERIMENTS / "results/ising.csv", *flags)["collapses"]
     fit = answer("collapse", EXPERIMENTS / "results/ising.csv", *flags, "--fix", "omega=1")
     assert not fit["collapses"]
-    assert "of the 173 points stay in the window" in fit["reason"]
+    assert "of the 196 points stay in the window" in fit["reason"]
 
 
 @pytest.mark.parametrize("y", ["abs_m", "susceptibility"])
