@@ -9,7 +9,7 @@
 #include "estimators/neural/backends.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
-#include "estimators/neural/finite_loop.hpp"
+#include "estimators/neural/group.hpp"
 #include "kernels/cpu/ceiling.hpp"
 #include "kernels/cpu/sampler.hpp"
 #include "kernels/cuda/device.hpp"

@@ -10,11 +10,10 @@ namespace infodim::cli {
 namespace {
 
 void add_apply_options(po::options_description& options) {
-  options.add_options()                                                                                        //
-      ("output,o", takes("FILE.npy"), "gets a row for each of the input's; NaN where no whole sample begins")  //
-      ("view", takes("x|y"), "whose encoder to use (default: x)")                                              //
-      ("coordinates", "give the shared coordinates instead of the embedding")                                  //
-      ("transpose", "the file's columns are the samples");
+  add_flags(options, {{"output,o", "FILE.npy", "gets a row for each of the input's; NaN where no whole sample begins"},
+                      {"view", "", "whose encoder to use", one_of({"x", "y"})},
+                      {"coordinates", "", "give the shared coordinates instead of the embedding"},
+                      {"transpose", "", "the file's columns are the samples"}});
   add_header_flag(options);
 }
 
@@ -22,8 +21,8 @@ int apply_main(const Arguments& arguments) {
   if (!arguments.has("output")) throw BadInput("name the file to write, as in -o embedding.npy");
   const std::filesystem::path saved = arguments.files[0];
   OutputFile output("apply", arguments.get("output"), inputs_of(arguments));
-  const verdict::Encoder encoder = verdict::load_encoder(is_directory(saved) ? saved / "encoders.h5" : saved,
-                                                         choice_flag(arguments, "view", {"x", "y"}) == 0 ? "x" : "y");
+  const verdict::Encoder encoder =
+      verdict::load_encoder(is_directory(saved) ? saved / "encoders.h5" : saved, arguments.get("view"));
   Reading reading = encoder.reading;
   reading.transposed = arguments.has("transpose");
   reading.header = header_flag(arguments);

@@ -1,7 +1,10 @@
 // infodim estimate: a verdict on a user's own recordings.
 #include <fmt/format.h>
 
+#include <boost/algorithm/string.hpp>
+#include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/error.hpp"
 #include "campaign/progress.hpp"
@@ -9,23 +12,130 @@
 #include "cli/parts/drawing.hpp"
 #include "cli/parts/estimate_files.hpp"
 #include "cli/parts/estimate_output.hpp"
-#include "cli/parts/question.hpp"
+#include "cli/parts/flags.hpp"
 #include "kernels/device_choice.hpp"
 
 namespace infodim::cli {
 namespace {
 
+constexpr int most_lags = 201, longest_lag = 10'000'000;
+
+/// Those of `source: file` that mean the same here, and the verdict's own. Each is a flag of its name.
+std::vector<Setting> question_settings() {
+  const std::set<std::string> left_out = {"path",  "y_path", "N",      "drop_constant", "lag",
+                                          "y_lag", "split",  "reduce", "gap",           "symmetries"};
+  std::vector<Setting> settings = settings_of<Pairing, RecordingSettings>();
+  std::erase_if(settings, [&](const Setting& setting) { return left_out.contains(setting.name); });
+  std::ranges::copy(settings_of<verdict::Choices>(), std::back_inserter(settings));
+  return settings;
+}
+
+Flag question_flag(const Setting& setting) {
+  const std::string name = boost::replace_all_copy(setting.name, "_", "-");
+  if (setting.choices == std::vector<std::string>{"false", "true"}) return {name, "", setting.help};
+  return {name, !setting.choices.empty() ? "" : setting.unit == "s" ? "SECONDS" : "N", setting.help, setting};
+}
+
+Values read_settings(const Arguments& arguments, bool chain_rule) {
+  const std::vector<Setting> settings = verdict::open_settings();
+  std::vector<std::string> names(settings.size());
+  std::ranges::transform(settings, names.begin(), &Setting::name);
+  Values values;
+  for (const std::string& typed :
+       arguments.has("set") ? arguments.get<std::vector<std::string>>("set") : std::vector<std::string>()) {
+    const std::string name = typed.substr(0, typed.find('='));
+    const auto setting = std::ranges::find(settings, name, &Setting::name);
+    if (setting == settings.end())
+      throw BadInput(fmt::format("--set {}: unknown setting '{}'; {}", typed, name, suggest(name, names)));
+    values[name] = parse_value(*setting, typed.substr(std::min(name.size() + 1, typed.size())));
+  }
+  Values task = values;
+  for (const Setting& setting : settings) {
+    if (setting.fallback && applies(setting, task)) task.try_emplace(setting.name, *setting.fallback);
+    if (!values.contains(setting.name) || (!chain_rule && applies(setting, task))) continue;
+    throw BadInput(fmt::format("--set {}: it applies only {}; leave it out", setting.name,
+                               chain_rule ? "under --method neural" : describe_conditions(setting)));
+  }
+  return values;
+}
+
+std::vector<int> read_lags(const Arguments& arguments) {
+  if (arguments.has("lag") && arguments.has("lags")) throw BadInput("give --lag or --lags, not both");
+  if (arguments.has("lag")) return {static_cast<int>(arguments.number("lag"))};
+  if (!arguments.has("lags")) return {};
+  std::vector<std::string> words;
+  const bool is_list = arguments.get("lags").find(':') == std::string::npos;
+  boost::split(words, arguments.get("lags"), boost::is_any_of(is_list ? "," : ":"));
+  const Setting flag{.name = "--lags", .type = Setting::Type::integer, .low = -longest_lag, .high = longest_lag};
+  const auto part = [&](size_t i) { return static_cast<int>(std::get<double>(parse_value(flag, words[i]))); };
+  std::set<int> listed;
+  for (size_t i = 0; is_list && i < words.size(); ++i) listed.insert(part(i));
+  if (listed.size() > 1 && listed.size() <= most_lags) return {listed.begin(), listed.end()};
+  const int step = is_list ? 0 : words.size() == 3 ? part(2) : words.size() == 2 ? 1 : 0;
+  if (step < 1 || part(1) - part(0) < step || (part(1) - part(0)) / step >= most_lags) {
+    throw BadInput(
+        fmt::format("--lags={}: give A,B,C or FIRST:LAST or FIRST:LAST:STEP, as in --lags=-5:5, for 2 to {} lags",
+                    arguments.get("lags"), most_lags));
+  }
+  std::vector<int> lags;
+  for (int lag = part(0); lag <= part(1); lag += step) lags.push_back(lag);
+  return lags;
+}
+
+verdict::Question question_of(const Arguments& arguments) {
+  Values given = {{"path", arguments.files[0]}, {"y_path", arguments.files.size() > 1 ? arguments.files[1] : ""}};
+  for (const Setting& setting : question_settings()) {
+    const Flag flag = question_flag(setting);
+    if (arguments.has(flag.name.c_str()))
+      given[setting.name] = parse_value(setting, flag.rule ? arguments.get(flag.name.c_str()) : "true");
+  }
+  verdict::Question question{RecordingSettings::declared().read(given), Pairing::declared().read(given),
+                             verdict::Choices::declared().read(given), read_lags(arguments)};
+  auto& [recordings, pairing, choices, lags] = question;
+  recordings.given_path = arguments.has("given") ? arguments.get("given") : "";
+  pairing.transfer = arguments.has("transfer");
+  choices.settings = read_settings(arguments, choices.chain_rule);
+  if (arguments.files.size() == 1 && pairing.views == Views::automatic &&
+      !std::filesystem::is_directory(arguments.files[0]))
+    throw BadInput("give a second file for Y, or cut this one with --views past-future, halves, diagonal or rows");
+  for (const char* flag : {"labels", "views"}) {
+    if (pairing.transfer && arguments.has(flag))
+      throw BadInput(fmt::format("--transfer does not go with --{}; leave one out", flag));
+  }
+  if (pairing.views == Views::halves && arguments.has("given"))
+    throw BadInput(
+        "--given needs fixed views, and halves are dealt anew each time; name each view's columns, as in x.npy:1-20 "
+        "x.npy:21-40");
+  return question;
+}
+
+/// With X and Y exchanged.
+verdict::Question reversed(verdict::Question question) {
+  RecordingSettings& files = question.recordings;
+  std::swap(files.path, files.y_path);
+  if (files.transpose == Transpose::x || files.transpose == Transpose::y)
+    files.transpose = files.transpose == Transpose::x ? Transpose::y : Transpose::x;
+  return question;
+}
+
 using scaling::Json;
 
 void add_estimate_options(po::options_description& options) {
-  add_question_flags(options);
-  options.add_options()                                                                                    //
-      ("device", takes("auto|cpu|cuda"), "auto uses a GPU if one is visible")                              //
-      ("threads", takes("N"), "critics at once on a CPU (default: all cores)")                             //
-      ("output,o", takes("DIR"), "also write figures, the encoders, the embeddings and the JSON there")    //
-      ("colour", takes("FILE"), "a label or a variable, for each row or trial, that colours the figures")  //
-      ("no-figures", "with -o, write the data alone")                                                      //
-      ("json", "print one JSON object");
+  for (const Setting& setting : question_settings()) add_flags(options, {question_flag(setting)});
+  options.add_options()("set", po::value<std::vector<std::string>>()->value_name("NAME=VALUE"),
+                        "a setting of the critic or its training, as in --set kz=16");
+  add_flags(options,
+            {{"lag", "ROWS", "by which Y follows X (default: 0), or the future follows the past (default: 1)",
+              whole_in(-longest_lag, longest_lag)},
+             {"lags", "FIRST:LAST", "scan these lags, as in --lags=-5:5 or --lags=1,2,4, and judge the best"},
+             {"given", "FILE", "what X and Y share beyond what this tells: numbers or categories"},
+             {"transfer", "", "transfer entropy both ways: one's past and the other's present, given the other's past"},
+             {"device", "", "auto uses a GPU if one is visible", one_of({"auto", "cpu", "cuda"})},
+             {"threads", "N", "critics at once on a CPU", whole_in(1, 4096, available_cores())},
+             {"output,o", "DIR", "also write figures, the encoders, the embeddings and the JSON there"},
+             {"colour", "FILE", "a label or a variable, for each row or trial, that colours the figures"},
+             {"no-figures", "", "with -o, write the data alone"},
+             json_flag});
 }
 
 /// Reads each file once, and echoes its shape.
@@ -41,9 +151,8 @@ ReadRecording echoing_reader() {
 }
 
 verdict::Trainer trainer_of(const Arguments& arguments, std::optional<Progress>& progress) {
-  const int threads = whole_flag(arguments, "threads", 1, 4096, available_cores());
-  const DeviceChoice wanted = parse_device_choice(arguments.has("device") ? arguments.get("device") : "auto");
-  return {{choose_device(wanted).gpu, threads},
+  const int threads = static_cast<int>(arguments.number("threads"));
+  return {{choose_device(parse_device_choice(arguments.get("device"))).gpu, threads},
           threads,
           [&](size_t trials, double cost) {
             progress.emplace(trials, cost).say(fmt::format("Training {} critics.", trials));

@@ -12,8 +12,7 @@
 #include "cli/parts/row_names.hpp"
 #include "experiment/catalogue.hpp"
 #include "files/npy_header.hpp"
-#include "report/inspection/shared_modes.hpp"
-#include "report/inspection/thermodynamics.hpp"
+#include "report/inspection/inspection.hpp"
 #include "store/reader.hpp"
 #include "store/usable.hpp"
 
@@ -26,10 +25,9 @@ using scaling::Json;
 constexpr int most_drawn_rows = 2000;
 
 void add_inspect_options(po::options_description& options) {
-  options.add_options()("output,o", takes("DIR")->required(), "where to write the arrays and the figures");
+  add_flags(options, {{"output,o", "DIR", "where to write the arrays and the figures", any_text()}, json_flag});
   add_filter_flag(options, "where", "one must be left of");
   add_style_flag(options);
-  options.add_options()("json", "print one JSON object");
 }
 
 size_t one_row(const Table& table, const Arguments& arguments) {
@@ -42,17 +40,12 @@ size_t one_row(const Table& table, const Arguments& arguments) {
                   rows.size(), RowNames(chosen)(0)));
 }
 
-void write_array(std::ostream& file, size_t rows, size_t columns, const std::function<void(size_t, float*)>& read) {
-  file << npy_preamble(rows, columns);
-  std::vector<float> values(columns);
-  for (size_t row = 0; row < rows && file; ++row) {
-    read(row, values.data());
-    file.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(sizeof(float) * columns));
-  }
+void write_rows(std::ostream& file, const RowMajor<float>& rows) {
+  file.write(reinterpret_cast<const char*>(rows.data()), static_cast<std::streamsize>(sizeof(float) * rows.size()));
 }
 
-void write_array(std::ostream& file, size_t rows, size_t columns, const float* values) {
-  write_array(file, rows, columns, [&](size_t row, float* to) { std::copy_n(values + row * columns, columns, to); });
+void write_array(Output& output, const std::string& name, const auto& matrix) {
+  write_rows(output.open(name + ".npy") << npy_preamble(matrix.rows(), matrix.cols()), matrix.template cast<float>());
 }
 
 Output::Names expected_files() {
@@ -75,7 +68,8 @@ Output::Names inputs_of(const std::string& store, const Values& task) {
   return files;
 }
 
-Json some_of(const auto& values, size_t count) {
+Json some_of(const auto& values) {
+  const size_t count = values.size();
   Json kept = Json::array();
   for (size_t row = 0; row < count; row += 1 + (count - 1) / most_drawn_rows) kept.push_back(values[row]);
   return kept;
@@ -84,44 +78,39 @@ Json some_of(const auto& values, size_t count) {
 /// Returns what the figures need.
 Json write_arrays(const Values& task, const report::Inside& inside, Output& output) {
   const Dataset& data = inside.data;
-  const size_t rows = data.x.rows;
-  const std::array<std::string, 2> sides = {"x", "y"};
-  for (const auto& [side, view] : {std::pair(sides[0], &data.x), {sides[1], &data.y}})
-    write_array(output.open(side + ".npy"), rows, view->width, [view](size_t row, float* to) { view->read(row, to); });
-  for (size_t i = 0; i < inside.weights.size(); ++i) {
-    const LayerWeights& layer = inside.weights[i];
-    write_array(output.open(fmt::format("layer_{}_weights.npy", i)), layer.inputs, layer.outputs, layer.weights.data());
+  for (const auto& [name, view] : {std::pair("x.npy", &data.x), {"y.npy", &data.y}}) {
+    std::ostream& file = output.open(name) << npy_preamble(view->rows, view->width);
+    for (int row = 0; row < view->rows && file; ++row) write_rows(file, read_rows(*view, Rows{row, 1}));
+  }
+  for (int i = 0; const LayerWeights& layer : inside.weights) {
+    const std::string name = fmt::format("layer_{}_", i++);
+    write_array(output, name + "weights", RowMajor<float>::Map(layer.weights.data(), layer.inputs, layer.outputs));
     if (!layer.bias.empty())
-      write_array(output.open(fmt::format("layer_{}_bias.npy", i)), 1, layer.outputs, layer.bias.data());
+      write_array(output, name + "bias", RowMajor<float>::Map(layer.bias.data(), 1, layer.outputs));
   }
   const report::Thermodynamics own = measure_thermodynamics(task, inside);
   Json drawn = {{"extents", data.geometry.extents},
                 {"sites", {{"x", data.geometry.x_sites}, {"y", data.geometry.y_sites}}},
                 {"are_slices", inside.rows_of_a_lattice > 1},
-                {"magnetisation", some_of(own.magnetisations, own.magnetisations.size())},
-                {"energy", some_of(own.energies, own.energies.size())},
+                {"magnetisation", some_of(own.magnetisations)},
+                {"energy", some_of(own.energies)},
                 {"autocorrelation", {{"abs_m", own.magnetisation_memory}, {"energy", own.energy_memory}}},
                 {"lattices", own.lattices}};
   if (!own.energies.empty()) {
-    write_array(output.open("observables.npy"), rows, 2, [&](size_t row, float* to) {
-      to[0] = static_cast<float>(own.magnetisations[row]);
-      to[1] = static_cast<float>(own.energies[row]);
-    });
+    Points both(data.x.rows, 2);
+    both << Points::Map(own.magnetisations.data(), data.x.rows, 1), Points::Map(own.energies.data(), data.x.rows, 1);
+    write_array(output, "observables", both);
   }
-  if (!inside.embed) return drawn;
-  const report::SharedModes found = find_shared_modes(inside);
-  for (size_t side = 0; side < 2; ++side) {
-    for (const auto& [kind, pair] :
-         {std::pair("embedding", &found.embeddings), {"modes", &found.modes}, {"importance", &found.importances}}) {
-      const RowMajor<float>& values = (*pair)[side];
-      write_array(output.open(fmt::format("{}_{}.npy", sides[side], kind)), values.rows(), values.cols(),
-                  values.data());
-    }
-    const RowMajor<float>& importances = found.importances[side];
-    for (Eigen::Index k = 0; k < importances.rows(); ++k) {
-      drawn["modes"][sides[side]].push_back(some_of(found.modes[side].col(k), rows));
-      drawn["importance"][sides[side]].push_back(
-          std::vector(&importances(k, 0), &importances(k, 0) + importances.cols()));
+  if (inside.encoders.empty()) return drawn;
+  const std::array found = report::find_shared_modes(inside);
+  for (const std::string side : {"x", "y"}) {
+    const auto& [embedding, modes, importance] = found[side == "y"];
+    write_array(output, side + "_embedding", embedding);
+    write_array(output, side + "_modes", modes);
+    write_array(output, side + "_importance", importance);
+    for (Eigen::Index k = 0; k < importance.rows(); ++k) {
+      drawn["modes"][side].push_back(some_of(modes.col(k)));
+      drawn["importance"][side].push_back(std::vector(importance.row(k).begin(), importance.row(k).end()));
     }
   }
   return drawn;

@@ -1,7 +1,7 @@
 infodim_folder(estimators numeric infodim_data ${CMAKE_DL_LIBS})
 
 # Loading LibTorch takes half a second from a local disk and far longer from a cluster's, so the code that needs it is
-# a module, which libtorch_module.cpp loads on first use.
+# a module, which neural/backends.cpp loads on first use.
 file(GLOB libtorch_sources CONFIGURE_DEPENDS */torch/*.cpp)
 add_library(infodim_libtorch MODULE ${libtorch_sources})
 target_link_libraries(infodim_libtorch PRIVATE ${TORCH_LIBRARIES})

@@ -1,4 +1,4 @@
-// What a way of estimating provides, and the table of methods. Each method is one file in methods/.
+// What a way of estimating provides, and the table of methods. Each is defined in methods/.
 #pragma once
 
 #include <exception>

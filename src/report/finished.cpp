@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "estimators/neural/evaluation.hpp"
+#include "estimators/neural/critic.hpp"
 #include "experiment/catalogue.hpp"
 #include "store/usable.hpp"
 

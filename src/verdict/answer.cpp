@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/math/statistics/univariate_statistics.hpp>
 
 #include "base/error.hpp"
+#include "estimators/neural/backends.hpp"
 
 namespace infodim::verdict {
 namespace {
@@ -20,31 +22,29 @@ Study study_at(Question question, std::optional<int> lag, const ReadRecording& r
 }
 
 /// One trial for each fold at each lag. Those with too few samples are left out.
-std::vector<AtLag> scan_lags(Question question, const ReadRecording& read, const Trainer& trainer) {
+std::map<int, Bits> scan_lags(Question question, const ReadRecording& read, const Trainer& trainer) {
   question.choices.is_control = true;
   std::vector<Study> studies;
   studies.reserve(question.lags.size());
   for (const int lag : question.lags) studies.push_back(study_at(question, lag, read));
-  std::vector<AtLag> scan;
+  std::map<int, Bits> scan;
   for (size_t i = 0; const std::vector<Estimate>& estimates : trainer.run(studies)) {
     const int lag = question.lags[i++];
-    if (estimates.empty()) continue;
-    const auto [bits, error] = held_out_mean(estimates);
-    scan.push_back({lag, bits, error});
+    if (!estimates.empty()) scan[lag] = held_out_mean(estimates);
   }
   return scan;
 }
 
 void note_scan(Answer& found) {
-  const AtLag best = std::ranges::max(found.scan, {}, &AtLag::bits);
+  const Bits best = found.scan.at(*found.lag);
   std::vector<int> rivals;
-  for (const AtLag& other : found.scan) {
-    if (other.lag != best.lag && other.bits > best.bits - best.error_bits) rivals.push_back(other.lag);
+  for (const auto& [lag, bits] : found.scan) {
+    if (lag != found.lag && bits.mean > best.mean - best.error) rivals.push_back(lag);
   }
   std::vector<std::string>& notes = found.study.notes;
   if (!rivals.empty())
     notes.push_back(fmt::format("These lags are within an error of the best: {}.", fmt::join(rivals, ", ")));
-  if (best.lag == found.scan.front().lag || best.lag == found.scan.back().lag)
+  if (found.lag == found.scan.begin()->first || found.lag == found.scan.rbegin()->first)
     notes.emplace_back("The best lag is at an end of the scan; widen --lags if the peak may lie beyond it.");
 }
 
@@ -58,27 +58,114 @@ double label_entropy(const Pairs& pairs) {
   return bits;
 }
 
+/// The classical estimates. Returns whether the views are continuous, and have a canonical correlation of 1.
+bool add_baselines(Answer& found) {
+  constexpr int most_columns = 2000;  // These keep the baselines quicker than the verdict.
+  constexpr double most_operations = 2e10;
+  const Pairs& pairs = found.study.pairs;
+  const auto [x, y] = found.study.sides({});
+  Dataset data{x.view(pairs.starts), y.view(pairs.starts), pairs.size(), {}, {}, geometry_of(x, y)};
+  standardise(data);
+
+  const int columns = x.width() + y.width(), rows = std::min(std::sqrt(most_operations / columns), 5000.0);
+  found.intrinsic = {intrinsic_dimension(data.x, LevinaBickel().neighbours, rows),
+                     intrinsic_dimension(data.y, LevinaBickel().neighbours, rows)};
+  // With fewer rows than columns, correlations of 1 arise from nothing.
+  if (columns <= most_columns && columns + 2 < pairs.size())
+    found.cca = canonical_correlations(data, found.study.architecture.kz);
+  std::vector<float> first(x.width()), second(y.width());
+  const auto is_repeated = [&](int start) {
+    x.read(start, first.data());
+    y.read(start, second.data());
+    return first == second;
+  };
+  return pairs.given.empty() && (found.cca ? found.cca->saturated : std::ranges::all_of(pairs.starts, is_repeated)) &&
+         !(x.is_discrete(pairs.starts) && y.is_discrete(pairs.starts));
+}
+
+Bits over_folds(const std::vector<double>& bits) {
+  const auto [mean, variance] = boost::math::statistics::mean_and_sample_variance(bits);
+  return {mean, std::sqrt(variance / independent_folds)};
+}
+
+/// By view, column and fold.
+using Losses = std::array<std::vector<std::vector<double>>, 2>;
+
+void measure_losses(const Study& study, const TrainedCritic& trained, int fold, Losses& losses) {
+  constexpr int most_rows = 512, block_rows = 128;
+  const Dataset whole = study.dataset(study.trials[fold]);
+  const Rows rows{whole.train_rows, std::min(study.held_out, most_rows)};
+  Dataset data{as_reals(whole.x, rows), as_reals(whole.y, rows)};
+  const auto critic = make_critic(data, trained, {.eval_batch = block_rows});
+  const auto bits = [&] { return information_bits(*critic, {0, rows.count}, block_rows); };
+  const double intact = bits();
+  for (const int side : {0, 1}) {
+    View& view = side == 0 ? data.x : data.y;
+    const std::vector<float> values = view.reals;
+    for (size_t column = 0; column < losses[side].size(); ++column) {
+      // The rows are in random order, and this takes each one's value from another block.
+      for (size_t cell = column; cell < values.size(); cell += losses[side].size())
+        view.reals[cell] = values[(cell + size_t{1} * view.width * (rows.count / 2)) % values.size()];
+      losses[side][column][fold] = intact - bits();
+      view.reals = values;
+    }
+  }
+}
+
+void add_importance(Answer& found, int threads) {
+  constexpr int most_columns = 1000;
+  const Study& study = found.study;
+  const std::array sides = {&study.pairs.x, &study.pairs.y};
+  if (found.estimates[0].critic.weights.empty() || study.pairs.are_halves || sides[0]->recording->image_height > 0 ||
+      sides[0]->width() + sides[1]->width() > most_columns || backend_for(study.architecture, {}, {}) != Backend::cpu) {
+    return;
+  }
+  Losses losses;
+  for (const int side : {0, 1}) {
+    if (sides[side]->recording->are_categories) continue;
+    losses[side].resize(sides[side]->columns.size(), std::vector<double>(folds));
+    found.importance[side].resize(sides[side]->recording->width);
+  }
+  in_parallel(folds, threads, [&](size_t fold) { measure_losses(study, found.estimates[fold].critic, fold, losses); });
+  for (const int side : {0, 1}) {
+    double sum = 1e-12;
+    for (size_t column = 0; column < losses[side].size(); ++column) {
+      const auto [mean, error] = over_folds(losses[side][column]);
+      found.importance[side][sides[side]->columns[column]] = {mean, error, mean};
+      sum += std::max(mean, 0.0);
+    }
+    for (Importance& one : found.importance[side]) one = {one.bits / sum, one.error / sum, one.bits};
+  }
+}
+
 }  // namespace
 
+Bits held_out_mean(std::span<const Estimate> estimates) {
+  std::vector<double> bits(estimates.size());
+  std::ranges::transform(estimates, bits.begin(), &Estimate::mi_test_bits);
+  return over_folds(bits);
+}
+
 Answer answer(const Question& question, const ReadRecording& read, const Trainer& trainer) {
-  const std::vector<AtLag> scan = question.lags.size() > 1 ? scan_lags(question, read, trainer) : std::vector<AtLag>();
+  const auto scan = question.lags.size() > 1 ? scan_lags(question, read, trainer) : std::map<int, Bits>();
   std::optional<int> lag;
-  if (!question.lags.empty()) lag = scan.empty() ? question.lags[0] : std::ranges::max(scan, {}, &AtLag::bits).lag;
+  if (!question.lags.empty()) lag = question.lags[0];
+  if (!scan.empty()) lag = std::ranges::max_element(scan, {}, [](const auto& one) { return one.second.mean; })->first;
   Answer found{study_at(question, lag, read), scan, lag};
   Study& study = found.study;
   study.choices.comparisons = std::max<int>(scan.size(), 1);
 
   found.estimates = std::move(trainer.run({&study, 1})[0]);
-  found.baselines = baselines_of(study);
-  found.judgement = judge(study, found.estimates, found.baselines.are_linked);
-  found.scrutiny = scrutinise(study, found.judgement, trainer);
+  const bool are_linked = add_baselines(found);
+  found.judgement = judge(study, found.estimates, are_linked);
+  scrutinise(found, trainer);
   found.consensus = consensus_of(study, found.estimates, found.judgement);
-  if (found.judgement.p_value < level) found.importance = importance_of(study, found.estimates, trainer.threads);
+  if (found.judgement.p_value < level) add_importance(found, trainer.threads);
   if (found.judgement.is_dependent() && !scan.empty()) note_scan(found);
   if (study.pairs.y.recording->are_categories) {
     found.label_bits = label_entropy(study.pairs);
     found.judgement.ceiling_bits = std::fmin(found.judgement.ceiling_bits, found.label_bits);
-    found.scrutiny.growth.limit_bits = std::min(found.scrutiny.growth.limit_bits, found.label_bits);
+    found.extrapolated.mean = std::min(found.extrapolated.mean, found.label_bits);
   }
   return found;
 }

@@ -1,6 +1,7 @@
-#include "verdict/consensus.hpp"
-
+// One answer for the dimension, from the readouts of all trials.
 #include <algorithm>
+
+#include "verdict/answer.hpp"
 
 namespace infodim::verdict {
 namespace {
@@ -58,7 +59,7 @@ Consensus consensus_of(const Study& study, std::span<const Estimate> estimates, 
   const auto excludes_usual = [&](const Readout* one) { return one->least > usual || one->most < usual; };
   const bool is_settled = share(reads_usual) >= 0.6 && share(excludes_usual) <= 0.2;
   const bool has_signs = share([&](const Readout* one) { return one->may_be_more && one->most >= usual; }) >= 0.4;
-  const bool is_rising = found.verdict == "too_few_samples";
+  const bool is_rising = found.verdict == Verdict::too_few_samples;
   all.least = is_settled ? usual : quantile(real, 0.1, &Readout::least);
   const Readouts half = readouts_of(study, estimates, Kind::half);
   all.grows = half.empty() || quantile(half, 0.5, &Readout::most) < all.least;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "data/recordings/trends.hpp"
 #include "kernels/training.hpp"
 
@@ -11,12 +10,6 @@ namespace infodim::verdict {
 namespace {
 
 constexpr int most_rows_for_axes = 20'000;
-
-Points stacked(const Points& weights, const Points& bias) {
-  Points layer(weights.rows() + 1, weights.cols());
-  layer << weights, bias;
-  return layer;
-}
 
 Encoder without_network(const Study& study, const Side& side) {
   const Recording& own = *side.recording;
@@ -41,27 +34,45 @@ Encoder without_network(const Study& study, const Side& side) {
 
 }  // namespace
 
-Points affine(const Points& values, const Points& layer) {
-  return product(values, layer.topRows(layer.rows() - 1)).rowwise() + layer.row(layer.rows() - 1);
+Points Network::operator()(const View& view) const {
+  constexpr int chunk_rows = 256;
+  Points outputs(view.rows, layers.back().cols());
+  for (int first = 0; first < view.rows; first += chunk_rows) {
+    const Rows rows{first, std::min(chunk_rows, view.rows - first)};
+    outputs.middleRows(first, rows.count) = after_first_layer(affine(read_rows(view, rows).cast<double>(), layers[0]));
+  }
+  return outputs;
+}
+
+Points Network::after_first_layer(Points values) const {
+  for (const Points& layer : std::span(layers).subspan(1))
+    values = affine(values.cwiseMax(kernels::leaky_slope * values), layer);
+  return values;
+}
+
+Network network_of(const TrainedCritic& critic, int view) {
+  const size_t depth = critic.architecture.depth + 1, first = critic.architecture.siamese ? 0 : view * depth;
+  Network network;
+  for (const LayerWeights& layer : std::span(critic.weights).subspan(first, depth)) {
+    network.layers.emplace_back(layer.inputs + 1, layer.outputs)
+        << RowMajor<float>::Map(layer.weights.data(), layer.inputs, layer.outputs).cast<double>(),
+        RowMajor<float>::Map(layer.bias.data(), 1, layer.outputs).cast<double>();
+  }
+  return network;
+}
+
+std::array<Points, 2> shared_axes(const PointRows& x, const PointRows& y, int count) {
+  const Svd shared = svd(mean_products(centred(x), centred(y)));
+  const auto layer = [&](const Points& outputs, Points axes) {
+    axes.conservativeResizeLike(Points::Zero(axes.rows(), count));
+    return centring_layer(outputs.colwise().mean(), axes);
+  };
+  return {layer(x, shared.left), layer(y, shared.right)};
 }
 
 Points Encoder::encode(const std::shared_ptr<const Recording>& recording, std::span<const int> starts) const {
   const Side own{recording, side.columns, side.offset, side.window};
-  const Standardiser standardiser(moments);
-  Points outputs(starts.size(), layers.back().cols());
-  for (size_t first = 0; first < starts.size(); first += 256) {
-    throw_if_interrupted();
-    RowMajor<float> inputs(std::min<size_t>(256, starts.size() - first), own.width());
-    for (int row = 0; row < inputs.rows(); ++row) {
-      own.read(starts[first + row], &inputs(row, 0));
-      standardiser(&inputs(row, 0));
-    }
-    Points values = affine(inputs.cast<double>(), layers[0]);
-    for (const Points& layer : std::span(layers).subspan(1))
-      values = affine(values.cwiseMax(kernels::leaky_slope * values), layer);
-    outputs.middleRows(first, values.rows()) = values;
-  }
-  return outputs;
+  return network(standardised(own.view({starts.begin(), starts.end()}), moments));
 }
 
 Pairs Encoder::samples_of(Recording recording) const {
@@ -95,34 +106,21 @@ Pairs Encoder::samples_of(Recording recording) const {
 
 std::array<Encoder, 2> encoders_of(const Study& study, const Trial& trial, const Estimate& estimate) {
   std::array<ColumnMoments, 2> moments;
-  std::vector<int> starts = study.samples(trial);
+  std::vector<int> starts = study.starts_of(study.samples(trial));
   starts.resize(std::min(study.dataset(trial, &moments).train_rows, most_rows_for_axes));
-  for (int& sample : starts) sample = study.pairs.starts[sample];
 
   const std::array<Side, 2> sides = study.sides(trial);
-  const size_t depth = estimate.architecture.depth + 1;
   std::array<Encoder, 2> encoders;
   std::array<Points, 2> outputs;
   for (const int view : {0, 1}) {
     Encoder& own = encoders[view] = without_network(study, sides[view]);
     own.moments = moments[view];
-    for (const LayerWeights& layer :
-         std::span(estimate.weights).subspan(estimate.architecture.siamese ? 0 : view * depth, depth)) {
-      own.layers.push_back(
-          stacked(RowMajor<float>::Map(layer.weights.data(), layer.inputs, layer.outputs).cast<double>(),
-                  RowMajor<float>::Map(layer.bias.data(), 1, layer.outputs).cast<double>()));
-    }
+    own.network = network_of(estimate.critic, view);
+    own.to_coordinates = estimate.readout->to_coordinates[view];
     outputs[view] = own.encode(sides[view].recording, starts);
-    const Eigen::Index rows = outputs[view].cols() + 1;
-    const std::vector<double> map = estimate.readout ? estimate.readout->coordinate_maps[view] : std::vector<double>();
-    own.to_coordinates = Points::Map(map.data(), rows, std::ssize(map) / rows);
   }
-  const Svd shared = svd(mean_products(centred(outputs[0]), centred(outputs[1])));
-  for (const int view : {0, 1}) {
-    Points axes = Points::Zero(shared.values.size(), study.architecture.kz);  // The linear critic may have fewer.
-    axes.leftCols(shared.values.size()) = view == 0 ? shared.left : shared.right;
-    encoders[view].to_axes = stacked(axes, -product(Points(outputs[view].colwise().mean()), axes));
-  }
+  const std::array axes = shared_axes(outputs[0], outputs[1], study.architecture.kz);
+  for (const int view : {0, 1}) encoders[view].to_axes = axes[view];
   return encoders;
 }
 

@@ -4,9 +4,26 @@
 #include <filesystem>
 
 #include "estimators/matrices.hpp"
-#include "verdict/run_trials.hpp"
+#include "verdict/study.hpp"
 
 namespace infodim::verdict {
+
+/// A trained encoder, whatever trained it: layers of affine(), with a leaky ReLU between them.
+struct Network {
+  std::vector<Points> layers;
+
+  /// [rows][outputs]
+  Points operator()(const View& view) const;
+  /// The same, from the outputs of the first layer.
+  Points after_first_layer(Points values) const;
+};
+
+/// View 0 is x. The critic must have encoders.
+Network network_of(const TrainedCritic& critic, int view);
+
+/// Layers that take two embeddings of the same rows to so many centred axes, of which column k varies with the other
+/// view's column k alone, strongest first. Axes beyond the embeddings' size are zero.
+std::array<Points, 2> shared_axes(const PointRows& x, const PointRows& y, int count);
 
 struct Encoder {
   // How the recording was read and prepared.
@@ -19,13 +36,8 @@ struct Encoder {
 
   Side side;  ///< Without a recording.
   ColumnMoments moments;
-
-  /// Each is [inputs + 1][outputs], with its bias last. A leaky ReLU lies between them.
-  std::vector<Points> layers;
-
-  /// Likewise, from the last layer's outputs: to centred axes, of which column k varies with the other view's column k
-  /// alone, strongest first; and to the readout's coordinates.
-  Points to_axes, to_coordinates;
+  Network network;
+  Points to_axes, to_coordinates;  ///< Layers from the network's outputs: shared_axes(), and the readout's.
 
   /// Samples of another recording, prepared as the first was. Throws BadInput if it has other columns.
   Pairs samples_of(Recording recording) const;
@@ -34,9 +46,7 @@ struct Encoder {
   Points encode(const std::shared_ptr<const Recording>& recording, std::span<const int> starts) const;
 };
 
-Points affine(const Points& values, const Points& layer);
-
-/// Of a trial that has encoders, and has kept its weights.
+/// Of a trial that has a readout, and has kept its weights.
 std::array<Encoder, 2> encoders_of(const Study& study, const Trial& trial, const Estimate& estimate);
 
 /// As HDF5, with a group for each view. Categories have none.

@@ -53,12 +53,12 @@ Points read(const HighFive::Group& group, const std::string& name) {
 bool fits_together(const Encoder& own) {
   const auto is_column = [&](int column) { return column >= 0 && column < own.width; };
   Eigen::Index inputs = own.side.width();
-  bool fits = !own.layers.empty() && own.side.offset >= 0 && own.side.window > 0 && own.trial_length >= 0 &&
+  bool fits = !own.network.layers.empty() && own.side.offset >= 0 && own.side.window > 0 && own.trial_length >= 0 &&
               std::ranges::all_of(own.side.columns, is_column) &&
               std::ranges::all_of(own.fences, is_column, &Extremes::Fence::column) &&
               own.offsets.size() == own.units.size() && own.moments.means.size() == inputs &&
               own.moments.variances.size() == inputs;
-  for (const Points& layer : own.layers) fits = layer.rows() == std::exchange(inputs, layer.cols()) + 1 && fits;
+  for (const Points& layer : own.network.layers) fits = layer.rows() == std::exchange(inputs, layer.cols()) + 1 && fits;
   return fits && own.to_axes.rows() == inputs + 1 && own.to_coordinates.rows() == inputs + 1;
 }
 
@@ -83,7 +83,8 @@ std::string encoders_file(const std::array<Encoder, 2>& encoders) {
     Points fences(own.fences.size(), 4);
     for (int i = 0; const auto& [column, low, high, scale] : own.fences) fences.row(i++) << column, low, high, scale;
     write(group, "fences", fences);
-    for (size_t i = 0; i < own.layers.size(); ++i) write(group, fmt::format("layer_{}", i + 1), own.layers[i]);
+    for (size_t i = 0; i < own.network.layers.size(); ++i)
+      write(group, fmt::format("layer_{}", i + 1), own.network.layers[i]);
     write(group, "to_axes", own.to_axes);
     write(group, "to_coordinates", own.to_coordinates);
   }
@@ -110,7 +111,7 @@ Encoder load_encoder(const std::filesystem::path& path, const std::string& view)
   for (int i = 0; i < fences.rows() && fences.cols() == 4; ++i)
     own.fences.push_back({static_cast<int>(fences(i, 0)), fences(i, 1), fences(i, 2), fences(i, 3)});
   for (int i = 1; group.exist(fmt::format("layer_{}", i)); ++i)
-    own.layers.push_back(read(group, fmt::format("layer_{}", i)));
+    own.network.layers.push_back(read(group, fmt::format("layer_{}", i)));
   own.to_axes = read(group, "to_axes");
   own.to_coordinates = read(group, "to_coordinates");
   if (!fits_together(own)) throw HighFive::Exception("damaged");

@@ -1,12 +1,12 @@
-#include "verdict/judge.hpp"
-
+// From the trials' estimates to a verdict.
 #include <fmt/format.h>
 
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/statistics/univariate_statistics.hpp>
 
 #include "estimators/dimension/spectrum.hpp"
-#include "estimators/neural/evaluation.hpp"
+#include "estimators/neural/critic.hpp"
+#include "verdict/answer.hpp"
 
 namespace infodim::verdict {
 namespace {
@@ -34,17 +34,14 @@ double p_value(const Study& study, const Spread& real, const Spread& null) {
 
 void add_dimensions(const Study& study, std::span<const Estimate> estimates, Judgement& found) {
   if (estimates[0].spectrum.empty()) return;
-  found.d_eff =
-      spread_of(study, estimates, Kind::real, [](const Estimate& one) { return participation_ratio(one.spectrum); });
-  found.d_eig =
-      spread_of(study, estimates, Kind::real, [](const Estimate& one) { return participation_ratio(one.spectrum, 2); });
-  found.d_entropy =
-      spread_of(study, estimates, Kind::real, [](const Estimate& one) { return entropy_dimension(one.spectrum); });
-  for (size_t rank = 0; rank < estimates[0].spectrum.size(); ++rank) {
-    found.spectrum.push_back(spread_of(study, estimates, Kind::real, [&](const Estimate& one) {
-                               return one.spectrum[rank] / one.spectrum[0];
-                             }).mean);
-  }
+  const auto over_spectra = [&](const auto& value_of) {
+    return spread_of(study, estimates, Kind::real, [&](const Estimate& one) { return value_of(one.spectrum); });
+  };
+  found.d_eff = over_spectra([](const auto& own) { return participation_ratio(own); });
+  found.d_eig = over_spectra([](const auto& own) { return participation_ratio(own, 2); });
+  found.d_entropy = over_spectra(entropy_dimension);
+  for (size_t rank = 0; rank < estimates[0].spectrum.size(); ++rank)
+    found.spectrum.push_back(over_spectra([&](const auto& own) { return own[rank] / own[0]; }).mean);
 }
 
 std::string without_dependence(const Study& study, const Judgement& found) {
@@ -62,36 +59,20 @@ std::string without_dependence(const Study& study, const Judgement& found) {
 
 }  // namespace
 
-void Judgement::overturn(const std::string& reason) {
-  verdict = "unstable";
-  advice = reason;
-  is_overturned = true;
-  d_eff = d_eig = d_entropy = {};
-  spectrum.clear();
-}
-
-std::pair<double, double> held_out_mean(std::span<const Estimate> estimates) {
-  std::vector<double> bits;
-  for (const Estimate& estimate : estimates) bits.push_back(estimate.mi_test_bits);
-  const auto [mean, variance] = boost::math::statistics::mean_and_sample_variance(bits);
-  return {mean, std::sqrt(variance / independent_folds)};
-}
-
 Judgement judge(const Study& study, std::span<const Estimate> estimates, bool are_linked) {
   Judgement found;
-  const auto conclude = [&](const char* verdict, std::string advice) {
+  const auto conclude = [&](Verdict verdict, std::string advice) {
     found.verdict = verdict;
     found.advice = std::move(advice);
     return found;
   };
   if (estimates.empty()) {
     const bool is_wide = study.pairs.x.width() > 10 * study.pairs.size();
-    return conclude(
-        "too_few_samples",
-        fmt::format(
-            "{} samples are too few to train on and test; collect {} at the very least, and better a thousand.{}",
-            study.pairs.size(), fewest_samples,
-            is_wide ? " If the columns are the samples, pass --transpose both." : ""));
+    return conclude(Verdict::too_few_samples,
+                    fmt::format("{} samples are too few to train on and test; collect {} at the very least, and better "
+                                "a thousand.{}",
+                                study.pairs.size(), fewest_samples,
+                                is_wide ? " If the columns are the samples, pass --transpose both." : ""));
   }
   const auto held_out = [&](Kind kind) {
     return spread_of(study, estimates, kind, std::mem_fn(&Estimate::mi_test_bits));
@@ -110,23 +91,24 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
   found.ceiling_bits = estimates[0].test_ceiling_bits;
 
   if (!study.pairs.given.empty() && found.ceiling_bits < ceiling_margin_bits) {
-    return conclude("at_ceiling",
+    return conclude(Verdict::at_ceiling,
                     "What is given tells so much about X that a critic can show nothing beyond it. More held-out rows "
                     "and a larger eval_batch raise the ceiling.");
   }
-  if (!(found.p_value < level) && !are_linked) return conclude("no_dependence", without_dependence(study, found));
+  if (!(found.p_value < level) && !are_linked)
+    return conclude(Verdict::no_dependence, without_dependence(study, found));
   const bool at_ceiling = are_linked || real.mean > found.ceiling_bits - ceiling_margin_bits;
   if (!at_ceiling && found.half_bits.mean < least_share_at_half * real.mean) {
-    return conclude("too_few_samples",
+    return conclude(Verdict::too_few_samples,
                     fmt::format("The views are dependent, but half the samples show only {:.2g} of these {:.2g} bits, "
-                                "so the estimate is still rising. "
-                                "Take it as a lower bound; collect more samples, or use fewer features.",
+                                "so the estimate is still rising. Take it as a lower bound; collect more samples, or "
+                                "use fewer features.",
                                 found.half_bits.mean, real.mean));
   }
   if (found.p_value < level) add_dimensions(study, estimates, found);
   if (at_ceiling) {
     return conclude(
-        "at_ceiling",
+        Verdict::at_ceiling,
         fmt::format("The views share at least {:.3g} bits: that is a lower bound, and the truth may be far higher. A "
                     "dimension read so near the ceiling may be wrong either way. {}",
                     std::max(real.mean, 0.0),
@@ -136,11 +118,11 @@ Judgement judge(const Study& study, std::span<const Estimate> estimates, bool ar
   }
   if (real.deviation > most_relative_spread * real.mean ||
       found.d_eff.deviation > most_relative_spread * found.d_eff.mean) {
-    return conclude("unstable",
+    return conclude(Verdict::unstable,
                     "The views are dependent, but the splits and seeds disagree by more than a third. Look for drift "
                     "or outliers, or collect more samples, before you quote a value.");
   }
-  return conclude("reliable",
+  return conclude(Verdict::reliable,
                   "The estimate beats its null, lies well below any ceiling, and holds across splits and seeds. "
                   "Quote mi_test_bits, with its error, as a lower bound.");
 }

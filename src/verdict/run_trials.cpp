@@ -1,8 +1,8 @@
-#include "verdict/run_trials.hpp"
-
+// Trains the trials of studies.
 #include "base/interrupt.hpp"
 #include "base/thread_pool.hpp"
 #include "estimators/chain_rule/chain_rule.hpp"
+#include "verdict/study.hpp"
 
 namespace infodim::verdict {
 namespace {
@@ -20,7 +20,7 @@ struct Job {
     const auto keeps_weights = [&](size_t i) { return is_plain && &trials[i] < study->trials.data() + folds; };
     const Receiver receive = [&](size_t i, Estimate estimate, const std::exception_ptr& failure) {
       if (failure) std::rethrow_exception(failure);
-      if (!keeps_weights(i)) estimate.weights.clear();
+      if (!keeps_weights(i)) estimate.critic.weights.clear();
       estimates[i] = std::move(estimate);
       ended();
     };
@@ -73,6 +73,14 @@ void subtract(const Study& baseline, std::span<const Estimate> alone, const Tria
 
 }  // namespace
 
+void in_parallel(size_t count, int threads, const std::function<void(size_t)>& work) {
+  ThreadPool pool(std::min<size_t>(threads, count), node_memory_bytes());
+  for (size_t i = 0; i < count; ++i) pool.add(0, [&, i](bool /*alone*/) { work(i); });
+  while (!pool.wait(std::chrono::seconds(1)).idle) {
+  }
+  throw_if_interrupted();  // The pool then drops its work.
+}
+
 std::vector<std::vector<Estimate>> Trainer::run(std::span<const Study> studies) const {
   std::vector<std::vector<Estimate>> estimates(studies.size()), alone(studies.size());
   std::map<size_t, Study> baselines;
@@ -95,18 +103,12 @@ std::vector<std::vector<Estimate>> Trainer::run(std::span<const Study> studies) 
   }
   begun(trials, cost);
   std::mutex mutex;
-  ThreadPool pool(device.gpu ? 1 : std::min<size_t>(threads, jobs.size()), node_memory_bytes());
-  for (const Job& job : jobs) {
-    pool.add(0, [&](bool /*alone*/) {
-      job.run(device, [&] {
-        const std::scoped_lock lock(mutex);
-        ended(job.cost_of_one());
-      });
+  in_parallel(jobs.size(), device.gpu ? 1 : threads, [&](size_t i) {
+    jobs[i].run(device, [&] {
+      const std::scoped_lock lock(mutex);
+      ended(jobs[i].cost_of_one());
     });
-  }
-  while (!pool.wait(std::chrono::seconds(1)).idle) {
-  }
-  throw_if_interrupted();  // The pool then drops its trials.
+  });
   for (const auto& [i, baseline] : baselines) {
     for (size_t trial = 0; trial < estimates[i].size(); ++trial)
       subtract(baseline, alone[i], studies[i].trials[trial], estimates[i][trial]);

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
 #include <set>
 
 #include "base/error.hpp"
-#include "base/random.hpp"
-#include "data/standardise.hpp"
 #include "estimators/chain_rule/chain_rule.hpp"
-#include "verdict/exchange.hpp"
 
 namespace infodim::verdict {
 namespace {
@@ -17,8 +17,10 @@ namespace {
 constexpr int seeds = 2, shifts = 4;  // For each fold.
 
 Key origin(const Choices& choices, const Trial& trial) {
-  return origin_of(
-      {{"source", "estimate"}, {"seed", choices.seed}, {"fold", 1.0 * trial.fold}, {"repeat", 1.0 * trial.repeat}});
+  return origin_of({{"source", "estimate"},
+                    {"seed", 1.0 * choices.seed},
+                    {"fold", 1.0 * trial.fold},
+                    {"repeat", 1.0 * trial.repeat}});
 }
 
 /// So many of them, evenly spread.
@@ -28,7 +30,82 @@ std::vector<int> thinned(const std::vector<int>& samples, size_t count) {
   return kept;
 }
 
+/// Where to halve a cell, once it is sorted along its widest column; 0 if its rows are all the same. Equal values stay
+/// together, so a category is never mixed with another unless it has a single row.
+size_t sort_and_cut(const RowMajor<float>& values, std::span<int> cell) {
+  const RowMajor<float> own = values(cell, Eigen::placeholders::all);
+  Eigen::Index column = 0;
+  (own.rowwise() - own.colwise().mean()).colwise().squaredNorm().maxCoeff(&column);
+  std::ranges::stable_sort(cell, {}, [&](int row) { return values(row, column); });
+  const auto distance = [&](size_t cut) { return std::abs(2.0 * cut - cell.size()); };
+  size_t best = 0;
+  for (size_t cut = 1; cut < cell.size(); ++cut) {
+    if (values(cell[cut - 1], column) < values(cell[cut], column) && distance(cut) < distance(best)) best = cut;
+  }
+  return best;
+}
+
+/// The null of a conditional question: each sample takes Y from another with nearly the same Z. Both views then depend
+/// on Z as they did, and on each other only through it. The starts are in random order.
+void exchange_among_alike(const Pairs& pairs, std::span<int> starts, Random& random) {
+  constexpr size_t largest_cell = 4;
+  const std::vector<int> before(starts.begin(), starts.end());
+  const int count = static_cast<int>(before.size());
+  const RowMajor<float> values = read_rows(standardised(pairs.with_given({.rows = count}, before)), Rows{0, count});
+  std::vector<int> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  for (std::vector<std::span<int>> cells = {rows}; !cells.empty();) {
+    const std::span<int> cell = cells.back();
+    cells.pop_back();
+    if (const size_t cut = cell.size() > largest_cell ? sort_and_cut(values, cell) : 0; cut > 0) {
+      cells.insert(cells.end(), {cell.first(cut), cell.subspan(cut)});
+      continue;
+    }
+    random.shuffle(cell);
+    for (size_t i = 0; i < cell.size(); ++i) starts[cell[i]] = before[cell[(i + 1) % cell.size()]];
+  }
+}
+
+/// For each sample, the one at its place in another trial of its condition, that share of the way round them.
+std::vector<int> partners_in_condition(const Pairs& pairs, double share) {
+  std::map<int, std::vector<Rows>> repeats;
+  for (int sample = 0; sample < pairs.size(); ++sample) {
+    std::vector<Rows>& trials = repeats[pairs.conditions[pairs.trials[sample]]];
+    if (sample == 0 || pairs.trials[sample] != pairs.trials[sample - 1]) trials.push_back({sample, 0});
+    ++trials.back().count;
+  }
+  std::vector<int> partners(pairs.size());
+  for (const auto& [condition, trials] : repeats) {
+    const size_t shift = 1 + static_cast<size_t>(share * (trials.size() - 1));
+    for (size_t trial = 0; trial < trials.size(); ++trial) {
+      const Rows own = trials[trial], other = trials[(trial + shift) % trials.size()];
+      for (int i = 0; i < own.count; ++i) partners[own.first + i] = other.first + i % other.count;
+    }
+  }
+  return partners;
+}
+
 }  // namespace
+
+const Declarations<Choices>& Choices::declared() {
+  static const auto declared =
+      Declarations<Choices>("training")
+          .choice("method", &Choices::chain_rule, {"neural", "chain_rule"},
+                  "`chain_rule` is for discrete data. It has no ceiling, and gives no dimension.")
+          .choice("split", &Choices::random_split, {"blocks", "random"},
+                  "How rows are held out; `random` leaks if they are correlated.")
+          .number("max_rows", &Choices::most_rows, 100, most_recording_rows, "The most rows that one critic trains on.")
+          .number("seed", &Choices::seed, 0, 1e15, "Selects the weights, the batches and the shifts.");
+  return declared;
+}
+
+std::vector<Setting> open_settings() {
+  std::vector<Setting> settings = settings_of<Architecture, Training>();
+  // The verdict's thresholds are those of InfoNCE at its best epoch.
+  const std::set<std::string> fixed = {"objective", "clip", "steps", "keep_epoch", "stop_fraction", "trace"};
+  std::erase_if(settings, [&](const Setting& setting) { return fixed.contains(setting.name); });
+  return settings;
+}
 
 Key Choices::row_order() const { return stream(origin(*this, {}), Purpose::row_order); }
 
@@ -111,14 +188,17 @@ void Study::note_constant_in_training() {
   for (const Side* side : {&pairs.x, &pairs.y}) {
     std::set<int> constant;
     for (size_t fold = 0; fold < folds && !pairs.are_frames(); ++fold) {
-      std::vector<int> starts = partitions_[fold].training;
-      for (int& sample : starts) sample = pairs.starts[sample];
-      for (const int column : side->constant_columns(starts)) constant.insert(column);
+      for (const int column : side->constant_columns(starts_of(partitions_[fold].training))) constant.insert(column);
     }
     if (!constant.empty())
       notes.push_back(side->name_columns({constant.begin(), constant.end()}) +
                       ": constant in the training rows of a split, which ignores it.");
   }
+}
+
+std::vector<int> Study::starts_of(std::vector<int> samples) const {
+  for (int& sample : samples) sample = pairs.starts[sample];
+  return samples;
 }
 
 std::array<Side, 2> Study::sides(const Trial& trial) const {
@@ -142,7 +222,6 @@ std::vector<int> Study::draw_samples(const Trial& trial, Random& random) const {
   // An evaluation's block would otherwise hold neighbours, which are alike.
   random.shuffle(std::span(samples).first(rows));
   random.shuffle(std::span(samples).last(held_out));
-
   return samples;
 }
 
@@ -165,11 +244,8 @@ Dataset Study::dataset(const Trial& trial, std::array<ColumnMoments, 2>* moments
   const std::vector<int> partners = !is_shifted ? timeline.shifted(choices.control_shift, 2 * choices.control_shift)
                                     : pairs.given.empty() ? timeline.shifted(static_cast<int>(timeline.units() * share))
                                                           : partners_in_condition(pairs, share);
-  std::vector<int> x_starts, y_starts;
-  for (const int sample : samples) {
-    x_starts.push_back(pairs.starts[sample]);
-    y_starts.push_back(pairs.starts[partners[sample]]);
-  }
+  std::vector<int> x_starts = starts_of(samples), y_starts = samples;
+  for (int& sample : y_starts) sample = pairs.starts[partners[sample]];
   if (is_null && !is_shifted) {
     exchange_among_alike(pairs, std::span(y_starts).first(rows), random);
     exchange_among_alike(pairs, std::span(y_starts).last(held_out), random);

@@ -6,7 +6,7 @@
 #include "data/recordings/levels.hpp"
 #include "data/recordings/prepare.hpp"
 #include "data/standardise.hpp"
-#include "estimators/neural/settings.hpp"
+#include "estimators/neural/estimate.hpp"
 
 namespace infodim::verdict {
 
@@ -19,16 +19,21 @@ struct Choices {
   bool chain_rule = false;
   bool random_split = false;
   int most_rows = 100'000;  ///< That one trial trains on.
-  double seed = 0;
+  int64_t seed = 0;
   Values settings;          ///< Of the critic and its training, where the user gave them.
   bool is_control = false;  ///< Then there is one real trial for each fold, and no other,
   int control_shift = 0;    ///< with Y so many units later.
+  int comparisons = 1;      ///< Of which this is the best, as in a scan over lags.
 
-  int comparisons = 1;  ///< Of which this is the best, as in a scan over lags.
+  /// The first four, as the flags of `estimate`.
+  static const Declarations<Choices>& declared();
 
   /// Shuffles independent rows.
   Key row_order() const;
 };
+
+/// The settings of the critic and its training that a user may change without changing what a verdict means.
+std::vector<Setting> open_settings();
 
 /// A null trial has Y shifted, or taken from a sample with nearly the same Z. The last two train on a part of the rows.
 enum class Kind { real, null, half, quarter };
@@ -60,6 +65,7 @@ class Study : public Prepared {
 
   /// Those that train, and then those that are held out.
   std::vector<int> samples(const Trial& trial) const;
+  std::vector<int> starts_of(std::vector<int> samples) const;
 
   /// Standardised by its training rows, whose `moments` it can give; for the chain rule, coded as bits. What is given
   /// stands beside Y.
@@ -77,5 +83,22 @@ class Study : public Prepared {
   std::vector<Partition> partitions_;
   int train_rows_ = 0;
 };
+
+/// Trains the trials of studies: one to a thread on a CPU, and as groups on a GPU.
+struct Trainer {
+  Device device;
+  int threads = 1;
+
+  /// Costs are in any unit. `ended` is called after each trial, from one thread at a time.
+  std::function<void(size_t trials, double cost)> begun = [](size_t, double) {};
+  std::function<void(double cost)> ended = [](double) {};
+
+  /// For each study, in the order of its trials. Each fold's first real trial has its weights. Where something is
+  /// given, the bits are those beyond what it tells alone. Throws if any trial fails.
+  std::vector<std::vector<Estimate>> run(std::span<const Study> studies) const;
+};
+
+/// Calls work(i) for each i below `count`, on at most so many threads.
+void in_parallel(size_t count, int threads, const std::function<void(size_t)>& work);
 
 }  // namespace infodim::verdict

@@ -2,11 +2,8 @@
 
 #include <cmath>
 
-#include "base/interrupt.hpp"
-#include "base/linear_algebra.hpp"
 #include "data/recordings/kinds.hpp"
-#include "data/standardise.hpp"
-#include "kernels/cpu/doubles.hpp"
+#include "estimators/matrices.hpp"
 
 namespace infodim::verdict {
 namespace {
@@ -16,15 +13,8 @@ using Row = Eigen::Array<double, 1, Eigen::Dynamic>;
 /// Calls visit(i, values) on these samples, standardised.
 void for_each_sample(const Side& side, const std::vector<int>& starts,
                      const std::function<void(size_t, const Row&)>& visit) {
-  const View view = side.view(starts);
-  const Standardiser standardiser(column_moments(view, {0, view.rows}));
-  Eigen::Array<float, 1, Eigen::Dynamic> values(view.width);
-  for (size_t i = 0; i < starts.size(); ++i) {
-    throw_if_interrupted();
-    view.read(i, values.data());
-    standardiser(values.data());
-    visit(i, values.cast<double>());
-  }
+  const View view = standardised(side.view(starts));
+  for (int i = 0; i < view.rows; ++i) visit(i, read_rows(view, Rows{i, 1}).cast<double>());
 }
 
 double drift_of(const Side& side, const std::vector<int>& starts) {
@@ -63,23 +53,14 @@ OddSamples odd_samples(const std::array<std::vector<bool>, 2>& odd, double most_
   return found;
 }
 
-double median(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 RowMajor<double> correlations(const Pairs& pairs) {
   const double widths = pairs.x.width() + pairs.y.width();
   std::vector<int> starts(std::min<double>(pairs.size(), std::min(4e9 / widths / widths, 5000.0)));
   for (size_t i = 0; i < starts.size(); ++i) starts[i] = pairs.starts[i * pairs.size() / starts.size()];
-  RowMajor<double> x(starts.size(), pairs.x.width()), y(starts.size(), pairs.y.width());
-  for_each_sample(pairs.x, starts, [&](size_t i, const Row& values) { x.row(i) = values; });
-  for_each_sample(pairs.y, starts, [&](size_t i, const Row& values) { y.row(i) = values; });
-  RowMajor<double> sums = RowMajor<double>::Zero(x.cols(), y.cols());
-  const size_t width = x.cols();
-  kernels::cpu::add_product({x.data(), width, starts.size(), 1, width}, y.data(), y.cols(), sums.data());
-  return sums.cwiseAbs() / starts.size();
+  const auto read = [&](const Side& side) -> Points {
+    return read_rows(standardised(side.view(starts)), Rows{0, static_cast<int>(starts.size())}).cast<double>();
+  };
+  return mean_products(read(pairs.x), read(pairs.y)).cwiseAbs();
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include "estimators/chain_rule/chain_rule.hpp"
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
@@ -8,7 +6,7 @@
 
 #include "base/random.hpp"
 #include "data/source.hpp"
-#include "estimators/chain_rule/inputs.hpp"
+#include "estimators/chain_rule/chain_rule.hpp"
 #include "lattice/ising/exact/enumeration.hpp"
 #include "support/reference.hpp"
 

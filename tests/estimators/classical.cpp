@@ -6,10 +6,7 @@
 #include <numbers>
 
 #include "base/random.hpp"
-#include "estimators/classical/cca.hpp"
-#include "estimators/classical/circle_bound.hpp"
-#include "estimators/classical/intrinsic.hpp"
-#include "estimators/classical/nearest.hpp"
+#include "estimators/classical/classical.hpp"
 
 using namespace infodim;
 using Catch::Matchers::WithinAbs;

@@ -8,6 +8,7 @@
 #include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "support/instruction_sets.hpp"
+#include "support/one_trial.hpp"
 
 using namespace infodim;
 using Catch::Matchers::WithinAbs;
@@ -24,7 +25,7 @@ void check_nats(const std::vector<float>& scores, int n, const Training& trainin
   const Architecture architecture{.critic = CriticKind::separable, .kz = n, .depth = 1, .width = n};
   const LayerWeights same{n, n, identity, std::vector<float>(n)};
   const Weights weights = {same, {n, n, scores, std::vector<float>(n)}, same, same};
-  const auto plain = make_plain_critic(data, architecture, training, weights, {}, Precision::float64);
+  const auto plain = testing::make_plain_critic(data, architecture, training, weights, {}, Precision::float64);
   CHECK_THAT(plain->information_nats({0, n}), WithinAbs(truth, 1e-6));
   testing::on_every_instruction_set([&] {
     CHECK_THAT(make_tuned_critic(data, architecture, training, weights)->information_nats({0, n}),

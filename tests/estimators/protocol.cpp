@@ -7,10 +7,10 @@
 #include <set>
 
 #include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/backends.hpp"
 #include "estimators/neural/cpu/tuned_critic.hpp"
-#include "estimators/neural/evaluation.hpp"
-#include "estimators/neural/finite_loop.hpp"
-#include "estimators/neural/host_critics.hpp"
+#include "estimators/neural/critic.hpp"
+#include "estimators/neural/group.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "estimators/neural/stopping.hpp"
 #include "support/datasets.hpp"

@@ -1,16 +1,14 @@
 // The readout on embeddings whose shape is known, and the linear critic against its closed form.
-#include "estimators/dimension/readout.hpp"
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 #include <numbers>
 
 #include "base/random.hpp"
-#include "estimators/linear/ridge_cca.hpp"
+#include "estimators/dimension/readout.hpp"
+#include "estimators/linear/linear_critic.hpp"
 #include "estimators/neural/backends.hpp"
-#include "estimators/neural/evaluation.hpp"
-#include "estimators/neural/linear_critic.hpp"
+#include "estimators/neural/critic.hpp"
 
 using namespace infodim;
 
@@ -102,9 +100,9 @@ TEST_CASE("ridge CCA finds the correlations and their number, and nothing in noi
 TEST_CASE("the linear critic's scores are the normal model's log density ratios") {
   const Dataset data = normal_views(5, 0.8, 4);
   const NormalModel model = fit_ridge_cca(data, 4);
-  const LinearCritic linear = fit_linear_critics(data, 4).at(0);
+  const TrainedCritic linear = fit_linear_critics(data, 4).at(0);
   REQUIRE(linear.architecture.kz == model.correlations.size());
-  const std::vector<float> scores = make_critic({&data, linear.weights}, linear.architecture, {})->scores({0, 6});
+  const std::vector<float> scores = make_critic(data, linear, {})->scores({0, 6});
   const auto variates = [&](const View& view, int side) {
     return product(RowMajor<float>::Map(view.reals.data(), 6, 5).cast<double>().rowwise() - model.means[side],
                    model.maps[side]);
@@ -126,8 +124,8 @@ TEST_CASE("normal scores give back what a rising map of the columns hid") {
   for (float& value : skewed.x.reals) value = std::exp(value - 3);
   for (float& value : skewed.y.reals) value *= std::sqrt(std::abs(value));
   const auto bits = [](const Dataset& data, size_t which) {
-    const LinearCritic linear = fit_linear_critics(data, 4).at(which);
-    return information_bits(*make_critic({&data, linear.weights}, linear.architecture, {}), data.held_out(), 1000);
+    const TrainedCritic linear = fit_linear_critics(data, 4).at(which);
+    return information_bits(*make_critic(data, linear, {}), data.held_out(), 1000);
   };
   CHECK(fit_linear_critics(normal, 4).size() == 1);
   CHECK(bits(skewed, 0) < bits(normal, 0) - 0.2);

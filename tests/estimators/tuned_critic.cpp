@@ -1,14 +1,14 @@
-#include "estimators/neural/cpu/tuned_critic.hpp"
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <ranges>
 
-#include "estimators/neural/finite_loop.hpp"
+#include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/group.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "kernels/cpu/signs.hpp"
 #include "support/datasets.hpp"
 #include "support/instruction_sets.hpp"
+#include "support/one_trial.hpp"
 
 using namespace infodim;
 using testing::relative_error;
@@ -80,7 +80,7 @@ void check_against_plain(Sizes sizes, bool binary, const Architecture& kind = {}
   }
   const std::vector<int> batch = epoch_order(sizes.batch, data.origin, 1);
 
-  const auto plain = make_plain_critic(data, architecture, training, initial, {}, Precision::float64);
+  const auto plain = testing::make_plain_critic(data, architecture, training, initial, {}, Precision::float64);
   const std::vector<float> scores = plain->scores(data.held_out());
   const double nats = plain->information_nats(data.held_out());
   const Embeddings embeddings = plain->embed(data.held_out());
@@ -161,7 +161,7 @@ TEST_CASE("twenty tuned Adam steps follow LibTorch's") {
     return changes;
   };
   const std::vector<float> truth =
-      moved(*make_plain_critic(data, architecture, training, initial, {}, Precision::float64));
+      moved(*testing::make_plain_critic(data, architecture, training, initial, {}, Precision::float64));
   testing::on_every_instruction_set([&] {
     CHECK(relative_error(moved(*make_tuned_critic(data, architecture, training, initial)), truth) < tolerance);
   });

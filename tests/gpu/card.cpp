@@ -4,7 +4,7 @@
 
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
-#include "estimators/neural/finite_loop.hpp"
+#include "estimators/neural/group.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "gpu/fixture.hpp"
 #include "kernels/cuda/device.hpp"
@@ -30,8 +30,9 @@ TEST_CASE("gradients match closely at L = 133", "[large]") {
   GroupSettings one_step = largest;
   one_step.train_rows = one_step.training.batch;
   on_gpu([&](auto) {
-    const Discrepancy found = compare_with_gpu(
-        one_step, [](const auto&... arguments) { return make_plain_critic(arguments..., {}, Precision::float64); });
+    const Discrepancy found = compare_with_gpu(one_step, [](const auto&... arguments) {
+      return testing::make_plain_critic(arguments..., {}, Precision::float64);
+    });
     CHECK(std::max(found.gradient, found.update) < tf32_gradient_tolerance);
   });
 }

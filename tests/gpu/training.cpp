@@ -7,7 +7,7 @@
 #include "estimators/neural/backends.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
-#include "estimators/neural/finite_loop.hpp"
+#include "estimators/neural/group.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "gpu/fixture.hpp"
 #include "support/datasets.hpp"
@@ -39,8 +39,9 @@ void check_against_plain(const Sizes& s, bool binary) {
                                {.kz = s.kz, .depth = s.depth, .width = s.width, .head_width = s.head_width},
                                {.batch = s.batch, .eval_batch = s.eval_batch}};
   on_gpu([&](Products products) {
-    const Discrepancy found = compare_with_gpu(
-        settings, [](const auto&... arguments) { return make_plain_critic(arguments..., {}, Precision::float64); });
+    const Discrepancy found = compare_with_gpu(settings, [](const auto&... arguments) {
+      return testing::make_plain_critic(arguments..., {}, Precision::float64);
+    });
     // TF32 rounds each operand by up to 5e-4. That moves some units across the activation's kink, and in a small
     // network a single one can carry a tenth of a layer's gradient. So it is the unrounded run that is exacting.
     const bool rounded = products == Products::tf32;
@@ -90,8 +91,9 @@ TEST_CASE("gradients match closely at the default sizes") {
   const int L = 47;
   const GroupSettings settings{{200, L * (L + 1) / 2, L * (L - 1) / 2, true}, 128};
   on_gpu([&](Products products) {
-    const Discrepancy found = compare_with_gpu(
-        settings, [](const auto&... arguments) { return make_plain_critic(arguments..., {}, Precision::float64); });
+    const Discrepancy found = compare_with_gpu(settings, [](const auto&... arguments) {
+      return testing::make_plain_critic(arguments..., {}, Precision::float64);
+    });
     CHECK(std::max(found.gradient, found.update) <
           (products == Products::tf32 ? testing::tf32_gradient_tolerance : 1e-3));
   });
@@ -208,9 +210,10 @@ TEST_CASE("the card embeds rows as the CPU does") {
   Dataset data = testing::dependent_views({300, 70, 9, GENERATE(true, false)}, 200);
   const GroupSettings settings = testing::settings_for(data, {.kz = 5, .width = 12}, {.batch = 40, .eval_batch = 64});
   const Rows rows{30, 250};
-  const Embeddings truth = make_plain_critic(data, settings.architecture, settings.training,
-                                             initial_weights(settings.architecture, data), {}, Precision::float64)
-                               ->embed(rows);
+  const Embeddings truth =
+      testing::make_plain_critic(data, settings.architecture, settings.training,
+                                 initial_weights(settings.architecture, data), {}, Precision::float64)
+          ->embed(rows);
   on_gpu([&](Products products) {
     GpuCritics critics(settings, 2);
     critics.load({.draw = [&](size_t) { return data; }}, 0, {1});

@@ -6,7 +6,7 @@
 #include "data/lattices.hpp"
 #include "gpu/fixture.hpp"
 #include "support/one_trial.hpp"
-#include "verdict/run_trials.hpp"
+#include "verdict/study.hpp"
 
 using namespace infodim;
 using namespace infodim::testing;

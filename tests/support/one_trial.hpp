@@ -2,12 +2,21 @@
 #pragma once
 
 #include "estimators/neural/estimate.hpp"
+#include "estimators/neural/libtorch_module.hpp"
 #include "experiment/method.hpp"
 
 namespace infodim::testing {
 
 inline GroupSettings settings_for(const Dataset& data, const Architecture& architecture, const Training& training) {
   return {{data.x.rows, data.x.width, data.y.width, data.x.binary()}, data.train_rows, architecture, training};
+}
+
+/// A team of one.
+inline std::unique_ptr<Critic> make_plain_critic(const Dataset& data, const Architecture& architecture,
+                                                 const Training& training, const Weights& initial, const Device& device,
+                                                 Precision precision) {
+  const TeamMember member{&data, initial};
+  return std::move(libtorch().make_plain_team({&member, 1}, architecture, training, device, precision).front());
 }
 
 inline Receiver keep_in(Estimate& kept) {

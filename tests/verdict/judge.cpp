@@ -1,9 +1,8 @@
 // The verdicts that made-up estimates get.
-#include "verdict/judge.hpp"
-
 #include <catch2/catch_test_macros.hpp>
 
 #include "base/random.hpp"
+#include "verdict/answer.hpp"
 
 using namespace infodim;
 using namespace infodim::verdict;
@@ -35,7 +34,7 @@ Judgement judged(const Bits& bits) {
 
 TEST_CASE("steady estimates far above their null are reliable") {
   const Judgement found = judged({.real = 1, .half = 0.95});
-  CHECK(found.verdict == "reliable");
+  CHECK(found.verdict == Verdict::reliable);
   CHECK(std::abs(found.mi_test_bits.mean - 1) < 1e-12);
   CHECK(found.d_eff.mean == 2);
 }
@@ -43,14 +42,14 @@ TEST_CASE("steady estimates far above their null are reliable") {
 TEST_CASE("an estimate that the null explains is no dependence, and has no dimension") {
   for (const double level : {0.0, 1.0}) {
     const Judgement found = judged({.real = level + 0.005, .half = level, .null = level});
-    CHECK(found.verdict == "no_dependence");
+    CHECK(found.verdict == Verdict::no_dependence);
     CHECK(std::isnan(found.d_eff.mean));
   }
-  CHECK(judged({.real = -0.1, .half = -0.1, .null = -0.5}).verdict == "no_dependence");
+  CHECK(judged({.real = -0.1, .half = -0.1, .null = -0.5}).verdict == Verdict::no_dependence);
 }
 
 TEST_CASE("a dependence gets the verdict that names its weakness") {
-  CHECK(judged({.real = 1, .half = 0.5}).verdict == "too_few_samples");
-  CHECK(judged({.real = 7.5, .half = 4}).verdict == "at_ceiling");
-  CHECK(judged({.real = 1, .half = 0.95, .scatter = 0.4}).verdict == "unstable");
+  CHECK(judged({.real = 1, .half = 0.5}).verdict == Verdict::too_few_samples);
+  CHECK(judged({.real = 7.5, .half = 4}).verdict == Verdict::at_ceiling);
+  CHECK(judged({.real = 1, .half = 0.95, .scatter = 0.4}).verdict == Verdict::unstable);
 }

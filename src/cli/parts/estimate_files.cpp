@@ -82,8 +82,8 @@ void write_embedding(const Encoder& encoder, const std::shared_ptr<const Recordi
   for (size_t first = 0; first < starts.size(); first += chunk_rows) {
     const auto some = starts.subspan(first, std::min(chunk_rows, starts.size() - first));
     const Points outputs = encoder.encode(recording, some);
-    axes.write(some, verdict::affine(outputs, encoder.to_axes));
-    coordinates.write(some, verdict::affine(outputs, encoder.to_coordinates));
+    axes.write(some, affine(outputs, encoder.to_axes));
+    coordinates.write(some, affine(outputs, encoder.to_coordinates));
   }
   axes.skip_to(recording->rows);
   coordinates.skip_to(recording->rows);
@@ -121,8 +121,8 @@ Json write_encodings(const verdict::Answer& answer, const Recording* colour, Out
     write_embedding(own, recording, study.all_starts, &output.open("embedding_" + view + ".npy"),
                     &output.open("coordinates_" + view + ".npy"));
     const Points outputs = own.encode(recording, shown);
-    drawn[view] = {{"axes", first_columns(verdict::affine(outputs, own.to_axes))},
-                   {"coordinates", first_columns(verdict::affine(outputs, own.to_coordinates))}};
+    drawn[view] = {{"axes", first_columns(affine(outputs, own.to_axes))},
+                   {"coordinates", first_columns(affine(outputs, own.to_coordinates))}};
   }
   return drawn;
 }

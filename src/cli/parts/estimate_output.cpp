@@ -44,35 +44,6 @@ std::string leading_columns(const std::vector<verdict::Importance>& columns, con
   return named.empty() ? "none stands out" : fmt::to_string(fmt::join(named, ", "));
 }
 
-Json questions_json(const verdict::Answer& answer) {
-  const Pairs& pairs = answer.study.pairs;
-  Json controls = Json::object(), lags;
-  for (const auto& [name, bits, error] : answer.scrutiny.controls)
-    controls[name] = {{"mi_test_bits", bits}, {"mi_error_bits", error}};
-  for (const auto& [lag, bits, error] : answer.scan)
-    lags.push_back({{"lag", lag}, {"mi_test_bits", bits}, {"mi_error_bits", error}});
-  const verdict::Growth& growth = answer.scrutiny.growth;
-  return {{"inputs",
-           {{"x", pairs.x.recording->name},
-            {"y", pairs.y.recording->name},
-            {"given", pairs.given.empty() ? Json() : Json(pairs.given[0].recording->name)}}},
-          {"linear_trials",
-           std::ranges::count_if(std::span(answer.estimates).first(answer.judgement.mi_test_bits.values.size()),
-                                 &Estimate::is_linear)},
-          {"controls", controls},
-          {"locked_bits", answer.scrutiny.locked_bits},
-          {"beyond_bits", answer.scrutiny.beyond_bits},
-          {"still_growing", growth.continues},
-          {"extrapolated_bits", growth.limit_bits},
-          {"extrapolated_error_bits", growth.error_bits},
-          {"lag", or_null(answer.lag)},
-          {"lags", lags},
-          {"best_lag", !answer.scan.empty() && answer.judgement.is_dependent() ? or_null(answer.lag) : Json()},
-          {"label_entropy_bits", answer.label_bits},
-          {"importance_x", importance_json(answer.importance[0], *pairs.x.recording)},
-          {"importance_y", importance_json(answer.importance[1], *pairs.y.recording)}};
-}
-
 }  // namespace
 
 std::string dimension_sentence(const verdict::Answer& answer) {
@@ -88,18 +59,15 @@ std::string dimension_sentence(const verdict::Answer& answer) {
   }
   const std::string modes = counted(found.mode_correlations.size(), "mode");
   const int coordinates = answer.estimates[found.typical].readout.value_or(dimension::Readout()).coordinates;
-  return fmt::format("{}{}{}: {}, {}", found.most ? "" : "at least ", counted(least, "dimension"),
-                     least == 0
-                         ? fmt::format(", in {} separate states", found.states ? fmt::to_string(*found.states) : "some")
-                     : coordinates > least ? ", closed on itself or curved"
-                                           : "",
+  std::string shape = coordinates > least ? ", closed on itself or curved" : "";
+  if (least == 0) shape = fmt::format(", in {} separate states", found.states ? fmt::to_string(*found.states) : "some");
+  return fmt::format("{}{}{}: {}, {}", found.most ? "" : "at least ", counted(least, "dimension"), shape,
                      counted(coordinates, "coordinate"), modes);
 }
 
 Json estimate_json(const verdict::Answer& answer) {
   const verdict::Study& study = answer.study;
   const verdict::Judgement& found = answer.judgement;
-  const verdict::Baselines& baselines = answer.baselines;
   const verdict::Consensus& shared = answer.consensus;
   const auto trials = [&](Kind kind, const verdict::Spread& spread) {
     return Json{{"train_rows", study.train_rows(kind)},
@@ -107,48 +75,67 @@ Json estimate_json(const verdict::Answer& answer) {
                 {"deviation", spread.deviation},
                 {"trials", spread.values}};
   };
-  const auto& [x, y] = baselines.intrinsic;
-  const auto& cca = baselines.cca;
-  Json all = {{"dimension", or_null(shared.dimension)},
-              {"dimension_range", shared.least ? Json::array({*shared.least, or_null(shared.most)}) : Json()},
-              {"states", or_null(shared.states)},
-              {"mode_correlations", shared.mode_correlations},
-              {"weakest_visible_correlation", shared.weakest_visible},
-              {"verdict", found.verdict},
-              {"advice", found.advice},
-              {"mi_bits", found.mi_bits.mean},
-              {"mi_test_bits", found.mi_test_bits.mean},
-              {"mi_error_bits", found.error_bits},
-              {"ceiling_bits", found.ceiling_bits},
-              {"p_value", found.p_value},
-              {"d_eff", found.d_eff.mean},
-              {"d_eff_deviation", found.d_eff.deviation},
-              {"d_eig", found.d_eig.mean},
-              {"d_entropy", found.d_entropy.mean},
-              {"spectrum", found.spectrum},
-              {"null", trials(Kind::null, found.null_bits)},
-              {"trend", Json::array({trials(Kind::quarter, found.quarter_bits), trials(Kind::half, found.half_bits),
-                                     trials(Kind::real, found.mi_test_bits)})},
-              {"cca", cca ? Json{{"correlations", cca->correlations}, {"mi_bits", cca->saturated ? NAN : cca->mi_bits}}
-                          : Json()},
-              {"levina_bickel", {{"x", x.levina_bickel}, {"y", y.levina_bickel}}},
-              {"two_nn", {{"x", x.two_nn}, {"y", y.two_nn}}},
-              {"method", study.choices.chain_rule ? "chain_rule" : "neural"},
-              {"samples", study.pairs.size()},
-              {"features", {study.pairs.x.width(), study.pairs.y.width()}},
-              {"held_out_rows", study.held_out},
-              {"gap_rows", study.gap_rows},
-              {"copies", study.copies},
-              {"incomplete", study.pairs.incomplete},
-              {"notes", study.notes}};
-  all.update(questions_json(answer));
-  return all;
+  const auto& [x, y] = answer.intrinsic;
+  const auto& cca = answer.cca;
+  Json controls = Json::object(), lags;
+  for (const auto& [name, bits] : answer.controls)
+    controls[name] = {{"mi_test_bits", bits.mean}, {"mi_error_bits", bits.error}};
+  for (const auto& [lag, bits] : answer.scan)
+    lags.push_back({{"lag", lag}, {"mi_test_bits", bits.mean}, {"mi_error_bits", bits.error}});
+  const auto real = std::span(answer.estimates).first(found.mi_test_bits.values.size());
+  const Pairs& pairs = study.pairs;
+  const Json given = pairs.given.empty() ? Json() : Json(pairs.given[0].recording->name);
+  return {{"dimension", or_null(shared.dimension)},
+          {"dimension_range", shared.least ? Json::array({*shared.least, or_null(shared.most)}) : Json()},
+          {"states", or_null(shared.states)},
+          {"mode_correlations", shared.mode_correlations},
+          {"weakest_visible_correlation", shared.weakest_visible},
+          {"verdict", name_of(found.verdict)},
+          {"advice", found.advice},
+          {"mi_bits", found.mi_bits.mean},
+          {"mi_test_bits", found.mi_test_bits.mean},
+          {"mi_error_bits", found.error_bits},
+          {"ceiling_bits", found.ceiling_bits},
+          {"p_value", found.p_value},
+          {"d_eff", found.d_eff.mean},
+          {"d_eff_deviation", found.d_eff.deviation},
+          {"d_eig", found.d_eig.mean},
+          {"d_entropy", found.d_entropy.mean},
+          {"spectrum", found.spectrum},
+          {"null", trials(Kind::null, found.null_bits)},
+          {"trend", Json::array({trials(Kind::quarter, found.quarter_bits), trials(Kind::half, found.half_bits),
+                                 trials(Kind::real, found.mi_test_bits)})},
+          {"cca",
+           cca ? Json{{"correlations", cca->correlations}, {"mi_bits", cca->saturated ? NAN : cca->mi_bits}} : Json()},
+          {"levina_bickel", {{"x", x.levina_bickel}, {"y", y.levina_bickel}}},
+          {"two_nn", {{"x", x.two_nn}, {"y", y.two_nn}}},
+          {"method", study.choices.chain_rule ? "chain_rule" : "neural"},
+          {"samples", study.pairs.size()},
+          {"features", {study.pairs.x.width(), study.pairs.y.width()}},
+          {"held_out_rows", study.held_out},
+          {"gap_rows", study.gap_rows},
+          {"copies", study.copies},
+          {"incomplete", study.pairs.incomplete},
+          {"notes", study.notes},
+          {"inputs", {{"x", pairs.x.recording->name}, {"y", pairs.y.recording->name}, {"given", given}}},
+          {"linear_trials", std::ranges::count_if(real, &Estimate::is_linear)},
+          {"controls", controls},
+          {"locked_bits", answer.locked_bits},
+          {"beyond_bits", answer.beyond_bits},
+          {"still_growing", answer.still_growing},
+          {"extrapolated_bits", answer.extrapolated.mean},
+          {"extrapolated_error_bits", answer.extrapolated.error},
+          {"lag", or_null(answer.lag)},
+          {"lags", lags},
+          {"best_lag", !answer.scan.empty() && found.is_dependent() ? or_null(answer.lag) : Json()},
+          {"label_entropy_bits", answer.label_bits},
+          {"importance_x", importance_json(answer.importance[0], *pairs.x.recording)},
+          {"importance_y", importance_json(answer.importance[1], *pairs.y.recording)}};
 }
 
 std::string estimate_text(const verdict::Answer& answer) {
   const verdict::Study& study = answer.study;
   const verdict::Judgement& found = answer.judgement;
-  const verdict::Baselines& baselines = answer.baselines;
   const verdict::Consensus& shared = answer.consensus;
   std::string text;
   if (shared.least) {
@@ -157,7 +144,7 @@ std::string estimate_text(const verdict::Answer& answer) {
         dimension_sentence(answer), shared.weakest_visible,
         shared.grows ? " The count still grows with the rows, so it is a lower bound." : "");
   }
-  text += fmt::format("Verdict: {}\n{}\n\n", found.verdict, found.advice);
+  text += fmt::format("Verdict: {}\n{}\n\n", name_of(found.verdict), found.advice);
   const auto line = [&](const char* name, const std::string& value) {
     text += fmt::format("  {:<15}{}\n", name, value);
   };
@@ -166,9 +153,9 @@ std::string estimate_text(const verdict::Answer& answer) {
                               study.pairs.y.width()));
   for (const Side& side : study.pairs.given)
     line("given", side.recording->name + (side.recording == study.pairs.y.recording ? ", its past" : ""));
-  for (const auto& [lag, bits, error] : answer.scan)
-    line(lag == answer.scan[0].lag ? "lags" : "",
-         fmt::format("{:>4}  {:6.3f} ± {:.3f}{}", lag, bits, error,
+  for (const auto& [lag, bits] : answer.scan)
+    line(lag == answer.scan.begin()->first ? "lags" : "",
+         fmt::format("{:>4}  {:6.3f} ± {:.3f}{}", lag, bits.mean, bits.error,
                      lag == answer.lag ? "  the best, at which the rest is found" : ""));
   if (!study.trials.empty()) {
     line("mi_test_bits", fmt::format("{:.3f} ± {:.3f} on held-out rows; the ceiling is {}", found.mi_test_bits.mean,
@@ -197,8 +184,8 @@ std::string estimate_text(const verdict::Answer& answer) {
     line("columns of Y", leading_columns(answer.importance[1], *study.pairs.y.recording));
 
   text += "\nFor comparison, from all rows, with no null and nothing given:\n";
-  line("CCA", baselines.cca ? "correlations " + first(baselines.cca->correlations) : "none: too many features");
-  const auto& [x, y] = baselines.intrinsic;
+  line("CCA", answer.cca ? "correlations " + first(answer.cca->correlations) : "none: too many features");
+  const auto& [x, y] = answer.intrinsic;
   line("Levina-Bickel", fmt::format("X alone has {} dimensions, Y {}", shown(x.levina_bickel), shown(y.levina_bickel)));
   line("Two-NN", fmt::format("X alone has {} dimensions, Y {}", shown(x.two_nn), shown(y.two_nn)));
   if (!study.notes.empty()) text += fmt::format("\n{}\n", fmt::join(study.notes, "\n"));

@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "base/interrupt.hpp"
-#include "estimators/chain_rule/inputs.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 
 namespace infodim {

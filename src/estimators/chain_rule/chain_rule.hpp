@@ -2,6 +2,8 @@
 // entropy is the log loss of a small classifier. It has no ceiling, is no bound, and gives no dimension.
 #pragma once
 
+#include <vector>
+
 #include "base/device.hpp"
 #include "base/setting.hpp"
 #include "data/dataset.hpp"
@@ -34,5 +36,32 @@ ChainRuleEstimate estimate_by_chain_rule(const Dataset& data, const ChainRule& s
 
 /// The same with the data's own held-out rows as the only fold. The error leaves out the scatter over rows.
 ChainRuleEstimate estimate_on_split(const Dataset& data, const Device& device);
+
+/// A column, turned to agree with the one predicted. X's columns are numbered first, then Y's.
+struct Voter {
+  int column;
+  float sign;
+};
+
+/// Predicts one column of Y from the mean of all its voters, and the means of some runs of them.
+struct Classifier {
+  int target;
+  bool sees_x;
+  std::vector<Voter> voters;  ///< The best attested first.
+  std::vector<int> run_ends;  ///< Each run starts where the last ended, and the first at 0.
+};
+
+struct ChainRulePlan {
+  /// Two for each column of Y, without X and with it; none if X has no voter, since their losses would cancel.
+  std::vector<Classifier> classifiers;
+  /// What the training rows suggest that these miss, in links that are too rare or too faint to be learnt.
+  double missed_nats = 0;
+};
+
+/// A column votes if its correlation with the target exceeds so many standard errors.
+inline constexpr double voter_threshold = 4;
+
+/// For binary views. No row of `held_out` has any effect.
+ChainRulePlan plan_chain_rule(const View& x, const View& y, Rows held_out);
 
 }  // namespace infodim

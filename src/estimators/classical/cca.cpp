@@ -1,11 +1,9 @@
-#include "estimators/classical/cca.hpp"
-
 #include <cmath>
 #include <numbers>
 
-#include "base/interrupt.hpp"
-#include "base/linear_algebra.hpp"
 #include "data/standardise.hpp"
+#include "estimators/classical/classical.hpp"
+#include "estimators/matrices.hpp"
 
 namespace infodim {
 namespace {
@@ -19,12 +17,9 @@ constexpr double resolution = 1e-10;
 void for_each_chunk(const Dataset& data, Rows rows, const Eigen::RowVectorXd& means, const auto& visit) {
   constexpr int chunk_rows = 512;
   for (int done = 0; done < rows.count; done += chunk_rows) {
-    throw_if_interrupted();
-    RowMajor<float> chunk(std::min(chunk_rows, rows.count - done), means.size());
-    for (int i = 0; i < chunk.rows(); ++i) {
-      data.x.read(rows.first + done + i, &chunk(i, 0));
-      data.y.read(rows.first + done + i, &chunk(i, data.x.width));
-    }
+    const Rows part{rows.first + done, std::min(chunk_rows, rows.count - done)};
+    RowMajor<float> chunk(part.count, means.size());
+    chunk << read_rows(data.x, part), read_rows(data.y, part);
     visit(MatrixXd(chunk.cast<double>().rowwise() - means));
   }
 }

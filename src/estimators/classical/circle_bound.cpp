@@ -1,11 +1,10 @@
-#include "estimators/classical/circle_bound.hpp"
-
 #include <boost/math/tools/minima.hpp>
 #include <cmath>
 #include <numbers>
 
 #include "base/interrupt.hpp"
 #include "data/latent/latent_source.hpp"
+#include "estimators/classical/classical.hpp"
 
 namespace infodim {
 

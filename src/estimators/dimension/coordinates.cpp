@@ -1,9 +1,8 @@
-#include "estimators/dimension/coordinates.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/interrupt.hpp"
+#include "estimators/dimension/steps.hpp"
 
 namespace infodim::dimension {
 namespace {

@@ -1,10 +1,9 @@
-#include "estimators/dimension/patches.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "base/interrupt.hpp"
+#include "estimators/dimension/steps.hpp"
 
 namespace infodim::dimension {
 namespace {

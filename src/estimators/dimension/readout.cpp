@@ -1,16 +1,55 @@
 #include "estimators/dimension/readout.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <optional>
 
 #include "base/random.hpp"
-#include "estimators/dimension/coordinates.hpp"
-#include "estimators/dimension/own_dimension.hpp"
-#include "estimators/dimension/patches.hpp"
-#include "estimators/dimension/states.hpp"
+#include "estimators/dimension/steps.hpp"
 
 namespace infodim::dimension {
 namespace {
+
+constexpr int centres = 200, few = 10, many = 50, fewest_rows = 40 * many;
+
+/// From `few` neighbours and from `many`, none of them in a row's own stretch.
+std::array<double, 2> levina_bickel(const Points& points, const std::vector<int>& stretches) {
+  Points distances = squared_distances(points.topRows(centres), points);
+  const double tiny = 1e-12 * points.squaredNorm() / points.rows() + 1e-100;
+  std::array<double, 2> sums{};
+  for (int centre = 0; centre < centres; ++centre) {
+    for (int row = 0; row < points.rows(); ++row) {
+      if (stretches[row] == stretches[centre]) distances(centre, row) = INFINITY;
+    }
+    std::vector<double> nearest(many);
+    std::ranges::partial_sort_copy(std::span(&distances(centre, 0), points.rows()), nearest);
+    for (const int count : {few, many}) {
+      for (int i = 0; i + 1 < count; ++i)
+        sums[count == many] += std::log((nearest[count - 1] + tiny) / (nearest[i] + tiny)) / 2 / (count - 1);
+    }
+  }
+  return {centres / sums[0], centres / sums[1]};
+}
+
+/// Near the ceiling the views determine each other, and their modes are too many to sort out. Each embedding then holds
+/// little but what is shared, so its own dimension is the answer. Empty unless the embeddings are free of noise, which
+/// shows in a reading that is the same near and far, and with or without their unshared directions.
+std::optional<double> own_dimension(const PairedRows& embeddings) {
+  if (embeddings.rows() < fewest_rows) return std::nullopt;
+  const std::array views = {centred(embeddings.views[0]), centred(embeddings.views[1])};
+  const Points cross = mean_products(views[1], views[0]);
+  const auto [squares, axes] = symmetric_eigensystem(mean_products(cross, cross));
+  // Directions with less than a fiftieth of the strongest one's covariance shrink with it.
+  const Eigen::VectorXd weights = (50 * (squares.array().max(0) / squares[0]).sqrt()).min(1).sqrt();
+  const auto whole = levina_bickel(views[0], embeddings.stretches);
+  const auto shared = levina_bickel(product(views[0], axes * weights.asDiagonal()), embeddings.stretches);
+  const double near = whole[0], far = whole[1], cleaned = shared[1];
+  const bool agree = std::max(near, far) < 1.15 * std::min(near, far) && far < 1.35 * cleaned;
+  if (!agree) return std::nullopt;
+  // Fine wrinkles make the whole embedding read high, and shrinking them makes it read low.
+  return (far + cleaned) / 2;
+}
 
 constexpr int fewest_train_rows = 32, fewest_held_rows = 8;
 
@@ -46,12 +85,6 @@ std::vector<Mode> marked_modes(const SharedModes& modes, const Coordinates& coor
   std::erase_if(all, [](const Mode& mode) { return mode.correlation == 0; });
   std::ranges::stable_sort(all, std::greater(), &Mode::correlation);
   return all;
-}
-
-std::vector<double> with_offset(const Points& map, const Eigen::RowVectorXd& centre) {
-  Points both(map.rows() + 1, map.cols());
-  both << map, -product(Points(centre), map);
-  return {both.data(), both.data() + both.size()};
 }
 
 enum class Further { none, unclear, some };
@@ -110,6 +143,7 @@ void read_patches(const PairedRows& coordinates, Readout& found) {
 Readout read_dimension(const Embedded& embedded, double held_out_bits) {
   Readout found;
   if (embedded.kz == 0) return found;
+  found.to_coordinates.fill(Points(embedded.kz + 1, 0));
   const PairedRows embeddings = shuffled(embedded);
   if (embeddings.train_rows < fewest_train_rows || embeddings.held_rows() < fewest_held_rows) return found;
   if (!embeddings.views[0].allFinite() || !embeddings.views[1].allFinite()) return found;
@@ -128,7 +162,7 @@ Readout read_dimension(const Embedded& embedded, double held_out_bits) {
   found.weakest_coordinate = std::ranges::min(coordinates.correlations);
   found.may_be_more = coordinates.may_be_more;
   for (const int side : {0, 1})
-    found.coordinate_maps[side] = with_offset(product(modes.maps[side], coordinates.axes), modes.centres[side]);
+    found.to_coordinates[side] = centring_layer(modes.centres[side], product(modes.maps[side], coordinates.axes));
 
   read_patches(modes.values.mapped({coordinates.axes, coordinates.axes}), found);
   found.states = count_states(modes);

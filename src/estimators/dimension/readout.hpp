@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "estimators/matrices.hpp"
+
 namespace infodim::dimension {
 
 /// The readout gains little from more rows than these.
@@ -39,9 +41,7 @@ struct Readout {
   double weakest_coordinate = NAN;  ///< Its held-out correlation.
   double own_dimension = NAN;       ///< Of the embedding, if that decided.
   std::vector<LocalSpectrum> local_spectra;
-
-  /// For each view, [kz + 1][coordinates]: the coordinates of an embedding with a 1 appended.
-  std::array<std::vector<double>, 2> coordinate_maps;
+  std::array<Points, 2> to_coordinates;  ///< From each view's embedding, as a layer of affine().
 
   bool is_settled() const { return coordinates > 0 && least == most && !may_be_more; }
 };

@@ -1,10 +1,8 @@
-#include "estimators/dimension/states.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "estimators/dimension/coordinates.hpp"
+#include "estimators/dimension/steps.hpp"
 
 namespace infodim::dimension {
 namespace {

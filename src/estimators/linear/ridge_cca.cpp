@@ -1,13 +1,11 @@
-#include "estimators/linear/ridge_cca.hpp"
-
+// The best jointly normal model of two views that the training rows support. docs/method.md explains it.
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/interrupt.hpp"
-#include "base/random.hpp"
 #include "data/standardise.hpp"
-#include "estimators/linear/normal_critic.hpp"
+#include "estimators/linear/linear_critic.hpp"
+#include "kernels/cpu/doubles.hpp"
 
 namespace infodim {
 namespace {
@@ -17,25 +15,6 @@ constexpr int inner_folds = 4, most_columns = 256, chunk_rows = 512, block_rows 
 /// In mean variances, times the columns for each row, which sets how much noise there is to suppress.
 constexpr std::array ridges = {0.01, 1.0, 4.0, 16.0, 256.0};
 
-Points orthonormal(const Points& columns) {
-  const Points overlaps = mean_products(columns, columns) * columns.rows();
-  return product(columns, nested_whitener(overlaps, 1e-13 * overlaps.trace() + 1e-100));
-}
-
-/// So many orthonormal columns that nearly span the leading eigenvectors of what `times` multiplies by.
-Points leading_space(int size, int count, int rounds, const std::function<Points(const Points&)>& times) {
-  Random random({});
-  Points space = Points::NullaryExpr(size, count, [&] { return random.uniform() - 0.5; });
-  for (int round = 0; round < rounds; ++round) space = orthonormal(times(space));
-  return space;
-}
-
-Points leading_axes(const Points& gram, int count) {
-  if (gram.rows() <= 2 * count) return symmetric_eigensystem(gram).vectors.leftCols(count);
-  const Points space = leading_space(gram.rows(), count, 8, [&](const Points& axes) { return product(gram, axes); });
-  return product(space, symmetric_eigensystem(mean_products(space, product(gram, space))).vectors);
-}
-
 /// A view's centred training rows; of a wide one, their leading principal components.
 class Reduced {
  public:
@@ -44,11 +23,8 @@ class Reduced {
     if (view.width <= most_columns) return;
     basis_ = leading_space(view.width, most_columns, 2, [&](const Points& axes) {
       Points sums = Points::Zero(axes.rows(), axes.cols());
-      std::vector<int> chunk;
-      for (int row = 0; row < rows; ++row) {
-        chunk.push_back(row);
-        if (chunk.size() < chunk_rows && row + 1 < rows) continue;
-        const Points values = read(std::exchange(chunk, {}));
+      for (int first = 0; first < rows; first += chunk_rows) {
+        const Points values = read(Rows{first, std::min(chunk_rows, rows - first)});
         sums += mean_products(values, product(values, axes)) * values.rows();
       }
       return sums;
@@ -57,11 +33,8 @@ class Reduced {
 
   int width() const { return std::min(view_.width, most_columns); }
 
-  Points read(std::span<const int> rows) const {
-    throw_if_interrupted();
-    RowMajor<float> values(rows.size(), view_.width);
-    for (size_t i = 0; i < rows.size(); ++i) view_.read(rows[i], &values(i, 0));
-    const Points whole = values.cast<double>().rowwise() - mean;
+  Points read(const auto& rows) const {
+    const Points whole = read_rows(view_, rows).template cast<double>().rowwise() - mean;
     return basis_.size() > 0 ? product(whole, basis_) : whole;
   }
 
@@ -138,9 +111,8 @@ struct Restraint {
 std::array<Points, 2> directions(const Sums& sums, const Restraint& restraint, int rank) {
   const std::array own = {sums.covariance(0, 0), sums.covariance(1, 1)};
   const Points x_white = restraint.whitener(own[0], 0, sums.rows), y_white = restraint.whitener(own[1], 1, sums.rows);
-  const Points between = product(Points(y_white.transpose()), product(sums.covariance(1, 0), x_white));
-  const Points axes = leading_axes(mean_products(between, between), rank);
-  std::array maps = {product(x_white, axes), product(y_white, product(between, axes))};
+  const auto [x_axes, y_axes] = canonical_axes(x_white, y_white, sums.covariance(1, 0), rank);
+  std::array maps = {product(x_white, x_axes), product(y_white, y_axes)};
   for (const int side : {0, 1}) {
     Points& map = maps[side];
     for (auto column : map.colwise()) column.normalize();
@@ -188,6 +160,27 @@ Validation validate(const std::vector<Fold>& folds, const Sums& all, const Restr
     found.evidence = std::max(found.evidence, measured.head(pair + 1).sum() * std::sqrt(all.rows / (pair + 1)));
   }
   return found;
+}
+
+/// What a normal model's log density ratio shows as a critic, on rows that need not be normal: symmetric InfoNCE on one
+/// block of unit variates, [rows][pairs]. Entry k takes the first k + 1 pairs.
+Eigen::ArrayXd nats_by_rank(const PointRows& u, const PointRows& v, std::span<const double> correlations) {
+  constexpr double least_log = -600;  // A double holds its exponential.
+  Points scores = Points::Zero(u.rows(), u.rows()), shares;
+  Eigen::ArrayXd nats(correlations.size());
+  for (int pair = 0; const double rho : correlations) {
+    const double gain = rho / (1 - rho * rho);
+    const Eigen::Array<double, 1, Eigen::Dynamic> all_v = v.col(pair).transpose();
+    for (Eigen::Index row = 0; row < u.rows(); ++row) {
+      const double own = u(row, pair);
+      scores.row(row).array() += gain * (own * all_v - rho / 2 * (own * own + all_v.square()));
+    }
+    shares = scores;
+    kernels::cpu::softmax({shares.data(), static_cast<size_t>(shares.size())}, least_log);
+    const double log_sums = shares.rowwise().sum().array().log().mean() + shares.colwise().sum().array().log().mean();
+    nats[pair++] = shares.diagonal().array().log().mean() - log_sums / 2 + std::log(u.rows());
+  }
+  return nats;
 }
 
 /// Behind a curved map, the squares and products of the true pairs correlate too. They tell nothing new, and a critic

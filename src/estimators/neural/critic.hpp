@@ -1,4 +1,5 @@
-// One trial's critic and optimiser, bound to its data. The plain LibTorch one is the definition of the tuned one.
+// One trial's critic and optimiser, bound to its data, and what it shows on many rows. The plain LibTorch one is the
+// definition of the tuned one.
 #pragma once
 
 #include <memory>
@@ -48,5 +49,20 @@ struct TeamMember {
 
 /// Critics of one shape that step in turn, so that they can be one batched model. A member leaves by being reset.
 using Team = std::vector<std::unique_ptr<Critic>>;
+
+/// Within this of its ceiling, InfoNCE falls well short of the truth.
+inline constexpr double ceiling_margin_bits = 2;
+
+/// The fewest blocks of at most `eval_batch` rows, with sizes that differ by one at most.
+std::vector<Rows> evaluation_blocks(Rows rows, int eval_batch);
+
+/// The blocks' estimates, weighted by size.
+double information_bits(Critic& critic, Rows rows, int eval_batch);
+
+/// The most that information_bits() can give.
+double ceiling_bits(Rows rows, int eval_batch);
+
+/// The centred cross-covariance of the two embeddings of these rows, [kz][kz], summed in double precision.
+std::vector<double> cross_covariance(Critic& critic, Rows rows);
 
 }  // namespace infodim

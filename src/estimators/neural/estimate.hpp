@@ -27,8 +27,7 @@ struct Estimate {
   std::optional<dimension::Readout> readout;  ///< If the critic has encoders.
   bool is_linear = false;  ///< Whether the linear critic won. The information, readout and weights are then its own.
 
-  Weights weights;            ///< At the best epoch, if they were asked for,
-  Architecture architecture;  ///< and what they belong to.
+  TrainedCritic critic;  ///< At the best epoch. It has weights only if they were asked for.
 };
 
 /// Receives each trial once, as it ends: its estimate, or else why it could not be drawn, or diverged.
@@ -60,6 +59,8 @@ struct FiniteTrials {
 void estimate_each(const GroupSettings& settings, const FiniteTrials& trials, const Device& device,
                    const Receiver& receive);
 
+inline constexpr int spectrum_rows = 10'000;
+
 /// Samples without end, in the form for either device.
 struct FreshSamples {
   std::function<Stream()> on_cpu;
@@ -72,7 +73,8 @@ struct FreshTrial {
   Training training;
 };
 
-/// The samples have the same widths, and the trials the same batch and steps.
+/// The samples have the same widths, and the trials the same batch and steps. An estimate is the mean over the last
+/// tenth of the steps, with the spectrum of `spectrum_rows` further rows.
 void estimate_each(std::span<const FreshSamples> samples, std::span<const FreshTrial> trials, const Device& device,
                    const Receiver& receive);
 

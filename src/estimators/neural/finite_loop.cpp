@@ -1,9 +1,9 @@
-#include "estimators/neural/finite_loop.hpp"
-
+// The finite-data protocol: train, follow the held-out information, and measure at the best epoch.
 #include <utility>
 
 #include "base/random.hpp"
 #include "estimators/dimension/spectrum.hpp"
+#include "estimators/neural/group.hpp"
 #include "estimators/neural/read_out.hpp"
 #include "estimators/neural/stopping.hpp"
 
@@ -13,8 +13,8 @@ namespace {
 struct RunningTrial : EndedTrial {
   Key origin;
   Stopping stopping;
-  std::vector<int> snapshot_epochs;  ///< By place.
   std::vector<int> stretches;
+  std::vector<int> snapshot_epochs;  ///< By place.
 };
 
 class FiniteLoop {
@@ -46,15 +46,11 @@ class FiniteLoop {
     for (int slot = 0; slot < critics_.slots && started_ + free.size() < trials_.count; ++slot) {
       if (!running_.contains(slot)) free.push_back(slot);
     }
-    const std::vector<Drawn> drawn = critics_.load(trials_, started_, free);
-    for (size_t i = 0; i < free.size(); ++i) {
-      const Drawn& own = drawn[i];
-      running_.emplace(free[i], RunningTrial{{started_++, {.observables = own.observables}, own.failure},
-                                             own.origin,
-                                             Stopping(settings_.training),
-                                             {},
-                                             own.stretches});
-      own.failure ? end(free[i]) : shuffle(free[i], 1);
+    for (size_t i = 0; const Drawn& own : critics_.load(trials_, started_, free)) {
+      const int slot = free[i++];
+      const EndedTrial begun{started_++, {.observables = own.observables}, own.failure};
+      running_.emplace(slot, RunningTrial{begun, own.origin, Stopping(settings_.training), own.stretches});
+      own.failure ? end(slot) : shuffle(slot, 1);
     }
   }
 
@@ -63,21 +59,20 @@ class FiniteLoop {
   }
 
   void follow_held_out() {
-    measure(
-        running_slots(), settings_.held_out(), Measure::bits, [&](int slot, RunningTrial& trial, const auto& found) {
-          try {
-            trial.stopping.record(found.bits);
-          } catch (const std::runtime_error&) {
-            trial.failure = std::current_exception();
-            return end(slot);
-          }
-          if (!trial.stopping.may_be_chosen(trial.stopping.epochs())) return;
-          std::vector<int>& kept = trial.snapshot_epochs;
-          auto spare = std::ranges::find_if_not(kept, [&](int epoch) { return trial.stopping.may_be_chosen(epoch); });
-          if (spare == kept.end()) spare = kept.emplace(spare);
-          *spare = trial.stopping.epochs();
-          critics_.save(slot, spare - kept.begin());
-        });
+    measure(running_slots(), settings_.held_out(), Measure::bits, [&](int slot, auto& trial, const auto& found) {
+      try {
+        trial.stopping.record(found.bits);
+      } catch (const std::runtime_error&) {
+        trial.failure = std::current_exception();
+        return end(slot);
+      }
+      if (!trial.stopping.may_be_chosen(trial.stopping.epochs())) return;
+      std::vector<int>& kept = trial.snapshot_epochs;
+      auto spare = std::ranges::find_if_not(kept, [&](int epoch) { return trial.stopping.may_be_chosen(epoch); });
+      if (spare == kept.end()) spare = kept.emplace(spare);
+      *spare = trial.stopping.epochs();
+      critics_.save(slot, spare - kept.begin());
+    });
   }
 
   void trace() {
@@ -97,12 +92,14 @@ class FiniteLoop {
       critics_.restore(slot, place - trial.snapshot_epochs.begin());
       finished.push_back(slot);
     }
-    settings_.has_symmetries() ? measure_over_symmetries(finished) : measure_once(finished);
+    measure_kept(finished);
     for (const int slot : finished) {
       RunningTrial& trial = running_.at(slot);
       trial.estimate.best_epoch = trial.stopping.chosen_epoch();
       trial.estimate.test_curve_bits = trial.stopping.curve();
-      if (trials_.keep_weights) trial.estimate.weights = critics_.weights(slot);
+      if (!settings_.has_symmetries())
+        trial.estimate.mi_test_bits = trial.stopping.curve()[trial.estimate.best_epoch - 1];
+      if (trials_.keep_weights) trial.estimate.critic.weights = critics_.weights(slot);
       if (trials_.read_dimension) {
         trial.embedded = embed_for_readout([&](Rows rows) { return critics_.embed(slot, rows); }, settings_.held_out(),
                                            trial.stretches);
@@ -115,22 +112,17 @@ class FiniteLoop {
     }
   }
 
-  void measure_once(const std::vector<int>& slots) {
-    measure(slots, settings_.training_rows(), Measure::both, [](int, RunningTrial& trial, const auto& found) {
-      trial.estimate.mi_bits = found.bits;
-      trial.estimate.mi_test_bits = trial.stopping.curve()[trial.stopping.chosen_epoch() - 1];
-      trial.covariance = found.covariance;
-    });
-  }
-
   /// Each round has every configuration once, so no block of an evaluation holds a row beside its own copy.
-  void measure_over_symmetries(const std::vector<int>& slots) {
-    const int rounds = 1 + (symmetric_rows_measured - 1) / settings_.shape.rows;
+  void measure_kept(const std::vector<int>& slots) {
+    const int rounds = settings_.has_symmetries() ? 1 + (symmetric_rows_measured - 1) / settings_.shape.rows : 1;
     for (int round = 1; round <= rounds; ++round) {
-      for (const int slot : slots)
-        critics_.cut_anew(slot, {0, settings_.shape.rows}, settings_.training.epochs + round);
-      measure(slots, settings_.held_out(), Measure::bits,
-              [&](int, RunningTrial& trial, const auto& found) { trial.estimate.mi_test_bits += found.bits / rounds; });
+      if (settings_.has_symmetries()) {
+        for (const int slot : slots)
+          critics_.cut_anew(slot, {0, settings_.shape.rows}, settings_.training.epochs + round);
+        measure(slots, settings_.held_out(), Measure::bits, [&](int, RunningTrial& trial, const auto& found) {
+          trial.estimate.mi_test_bits += found.bits / rounds;
+        });
+      }
       measure(slots, settings_.training_rows(), Measure::both, [&](int, RunningTrial& trial, const auto& found) {
         trial.estimate.mi_bits += found.bits / rounds;
         trial.covariance.resize(found.covariance.size());

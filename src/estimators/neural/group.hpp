@@ -55,4 +55,14 @@ class CriticGroup {
   const int slots;
 };
 
+/// Samples with symmetries are measured, in the end, through as many of those as give so many rows.
+inline constexpr int symmetric_rows_measured = 16'000;
+
+/// The order of the training rows in an epoch, counted from 1. A short last batch is dropped.
+std::vector<int> epoch_order(int train_rows, Key origin, int epoch);
+
+/// The finite-data protocol. Slots are refilled as trials stop.
+void train_on_finite_data(CriticGroup& critics, const FiniteTrials& trials, const Receiver& receive,
+                          int host_threads = 1);
+
 }  // namespace infodim

@@ -1,25 +1,23 @@
 #include "estimators/neural/read_out.hpp"
 
 #include "estimators/dimension/spectrum.hpp"
+#include "estimators/linear/linear_critic.hpp"
 #include "estimators/neural/backends.hpp"
-#include "estimators/neural/evaluation.hpp"
-#include "estimators/neural/linear_critic.hpp"
+#include "estimators/neural/critic.hpp"
 
 namespace infodim {
-
 namespace {
 
-void try_linear_critic(const LinearCritic& linear, EndedTrial& ended, const GroupSettings& settings) {
+void try_linear_critic(const TrainedCritic& linear, EndedTrial& ended, const GroupSettings& settings) {
   const Dataset& data = *ended.data;
-  const auto critic = make_critic({&data, linear.weights}, linear.architecture, settings.training);
+  const auto critic = make_critic(data, linear, settings.training);
   const double bits = information_bits(*critic, data.held_out(), settings.training.eval_batch);
   Estimate& estimate = ended.estimate;
   if (!(bits > estimate.mi_test_bits)) return;
   estimate.is_linear = true;
   estimate.mi_test_bits = bits;
   estimate.mi_bits = information_bits(*critic, data.training(), settings.training.eval_batch);
-  estimate.architecture = linear.architecture;
-  if (!estimate.weights.empty()) estimate.weights = linear.weights;
+  estimate.critic = {linear.architecture, estimate.critic.weights.empty() ? Weights() : linear.weights};
   if (ended.embedded)
     ended.embedded = embed_for_readout([&](Rows rows) { return critic->embed(rows); }, data.held_out(), data.stretches);
 }
@@ -39,9 +37,9 @@ EndedTrial read_out(EndedTrial ended, const GroupSettings& settings) {
     estimate.test_ceiling_bits = ceiling(settings.held_out());
   }
   if (ended.failure) return ended;
-  estimate.architecture = settings.architecture;
+  estimate.critic.architecture = settings.architecture;
   if (ended.data) {
-    for (const LinearCritic& linear : fit_linear_critics(*ended.data, settings.architecture.kz))
+    for (const TrainedCritic& linear : fit_linear_critics(*ended.data, settings.architecture.kz))
       try_linear_critic(linear, ended, settings);
   }
   if (ended.embedded && ended.embedded->kz > 0)

@@ -1,6 +1,11 @@
 // Chooses the best epoch from the held-out curve as it grows, and says when to stop. Epochs count from 1.
 #pragma once
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
 #include <vector>
 
 #include "estimators/neural/settings.hpp"
@@ -12,7 +17,19 @@ class Stopping {
   explicit Stopping(const Training& training) : training_(training) {}
 
   /// Adds the next epoch's held-out estimate. Throws if it is not finite.
-  void record(double held_out_bits);
+  void record(double held_out_bits) {
+    if (!std::isfinite(held_out_bits)) {
+      throw std::runtime_error(fmt::format("training diverged in epoch {}; lower learning_rate", epochs() + 1));
+    }
+    curve_.push_back(held_out_bits);
+    const auto better = [&](int best, int epoch) {
+      return best == 0 || smoothed(epoch) > smoothed(best) ? epoch : best;
+    };
+    const int settled = epochs() - reach();
+    if (settled >= 1) settled_best_ = better(settled_best_, settled);
+    best_ = settled_best_;
+    for (int epoch = std::max(settled + 1, 1); epoch <= epochs(); ++epoch) best_ = better(best_, epoch);
+  }
 
   int epochs() const { return static_cast<int>(curve_.size()); }
   const std::vector<double>& curve() const { return curve_; }
@@ -21,18 +38,44 @@ class Stopping {
   int best_epoch() const { return best_; }
 
   /// The first epoch that reaches stop_fraction of that maximum, which is where a trial is measured.
-  int chosen_epoch() const;
+  int chosen_epoch() const {
+    if (training_.keeps_last) return epochs();
+    int epoch = 1;
+    while (!reaches_fraction(epoch, best_)) ++epoch;
+    return epoch;
+  }
 
-  bool finished() const;
+  bool finished() const {
+    return epochs() >= training_.epochs || (training_.stops_early() && epochs() - best_ >= training_.patience);
+  }
 
   /// Whether that epoch may yet be the chosen one. If stop_fraction is 1, at most most_snapshots() may at a time.
-  bool may_be_chosen(int epoch) const;
+  bool may_be_chosen(int epoch) const {
+    if (training_.keeps_last) return epoch == training_.epochs;
+    if (epoch == settled_best_ || epoch > epochs() - reach()) return true;
+    if (epoch > settled_best_ || !reaches_fraction(epoch, settled_best_)) return false;
+    for (int earlier = 1; earlier < epoch; ++earlier) {
+      if (smoothed(earlier) >= smoothed(epoch)) return false;
+    }
+    return true;
+  }
+
   int most_snapshots() const { return reach() + 1; }
 
  private:
   int reach() const { return training_.smooth / 2; }
-  double smoothed(int epoch) const;
-  bool reaches_fraction(int epoch, int of_epoch) const;
+  double smoothed(int epoch) const {
+    std::vector<double> window;
+    for (int near = epoch - reach(); near <= epoch + reach(); ++near) {
+      window.push_back(curve_[std::clamp(near, 1, epochs()) - 1]);
+    }
+    std::ranges::nth_element(window, window.begin() + reach());
+    return window[reach()];
+  }
+
+  bool reaches_fraction(int epoch, int of_epoch) const {
+    return smoothed(epoch) >= std::min(smoothed(of_epoch), training_.stop_fraction * smoothed(of_epoch));
+  }
 
   Training training_;
   std::vector<double> curve_;

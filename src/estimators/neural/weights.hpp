@@ -19,6 +19,11 @@ struct LayerWeights {
 /// and y's, or the views themselves; or the two quadratic forms; or nothing.
 using Weights = std::vector<LayerWeights>;
 
+struct TrainedCritic {
+  Architecture architecture;
+  Weights weights;
+};
+
 /// The layers' sizes, with no values yet.
 Weights mlp_shapes(int inputs, int depth, int width, int outputs);
 Weights layer_shapes(const Architecture& architecture, int x_width, int y_width);

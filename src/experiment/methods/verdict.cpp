@@ -4,22 +4,14 @@
 
 #include "base/error.hpp"
 #include "data/sources/file.hpp"
-#include "experiment/methods/neural_task.hpp"
+#include "experiment/methods/neural.hpp"
 #include "verdict/answer.hpp"
-#include "verdict/open_settings.hpp"
 
 namespace infodim {
 namespace {
 
 /// A verdict's trials and controls take about as long as so many whole trials.
 constexpr double trials_reckoned = 30;
-
-const Declarations<verdict::Choices>& choices() {
-  static const auto declared = Declarations<verdict::Choices>("training")
-                                   .number("max_rows", &verdict::Choices::most_rows, 100, most_recording_rows,
-                                           "The most rows that one critic trains on.");
-  return declared;
-}
 
 Needs verdict_needs(const Values& task) {
   const Source& source = source_of(task);
@@ -39,8 +31,9 @@ Record row_of(const verdict::Answer& answer) {
   const verdict::Judgement& found = answer.judgement;
   const verdict::Consensus& shared = answer.consensus;
   const auto count = [](const std::optional<int>& known) -> double { return known ? *known : std::nan(""); };
-  const bool is_in_doubt = found.verdict != "reliable" && found.verdict != "no_dependence";
-  return {{{"verdict", found.verdict},
+  const bool is_in_doubt =
+      found.verdict != verdict::Verdict::reliable && found.verdict != verdict::Verdict::no_dependence;
+  return {{{"verdict", name_of(found.verdict)},
            {"mi_bits", found.mi_bits.mean},
            {"mi_test_bits", found.mi_test_bits.mean},
            {"mi_error_bits", found.error_bits},
@@ -55,7 +48,7 @@ Record row_of(const verdict::Answer& answer) {
            {"d_eig", found.d_eig.mean},
            {"d_entropy", found.d_entropy.mean},
            {"samples", 1.0 * answer.study.pairs.size()},
-           {"mi_caution", is_in_doubt ? found.verdict : ""},
+           {"mi_caution", is_in_doubt ? name_of(found.verdict) : ""},
            {"advice", found.advice},
            {"notes", fmt::to_string(fmt::join(answer.study.notes, " "))}},
           {{"spectrum", found.spectrum}}};
@@ -63,10 +56,9 @@ Record row_of(const verdict::Answer& answer) {
 
 Record run_verdict(const Values& task, const Device& device) {
   const TaskFiles files = source_of(task).files(task);
-  verdict::Question question{files.settings, files.pairing, choices().read(task)};
-  question.choices.seed = number(task, "seed");
-  question.choices.settings = task;
-  Record row = row_of(answer(question, files.read, {device}));
+  verdict::Choices choices = verdict::Choices::declared().read({*task.find("max_rows"), *task.find("seed")});
+  choices.settings = task;
+  Record row = row_of(answer({files.settings, files.pairing, choices}, files.read, {device}));
   std::erase_if(row.values, [](const auto& cell) {
     const double* number = std::get_if<double>(&cell.second);
     return number ? std::isnan(*number) : to_text(cell.second).empty();
@@ -101,7 +93,7 @@ std::vector<Quantity> verdict_results() {
 
 Method verdict_method() {
   std::vector<Setting> settings = verdict::open_settings();
-  settings.push_back(choices().settings().front());
+  settings.push_back(setting_of<verdict::Choices>("max_rows"));
   return {.name = "verdict",
           .help =
               "What `infodim estimate` says of each task's files, with its null and its controls. It trains about "

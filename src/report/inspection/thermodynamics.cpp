@@ -1,11 +1,11 @@
-#include "report/inspection/thermodynamics.hpp"
-
+// Each sample's magnetisation and energy, and how alike successive samples are.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "data/source.hpp"
 #include "lattice/chains.hpp"
+#include "report/inspection/inspection.hpp"
 #include "scaling/curves.hpp"
 
 namespace infodim::report {

@@ -1,11 +1,11 @@
-#include "estimators/chain_rule/torch/classifiers.hpp"
-
+// Fits the chain rule's classifiers as one batched model: logistic regressions with one tanh unit each.
 #include <c10/core/InferenceMode.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "estimators/neural/libtorch_module.hpp"
 #include "estimators/neural/torch/tensors.hpp"
 
 namespace infodim {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "estimators/neural/cpu/tuned_scorer.hpp"
-
 namespace infodim {
 namespace {
 
@@ -79,8 +77,7 @@ class TunedCritic final : public Critic {
   };
 
   Workspace workspace(int rows, int strip_rows) {
-    const auto make = architecture_.critic == CriticKind::hybrid ? make_hybrid_scorer : make_product_scorer;
-    return {sides(rows, architecture_.kz), make(architecture_, scorer_parameters_, rows, strip_rows),
+    return {sides(rows, architecture_.kz), make_scorer(architecture_, scorer_parameters_, rows, strip_rows),
             Loss(training_.objective, training_.clip, rows, strip_rows)};
   }
 

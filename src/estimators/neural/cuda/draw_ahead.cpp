@@ -1,8 +1,7 @@
-#include "estimators/neural/cuda/draw_ahead.hpp"
-
 #include <utility>
 
 #include "base/error.hpp"
+#include "estimators/neural/cuda/gpu_critics.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace infodim {

@@ -5,10 +5,11 @@
 #include <cmath>
 
 #include "base/random.hpp"
+#include "estimators/matrices.hpp"
 #include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/critic.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
-#include "estimators/neural/evaluation.hpp"
-#include "estimators/neural/finite_loop.hpp"
+#include "estimators/neural/group.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace infodim {
@@ -68,13 +69,6 @@ View probe_view(int rows, int width, bool binary, Random shared, Random own) {
   return view;
 }
 
-/// On bits the CPU's critic has a rounding of its own, which must not be held against the card.
-View as_reals(const View& view) {
-  View reals{view.rows, view.width, {}, std::vector<float>(size_t{1} * view.rows * view.width)};
-  for (size_t row = 0; row < view.rows; ++row) view.read(row, &reals.reals[row * view.width]);
-  return reals;
-}
-
 }  // namespace
 
 Dataset probe_dataset(Shape shape, int train_rows, uint32_t seed) {
@@ -101,7 +95,9 @@ Discrepancy compare_with_gpu(const GroupSettings& settings, const MakeCritic& ma
 
   Discrepancy worst{};
   for (size_t i = 0; i < slots.size(); ++i) {
-    const Dataset data{as_reals(datasets[i].x), as_reals(datasets[i].y), train_rows, datasets[i].origin};
+    // On bits the CPU's critic has a rounding of its own, which must not be held against the card.
+    const Rows all{0, shape.rows};
+    const Dataset data{as_reals(datasets[i].x, all), as_reals(datasets[i].y, all), train_rows, datasets[i].origin};
     const Weights initial = initial_weights(architecture, data);
     const std::unique_ptr<Critic> other = make_other(data, architecture, training, initial);
     compare_layers(worst.initial_weights, started[i], initial);

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
-#include "estimators/neural/evaluation.hpp"
+#include "estimators/neural/critic.hpp"
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/group.hpp"
 
@@ -14,11 +14,7 @@ namespace infodim {
 
 namespace cuda = kernels::cuda;
 
-namespace {
-
 constexpr double spare_share = 0.34;  // Samples that are drawn ahead, for each slot. A quarter are refilled at a time.
-
-}  // namespace
 
 int slots_for(const GroupSettings& settings, size_t trials) {
   constexpr double memory_share = 0.75;  // The rest is for sampling.

@@ -1,15 +1,56 @@
 // Many same-shaped hybrid critics as one batched model on the calling thread's GPU, each in a slot with its own data.
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <future>
 #include <vector>
 
-#include "estimators/neural/cuda/draw_ahead.hpp"
-#include "estimators/neural/cuda/gpu_layout.hpp"
 #include "estimators/neural/group.hpp"
 #include "kernels/cuda/device.hpp"
+#include "kernels/cuda/group.hpp"
 
 namespace infodim {
+
+/// A stretch of rows of one of the plain layout's matrices (see Weights), and where it is among a slot's parameters.
+struct Piece {
+  int layer;
+  bool bias;
+  int first_row, rows, columns;
+  size_t offset;
+};
+
+/// Where each part of a critic lies in its slot; see kernels/cuda/group.hpp.
+struct GpuLayout {
+  explicit GpuLayout(const GroupSettings& settings);
+
+  size_t bytes_per_slot() const;
+
+  /// Gives every array its memory, which the result owns. They are separate, so that a sanitizer sees their bounds.
+  /// The views are those of `views_of`, unless that is null.
+  std::vector<kernels::cuda::DeviceArray<void>> allocate(int slots, const GpuLayout* views_of);
+
+  kernels::cuda::Group group{};
+  std::vector<kernels::cuda::LayerPair> layers;  ///< The hidden ones, the embeddings, and the halves of the head.
+  std::vector<Piece> pieces;                     ///< All but the head's output bias, which cancels in the objective.
+  kernels::cuda::PerSlot<float> snapshots;       ///< Copies of Group::value.
+};
+
+/// Draws a group's next samples on a second thread, and so in a second stream, while the card trains.
+class DrawAhead {
+ public:
+  /// Keeps the samples of up to `spares` trials ready, in views of this shape.
+  DrawAhead(const GpuViews& shape, int spares);
+
+  /// Puts the samples of the trials from `first` on into these views. Calls must take the trials in turn.
+  std::vector<Drawn> fill(const FiniteTrials& trials, size_t first, std::span<const GpuViews> views);
+
+ private:
+  kernels::cuda::DeviceArray<uint32_t> memory_;
+  std::deque<GpuViews> spares_;  ///< The first of them hold the ready trials.
+  std::deque<Drawn> ready_;
+  std::future<std::vector<Drawn>> drawing_;
+};
 
 /// How many of these trials to train at once: as many as keep the GPU busy and fit in its memory, but at least one.
 int slots_for(const GroupSettings& settings, size_t trials);

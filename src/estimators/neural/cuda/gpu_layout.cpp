@@ -1,9 +1,7 @@
-#include "estimators/neural/cuda/gpu_layout.hpp"
-
 #include <algorithm>
 #include <tuple>
 
-#include "estimators/neural/fresh_loop.hpp"
+#include "estimators/neural/cuda/gpu_critics.hpp"
 #include "estimators/neural/stopping.hpp"
 
 namespace infodim {

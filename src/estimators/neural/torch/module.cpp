@@ -1,11 +1,8 @@
 // The module's one exported symbol.
 #include <ATen/DeviceAccelerator.h>
 
-#include "estimators/chain_rule/torch/classifiers.hpp"
 #include "estimators/neural/libtorch_module.hpp"
-#include "estimators/neural/torch/plain_critic.hpp"
 #include "estimators/neural/torch/tensors.hpp"
-#include "estimators/neural/torch/variational.hpp"
 
 namespace {
 

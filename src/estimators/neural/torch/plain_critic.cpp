@@ -1,17 +1,41 @@
-#include "estimators/neural/torch/plain_critic.hpp"
-
+// The critic as the method defines it, in eager LibTorch with autograd. A team is one batched model.
 #include <torch/optim/adam.h>
 
 #include <numeric>
 
-#include "estimators/neural/torch/networks.hpp"
+#include "estimators/neural/critics.hpp"
+#include "estimators/neural/libtorch_module.hpp"
 #include "estimators/neural/torch/objectives.hpp"
 #include "estimators/neural/torch/tensors.hpp"
 
 namespace infodim {
 namespace {
 
-using at::Tensor;
+/// Every tensor has a first axis over the members of a team.
+struct Network {
+  Architecture architecture;
+  /// For each layer of Weights, [members][inputs][outputs] and then [members][1][outputs].
+  std::vector<Tensor> parameters;
+
+  /// What score() needs of one side's rows, [members][rows][width]: their embedding, or else their part of the first
+  /// layer. Side 0 is x.
+  Tensor encode(int side, const Tensor& view) const {
+    if (architecture.critic == CriticKind::concatenated) {
+      const int64_t width = view.size(2);
+      return view.bmm(parameters[0].narrow(1, side == 0 ? 0 : -width, width));
+    }
+    const size_t each = 2 * (architecture.depth + 1);
+    return mlp(std::span(parameters).subspan(architecture.siamese ? 0 : side * each, each), view);
+  }
+
+  /// [members][rows of x][rows of y]
+  Tensor score(const Tensor& x, const Tensor& y) const {
+    const auto own = std::span(parameters).subspan(2 * (architecture.depth + 1) * architecture.encoders());
+    Tensor scores;
+    with_critic(architecture, [&](const auto&, const auto& score) { scores = score(own, x, y); });
+    return scores;
+  }
+};
 
 std::vector<int> listed(Rows rows) {
   std::vector<int> indices(rows.count);

@@ -1,11 +1,11 @@
-#include "estimators/neural/torch/variational.hpp"
-
+// Trains the variational bottleneck.
 #include <ATen/CPUGeneratorImpl.h>
 #include <torch/optim/adam.h>
 
 #include <numeric>
 
-#include "estimators/neural/torch/networks.hpp"
+#include "estimators/neural/critics.hpp"
+#include "estimators/neural/libtorch_module.hpp"
 #include "estimators/neural/torch/tensors.hpp"
 
 namespace infodim {

@@ -1,4 +1,5 @@
-// The best jointly normal model of two views that the training rows support. docs/method.md explains it.
+// The critic that is best for jointly normal views. It is an augmented critic whose encoders are set by hand, so
+// all that takes a trained critic takes this one too.
 #pragma once
 
 #include <array>
@@ -6,6 +7,7 @@
 
 #include "data/dataset.hpp"
 #include "estimators/matrices.hpp"
+#include "estimators/neural/weights.hpp"
 
 namespace infodim {
 
@@ -19,5 +21,9 @@ struct NormalModel {
 /// Canonical correlation analysis, with a ridge or on the leading principal components. Cross-validation inside the
 /// training rows chooses among those, and the rank, by what the model shows as a critic.
 NormalModel fit_ridge_cca(const Dataset& data, int most_rank);
+
+/// Of at most `kz` pairs of directions: of the columns as they are, and, if some are far from normal, of their normal
+/// scores. None if the training rows show no linear dependence.
+std::vector<TrainedCritic> fit_linear_critics(const Dataset& data, int kz);
 
 }  // namespace infodim

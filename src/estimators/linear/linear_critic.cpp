@@ -1,11 +1,70 @@
-#include "estimators/neural/linear_critic.hpp"
+#include "estimators/linear/linear_critic.hpp"
 
-#include "estimators/linear/normal_scores.hpp"
-#include "estimators/linear/ridge_cca.hpp"
+#include <algorithm>
+#include <boost/math/special_functions/erf.hpp>
+#include <numbers>
+
 #include "kernels/training.hpp"
 
 namespace infodim {
 namespace {
+
+/// A rising line that makes a skewed or long-tailed column nearly normal, and so keeps its information.
+struct BrokenLine {
+  struct Bend {
+    double place, change;
+  };
+
+  double slope = 1;
+  std::vector<Bend> bends;
+
+  double operator()(double x) const {
+    double value = slope * x;
+    for (const auto& [place, change] : bends) value += change * std::max(x - place, 0.0);
+    return value;
+  }
+};
+
+/// Through the quantiles at every half of a normal deviation, out to 2.5.
+BrokenLine line_of(Eigen::ArrayXd values) {
+  std::ranges::sort(values);
+  const double count = values.size(), mean = values.mean(), deviation = std::sqrt((values - mean).square().mean());
+  std::vector<std::pair<double, double>> knots;
+  double misfit = 0;
+  for (int half = -5; half <= 5 && deviation > 0; ++half) {
+    const double value = values[static_cast<int>(count * std::erfc(-half / 2.0 / std::numbers::sqrt2) / 2)];
+    if (!knots.empty() && value - knots.back().first < 0.02 * deviation) continue;
+    const auto [first, end] = std::ranges::equal_range(values, value);
+    const double share = ((first - values.begin()) + (end - values.begin())) / 2.0 / count;
+    knots.emplace_back(value, std::numbers::sqrt2 * boost::math::erf_inv(2 * share - 1));
+    misfit = std::max(misfit, std::abs(knots.back().second - (value - mean) / deviation));
+  }
+  if (knots.size() < 3 || misfit < 0.3 + 15 / std::sqrt(count)) return {};
+  const auto slope = [&](size_t i) {
+    return (knots[i + 1].second - knots[i].second) / (knots[i + 1].first - knots[i].first);
+  };
+  BrokenLine line{slope(0)};
+  for (size_t i = 1; i + 1 < knots.size(); ++i) line.bends.push_back({knots[i].first, slope(i) - slope(i - 1)});
+  return line;
+}
+
+/// For each column, from its first rows. One that is nearly normal already has no bends.
+std::vector<BrokenLine> normal_scores(const View& view, int rows) {
+  constexpr int most_rows = 4000;
+  const RowMajor<float> values = read_rows(view, Rows{0, std::min(rows, most_rows)});
+  std::vector<BrokenLine> lines(view.width);
+  for (int column = 0; column < view.width; ++column) lines[column] = line_of(values.col(column).cast<double>());
+  return lines;
+}
+
+/// The view and the lines must outlive it.
+View bent(const View& view, const std::vector<BrokenLine>& lines) {
+  return {.rows = view.rows, .width = view.width, .formed = [&](size_t row, float* to) {
+            view.read(row, to);
+            for (int column = 0; column < view.width; ++column)
+              to[column] = static_cast<float>(lines[column](to[column]));
+          }};
+}
 
 constexpr int most_rank = 64, most_bent_columns = 256;
 
@@ -53,10 +112,10 @@ Eigen::RowVectorXd add_bends(const std::vector<BrokenLine>& lines, int width, Un
 
 /// For unit normal u and v, the log density ratio is s uv - s rho (u^2 + v^2) / 2 + a constant, with
 /// s = rho / (1 - rho^2). `encoder(side)` gives the units and the constants that make that side's variates.
-LinearCritic critic_of(const NormalModel& model, int width, const auto& encoder) {
+TrainedCritic critic_of(const NormalModel& model, int width, const auto& encoder) {
   const Eigen::ArrayXd rho = Eigen::ArrayXd::Map(model.correlations.data(), std::ssize(model.correlations));
   const Eigen::VectorXd gains = (rho / (1 - rho.square())).sqrt();
-  LinearCritic critic{
+  TrainedCritic critic{
       {.critic = CriticKind::augmented, .kz = static_cast<int>(rho.size()), .depth = 1, .width = width}};
   for (const int side : {0, 1}) {
     const auto [units, constants] = encoder(side);
@@ -69,7 +128,7 @@ LinearCritic critic_of(const NormalModel& model, int width, const auto& encoder)
 
 }  // namespace
 
-std::vector<LinearCritic> fit_linear_critics(const Dataset& data, int kz) {
+std::vector<TrainedCritic> fit_linear_critics(const Dataset& data, int kz) {
   const NormalModel plain = fit_ridge_cca(data, std::min(kz, most_rank));
   if (plain.correlations.empty()) return {};
   std::vector critics = {critic_of(plain, 2 * plain.correlations.size(), [&](int side) {

@@ -1,13 +1,29 @@
-#include "estimators/chain_rule/links.hpp"
-
+// Orders the columns of Y, and chooses what each is predicted from, by their correlations on the training rows alone.
+#include <Eigen/Core>
 #include <algorithm>
 #include <bit>
+#include <boost/math/distributions/normal.hpp>
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include "base/interrupt.hpp"
+#include "data/dataset.hpp"
+#include "estimators/chain_rule/chain_rule.hpp"
 
 namespace infodim {
 namespace {
+
+/// How strongly each pair of columns is linked. X's columns are numbered first, then Y's.
+struct Links {
+  int rows = 0;                 ///< Those that were read.
+  Eigen::MatrixXf correlation;  ///< 0 for a constant column.
+  /// In standard errors: the evidence that a pair agrees beyond what the columns' leading common factor explains.
+  /// In an ordered system that factor correlates all pairs alike, and would hide which are close.
+  Eigen::MatrixXf evidence;
+  /// The error from pairs of X and Y that depart from that factor together too rarely to be learnt.
+  double rare_nats = 0;
+};
 
 constexpr int power_iterations = 20;
 constexpr float least_variance = 1e-5;  // Of a standardised column. Anything less is rounding.
@@ -106,8 +122,7 @@ double rare_nats(const Columns& flips, int x_width) {
   return std::hypot(std::max(excess, 0.0), std::sqrt(variance)) / (2 * flips.rows);
 }
 
-}  // namespace
-
+/// From all rows but `held_out`.
 Links measure_links(const View& x, const View& y, Rows held_out) {
   const Columns columns(x, y, held_out);
   const int count = columns.count;
@@ -130,8 +145,8 @@ Links measure_links(const View& x, const View& y, Rows held_out) {
   const Eigen::VectorXf factor = leading_factor(links.correlation);
   const float factor_variance = factor.dot(links.correlation * factor);
   Eigen::ArrayXf score = Eigen::ArrayXf::Zero(links.rows), spread(count);
-  Eigen::ArrayXf flip_rate(
-      count);  // The share of rows that depart from the factor, as one over the kurtosis of the rest.
+  // The share of rows that depart from the factor, as one over the kurtosis of the rest.
+  Eigen::ArrayXf flip_rate(count);
   for (int i = 0; i < count; ++i) score += factor[i] * standardised(i);
   for (int i = 0; i < count; ++i) {
     const Eigen::ArrayXf squares = (standardised(i) - factor[i] * score).square();
@@ -152,6 +167,86 @@ Links measure_links(const View& x, const View& y, Rows held_out) {
   }
   links.rare_nats = rare_nats(flips_of(columns, score), x.width);
   return links;
+}
+
+/// So many voters are inputs by themselves. Later ones go in runs of this length, then twice that, and so on.
+constexpr int lone_voters = 8;
+
+/// From the column most linked to X, always on to the one most linked to those just visited. A column's close
+/// neighbours then screen it from the rest, which keeps its distribution near what a small classifier can fit.
+std::vector<int> walk_through_y(const Links& links, int x_width) {
+  constexpr float memory = 0.9;
+  const auto y_width = links.evidence.rows() - x_width;
+  std::vector<int> left(y_width), order;
+  std::iota(left.begin(), left.end(), x_width);
+  Eigen::ArrayXf pull = links.evidence.leftCols(x_width).rowwise().maxCoeff();
+  while (!left.empty()) {
+    const auto next = std::ranges::max_element(left, {}, [&](int column) { return pull[column]; });
+    pull = memory * pull + links.evidence.col(*next).array().square();
+    order.push_back(*next);
+    left.erase(next);
+  }
+  return order;
+}
+
+/// Only voters whose evidence passes `least_evidence` are told apart: a ranking by chance would be learnt as fact.
+Classifier classifier_for(int target, bool sees_x, std::span<const int> known, const Links& links,
+                          double least_evidence) {
+  Classifier classifier{target, sees_x};
+  std::vector<Voter>& voters = classifier.voters;
+  for (const int column : known) {
+    const float correlation = links.correlation(column, target);
+    if (std::abs(correlation) * std::sqrt(links.rows) > voter_threshold) {
+      voters.push_back({column, std::copysign(1.0F, correlation)});
+    }
+  }
+  const auto evidence = [&](Voter voter) { return links.evidence(voter.column, target); };
+  std::ranges::stable_sort(voters, std::greater(), evidence);
+  const auto ranked = static_cast<int>(std::ranges::count_if(
+      voters, [&](Voter voter) { return voters.size() <= lone_voters || evidence(voter) > least_evidence; }));
+  for (int end = 0; end < ranked;) {
+    end = std::min(end < lone_voters ? end + 1 : 2 * end, ranked);
+    classifier.run_ends.push_back(end);
+  }
+  return classifier;
+}
+
+/// Of a column with no voter in X: what it shares with the columns that came near, less what chance brings as near.
+double faint_nats(int target, const Links& links, int x_width) {
+  const double chance = 0.1, near = -quantile(boost::math::normal(), chance / 2 / x_width);
+  const Eigen::ArrayXd squares =
+      links.rows * links.correlation.col(target).head(x_width).cast<double>().array().square();
+  const double best = squares.maxCoeff();
+  return ((best > near * near ? best : 0) - chance * (near * near + 2)) / (2 * links.rows);
+}
+
+}  // namespace
+
+ChainRulePlan plan_chain_rule(const View& x, const View& y, Rows held_out) {
+  const Links links = measure_links(x, y, held_out);
+  // About one column of all passes by chance.
+  const double least_evidence = -quantile(boost::math::normal(), 1.0 / (x.width + y.width));
+  const std::vector<int> order = walk_through_y(links, x.width);
+  std::vector<int> columns(x.width);
+  std::iota(columns.begin(), columns.end(), 0);
+  columns.insert(columns.end(), order.begin(), order.end());
+
+  ChainRulePlan plan;
+  double faint = 0;
+  for (int place = x.width; place < columns.size(); ++place) {
+    throw_if_interrupted();
+    const std::span known = std::span(columns).first(place);
+    Classifier without_x = classifier_for(columns[place], false, known.subspan(x.width), links, least_evidence);
+    Classifier with_x = classifier_for(columns[place], true, known, links, least_evidence);
+    if (with_x.voters.size() == without_x.voters.size()) {
+      faint += faint_nats(columns[place], links, x.width);
+      continue;
+    }
+    plan.classifiers.push_back(std::move(without_x));
+    plan.classifiers.push_back(std::move(with_x));
+  }
+  plan.missed_nats = links.rare_nats + std::max(faint, 0.0);
+  return plan;
 }
 
 }  // namespace infodim

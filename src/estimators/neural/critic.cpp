@@ -1,4 +1,4 @@
-#include "estimators/neural/evaluation.hpp"
+#include "estimators/neural/critic.hpp"
 
 #include <cmath>
 #include <numbers>
