@@ -12,7 +12,7 @@
 #include "cli/parts/row_names.hpp"
 #include "experiment/catalogue.hpp"
 #include "files/npy_header.hpp"
-#include "report/inspection/inspection.hpp"
+#include "report/inspection.hpp"
 #include "store/reader.hpp"
 #include "store/usable.hpp"
 

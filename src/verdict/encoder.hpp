@@ -49,7 +49,7 @@ struct Encoder {
 /// Of a trial that has a readout, and has kept its weights.
 std::array<Encoder, 2> encoders_of(const Study& study, const Trial& trial, const Estimate& estimate);
 
-/// As HDF5, with a group for each view. Categories have none.
+/// As HDF5, with a group for each view; docs/questions.md describes it. Categories have none.
 std::string encoders_file(const std::array<Encoder, 2>& encoders);  ///< Its bytes.
 
 /// `view` is x or y. Throws BadInput.

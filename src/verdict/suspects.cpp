@@ -10,12 +10,7 @@ namespace {
 
 using Row = Eigen::Array<double, 1, Eigen::Dynamic>;
 
-/// Calls visit(i, values) on these samples, standardised.
-void for_each_sample(const Side& side, const std::vector<int>& starts,
-                     const std::function<void(size_t, const Row&)>& visit) {
-  const View view = standardised(side.view(starts));
-  for (int i = 0; i < view.rows; ++i) visit(i, read_rows(view, Rows{i, 1}).cast<double>());
-}
+Row row_of(const View& view, int row) { return read_rows(view, Rows{row, 1}).cast<double>(); }
 
 double drift_of(const Side& side, const std::vector<int>& starts) {
   constexpr int stretches = 20;
@@ -23,13 +18,15 @@ double drift_of(const Side& side, const std::vector<int>& starts) {
   RowMajor<double> sums = RowMajor<double>::Zero(stretches, 2 * side.width());
   Row both(sums.cols()), squares = Row::Zero(sums.cols());
   std::array<int, stretches> counts{};
-  for_each_sample(side, starts, [&](size_t i, const Row& values) {
+  const View view = standardised(side.view(starts));
+  for (size_t i = 0; i < starts.size(); ++i) {
+    const Row values = row_of(view, i);
     const size_t stretch = i * stretches / starts.size();
     both << values, values.abs();
     sums.row(stretch) += both.matrix();
     squares += both.square();
     ++counts[stretch];
-  });
+  }
   Row explained = Row::Zero(sums.cols());
   for (int stretch = 0; stretch < stretches; ++stretch)
     explained += sums.row(stretch).array().square() / counts[stretch];
@@ -88,10 +85,12 @@ OddSamples outlying_samples(const Pairs& pairs) {
   for (const int side : {0, 1}) {
     // An artefact often moves all channels a little, and all the same way.
     std::array<std::vector<double>, 2> sizes;
-    for_each_sample(side == 0 ? pairs.x : pairs.y, pairs.starts, [&](size_t, const Row& values) {
+    const View view = standardised((side == 0 ? pairs.x : pairs.y).view(pairs.starts));
+    for (int i = 0; i < view.rows; ++i) {
+      const Row values = row_of(view, i);
       sizes[0].push_back(std::sqrt(values.square().sum()));
       sizes[1].push_back(values.sum());
-    });
+    }
     odd[side].resize(pairs.size());
     for (std::vector<double>& size : sizes) {
       const double middle = median(size);

@@ -5,7 +5,7 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <cmath>
 
-#include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/critic.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/one_trial.hpp"

@@ -8,7 +8,6 @@
 
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/backends.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/critic.hpp"
 #include "estimators/neural/group.hpp"
 #include "estimators/neural/libtorch_module.hpp"

@@ -2,7 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <ranges>
 
-#include "estimators/neural/cpu/tuned_critic.hpp"
+#include "estimators/neural/critic.hpp"
 #include "estimators/neural/group.hpp"
 #include "estimators/neural/libtorch_module.hpp"
 #include "kernels/cpu/signs.hpp"

@@ -8,7 +8,6 @@
 #include "base/install.hpp"
 #include "base/interrupt.hpp"
 #include "data/lattices.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/critic.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"

@@ -50,6 +50,10 @@ struct TeamMember {
 /// Critics of one shape that step in turn, so that they can be one batched model. A member leaves by being reset.
 using Team = std::vector<std::unique_ptr<Critic>>;
 
+/// For one CPU core. It covers every architecture in which no matrix multiplies each pair. `data` must outlive it.
+std::unique_ptr<Critic> make_tuned_critic(const Dataset& data, const Architecture& architecture,
+                                          const Training& training, const Weights& initial);
+
 /// Within this of its ceiling, InfoNCE falls well short of the truth.
 inline constexpr double ceiling_margin_bits = 2;
 

@@ -19,44 +19,31 @@ Tensor mlp(const auto& layers, Tensor values, bool normalise = false) {
   return values;
 }
 
-/// Calls visit(name, layers, score) for each, in the order of CriticKind.
-///
-/// layers(width) takes the columns of both views together. score(own, x, y) takes those layers' weights and biases and
-/// the embeddings, [members][rows][kz], and gives [members][rows of x][rows of y]. They are LibTorch's tensors, whose
-/// headers only torch/ reads.
-void for_each_critic(const Architecture& sizes, const auto& visit) {
-  visit(
-      "hybrid", [&](int) { return mlp_shapes(2 * sizes.kz, sizes.head_depth, sizes.head_width, 1); },
-      [&](auto own, const auto& x, const auto& y) {
-        const auto pairs = cat(broadcast_tensors(std::vector{x.unsqueeze(2), y.unsqueeze(1)}), 3);
-        return mlp(own, pairs.flatten(1, 2), sizes.layer_norm).view({x.size(0), x.size(1), y.size(1)});
-      });
-
-  visit("separable", [](int) { return Weights(); }, [](auto, const auto& x, const auto& y) { return x.bmm(y.mT()); });
-
-  visit(
-      "augmented", [&](int) { return Weights(2, {.inputs = sizes.kz, .outputs = sizes.kz, .is_form = true}); },
-      [](auto own, const auto& x, const auto& y) {
-        const auto products = x.bmm(y.mT());
-        return products + (x.bmm(own[0]) * x).sum(2).unsqueeze(2) + (y.bmm(own[2]) * y).sum(2).unsqueeze(1);
-      });
-
-  // It has no encoders, and gets each view's part of its first layer instead.
-  visit(
-      "concatenated", [&](int width) { return mlp_shapes(width, sizes.depth, sizes.width, 1); },
-      [](auto own, const auto& x, const auto& y) {
-        const auto first = (x + own[1]).unsqueeze(2) + y.unsqueeze(1);
-        return mlp(own.subspan(2), leaky_relu(first.flatten(1, 2), kernels::leaky_slope))
-            .view({x.size(0), x.size(1), y.size(1)});
-      });
+/// What a critic has beside its encoders. `columns` are those of both views together.
+inline Weights scoring_layers(const Architecture& sizes, int columns) {
+  if (sizes.critic == CriticKind::hybrid) return mlp_shapes(2 * sizes.kz, sizes.head_depth, sizes.head_width, 1);
+  if (sizes.critic == CriticKind::augmented)
+    return Weights(2, {.inputs = sizes.kz, .outputs = sizes.kz, .is_form = true});
+  if (sizes.critic == CriticKind::concatenated) return mlp_shapes(columns, sizes.depth, sizes.width, 1);
+  return {};
 }
 
-/// Calls visit(layers, score) for the one that the architecture names.
-void with_critic(const Architecture& sizes, const auto& visit) {
-  int kind = 0;
-  for_each_critic(sizes, [&](const char*, const auto& layers, const auto& score) {
-    if (kind++ == static_cast<int>(sizes.critic)) visit(layers, score);
-  });
+/// From those layers' weights and biases, and the embeddings, [members][rows][kz], to [members][rows of x][rows of y].
+/// They are LibTorch's tensors, whose headers only torch/ reads.
+template <class Tensor>
+Tensor score_pairs(const Architecture& sizes, std::span<const Tensor> own, const Tensor& x, const Tensor& y) {
+  const auto by_pair = [&](const Tensor& scores) { return scores.view({x.size(0), x.size(1), y.size(1)}); };
+  if (sizes.critic == CriticKind::hybrid) {
+    const Tensor pairs = cat(broadcast_tensors(std::vector{x.unsqueeze(2), y.unsqueeze(1)}), 3);
+    return by_pair(mlp(own, pairs.flatten(1, 2), sizes.layer_norm));
+  }
+  if (sizes.critic == CriticKind::concatenated) {  // It has no encoders, and gets each view's part of its first layer.
+    const Tensor first = (x + own[1]).unsqueeze(2) + y.unsqueeze(1);
+    return by_pair(mlp(own.subspan(2), leaky_relu(first.flatten(1, 2), kernels::leaky_slope)));
+  }
+  Tensor products = x.bmm(y.mT());
+  if (sizes.critic == CriticKind::separable) return products;
+  return products + (x.bmm(own[0]) * x).sum(2).unsqueeze(2) + (y.bmm(own[2]) * y).sum(2).unsqueeze(1);
 }
 
 }  // namespace infodim

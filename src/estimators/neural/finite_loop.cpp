@@ -4,7 +4,6 @@
 #include "base/random.hpp"
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/neural/group.hpp"
-#include "estimators/neural/read_out.hpp"
 #include "estimators/neural/stopping.hpp"
 
 namespace infodim {

@@ -6,7 +6,7 @@
 #include "estimators/neural/backends.hpp"
 #include "estimators/neural/cuda/gpu_check.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
-#include "estimators/neural/read_out.hpp"
+#include "estimators/neural/group.hpp"
 
 namespace infodim {
 namespace {

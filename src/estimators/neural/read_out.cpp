@@ -1,9 +1,9 @@
-#include "estimators/neural/read_out.hpp"
-
+// What is read from a trained critic, in the same way on every back end and from either loop.
 #include "estimators/dimension/spectrum.hpp"
 #include "estimators/linear/linear_critic.hpp"
 #include "estimators/neural/backends.hpp"
 #include "estimators/neural/critic.hpp"
+#include "estimators/neural/group.hpp"
 
 namespace infodim {
 namespace {

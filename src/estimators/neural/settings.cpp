@@ -3,20 +3,14 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "estimators/neural/critics.hpp"
 
 namespace infodim {
 
 const Declarations<Architecture>& Architecture::declared() {
   using A = Architecture;
-  static const auto critics = [] {
-    std::vector<std::string> names;
-    for_each_critic({}, [&](const char* name, const auto&...) { names.emplace_back(name); });
-    return names;
-  }();
   static const auto declared =
       Declarations<A>("estimator")
-          .choice("critic", &A::critic, critics,
+          .choice("critic", &A::critic, {"hybrid", "separable", "augmented", "concatenated"},
                   "A pair's score: an MLP on both embeddings, their product, that plus a quadratic form of each, or "
                   "an MLP on both views.")
           .number("kz", &A::kz, 1, 1024, "The size of each embedding.")
@@ -83,19 +77,6 @@ const Declarations<Training>& Training::declared() {
           .unless("N", infinite)
           .flag("trace", &T::trace, "Also store the training estimate and the dimension at every epoch.")
           .unless("N", infinite);
-  return declared;
-}
-
-const Declarations<Readings>& Readings::declared() {
-  static const auto declared =
-      Declarations<Readings>("estimator")
-          .number("alpha", &Readings::alpha, 0, 16, "The power in `d_alpha`; 0 leaves that out.")
-          .unless("critic", {"concatenated"})
-          .keeps_shape()
-          .number("threshold", &Readings::threshold, 0, 1,
-                  "The share of the largest singular value in `d_count`; 0 leaves that out.")
-          .unless("critic", {"concatenated"})
-          .keeps_shape();
   return declared;
 }
 

@@ -51,11 +51,4 @@ struct Training {
   int batch_rows(int train_rows) const { return train_rows == 0 || batch < train_rows ? batch : train_rows; }
 };
 
-/// Further ways to read a dimension from the spectrum.
-struct Readings {
-  double alpha = 0, threshold = 0;
-
-  static const Declarations<Readings>& declared();
-};
-
 }  // namespace infodim

@@ -29,7 +29,7 @@ Weights layer_shapes(const Architecture& architecture, int x_width, int y_width)
   for (int side = 0; side < architecture.encoders(); ++side) {
     add(mlp_shapes(side == 0 ? x_width : y_width, architecture.depth, architecture.width, architecture.kz));
   }
-  with_critic(architecture, [&](const auto& own_layers, const auto&) { add(own_layers(x_width + y_width)); });
+  add(scoring_layers(architecture, x_width + y_width));
   return layers;
 }
 

@@ -38,6 +38,24 @@ double pair_cost(const Architecture& sizes, bool is_tuned) {
   return is_tuned ? sizes.head_width : 100.0 * sizes.head_width * sizes.head_depth;
 }
 
+/// Further ways to read a dimension from the spectrum.
+struct Readings {
+  double alpha = 0, threshold = 0;
+
+  static const Declarations<Readings>& declared() {
+    static const auto declared =
+        Declarations<Readings>("estimator")
+            .number("alpha", &Readings::alpha, 0, 16, "The power in `d_alpha`; 0 leaves that out.")
+            .unless("critic", {"concatenated"})
+            .keeps_shape()
+            .number("threshold", &Readings::threshold, 0, 1,
+                    "The share of the largest singular value in `d_count`; 0 leaves that out.")
+            .unless("critic", {"concatenated"})
+            .keeps_shape();
+    return declared;
+  }
+};
+
 void add_dimensions(const Estimate& estimate, const Readings& readings, Record& row) {
   const std::vector<double>& spectrum = estimate.spectrum;
   if (!spectrum.empty()) {

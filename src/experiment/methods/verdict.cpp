@@ -58,7 +58,7 @@ Record run_verdict(const Values& task, const Device& device) {
   const TaskFiles files = source_of(task).files(task);
   verdict::Choices choices = verdict::Choices::declared().read({*task.find("max_rows"), *task.find("seed")});
   choices.settings = task;
-  Record row = row_of(answer({files.settings, files.pairing, choices}, files.read, {device}));
+  Record row = row_of(verdict::answer({files.settings, files.pairing, choices}, files.read, {device}));
   std::erase_if(row.values, [](const auto& cell) {
     const double* number = std::get_if<double>(&cell.second);
     return number ? std::isnan(*number) : to_text(cell.second).empty();

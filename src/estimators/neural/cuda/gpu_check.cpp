@@ -6,7 +6,6 @@
 
 #include "base/random.hpp"
 #include "estimators/matrices.hpp"
-#include "estimators/neural/cpu/tuned_critic.hpp"
 #include "estimators/neural/critic.hpp"
 #include "estimators/neural/cuda/gpu_critics.hpp"
 #include "estimators/neural/group.hpp"

@@ -31,9 +31,7 @@ struct Network {
   /// [members][rows of x][rows of y]
   Tensor score(const Tensor& x, const Tensor& y) const {
     const auto own = std::span(parameters).subspan(2 * (architecture.depth + 1) * architecture.encoders());
-    Tensor scores;
-    with_critic(architecture, [&](const auto&, const auto& score) { scores = score(own, x, y); });
-    return scores;
+    return score_pairs(architecture, own, x, y);
   }
 };
 
