@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/sources/path_pattern.hpp"
+
 namespace infodim::scaling {
 
 double lookup(const Values& values, std::string_view name) {

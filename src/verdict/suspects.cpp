@@ -2,30 +2,15 @@
 
 #include <cmath>
 
-#include "base/interrupt.hpp"
-#include "base/linear_algebra.hpp"
 #include "data/recordings/levels.hpp"
-#include "data/standardise.hpp"
-#include "kernels/cpu/doubles.hpp"
+#include "estimators/matrices.hpp"
 
 namespace infodim::verdict {
 namespace {
 
 using Row = Eigen::Array<double, 1, Eigen::Dynamic>;
 
-/// Calls visit(i, values) on these samples, standardised.
-void for_each_sample(const Side& side, const std::vector<int>& starts,
-                     const std::function<void(size_t, const Row&)>& visit) {
-  const View view = side.view(starts);
-  const Standardiser standardiser(column_moments(view, {0, view.rows}));
-  Eigen::Array<float, 1, Eigen::Dynamic> values(view.width);
-  for (size_t i = 0; i < starts.size(); ++i) {
-    throw_if_interrupted();
-    view.read(i, values.data());
-    standardiser(values.data());
-    visit(i, values.cast<double>());
-  }
-}
+Row row_of(const View& view, int row) { return read_rows(view, Rows{row, 1}).cast<double>(); }
 
 double drift_of(const Side& side, const std::vector<int>& starts) {
   constexpr int stretches = 20;
@@ -33,13 +18,15 @@ double drift_of(const Side& side, const std::vector<int>& starts) {
   RowMajor<double> sums = RowMajor<double>::Zero(stretches, 2 * side.width());
   Row both(sums.cols()), squares = Row::Zero(sums.cols());
   std::array<int, stretches> counts{};
-  for_each_sample(side, starts, [&](size_t i, const Row& values) {
+  const View view = standardised(side.view(starts));
+  for (size_t i = 0; i < starts.size(); ++i) {
+    const Row values = row_of(view, i);
     const size_t stretch = i * stretches / starts.size();
     both << values, values.abs();
     sums.row(stretch) += both.matrix();
     squares += both.square();
     ++counts[stretch];
-  });
+  }
   Row explained = Row::Zero(sums.cols());
   for (int stretch = 0; stretch < stretches; ++stretch)
     explained += sums.row(stretch).array().square() / counts[stretch];
@@ -63,23 +50,14 @@ OddSamples odd_samples(const std::array<std::vector<bool>, 2>& odd, double most_
   return found;
 }
 
-double median(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 RowMajor<double> correlations(const Pairs& pairs) {
   const double widths = pairs.x.width() + pairs.y.width();
   std::vector<int> starts(std::min<double>(pairs.size(), std::min(4e9 / widths / widths, 5000.0)));
   for (size_t i = 0; i < starts.size(); ++i) starts[i] = pairs.starts[i * pairs.size() / starts.size()];
-  RowMajor<double> x(starts.size(), pairs.x.width()), y(starts.size(), pairs.y.width());
-  for_each_sample(pairs.x, starts, [&](size_t i, const Row& values) { x.row(i) = values; });
-  for_each_sample(pairs.y, starts, [&](size_t i, const Row& values) { y.row(i) = values; });
-  RowMajor<double> sums = RowMajor<double>::Zero(x.cols(), y.cols());
-  const size_t width = x.cols();
-  kernels::cpu::add_product({x.data(), width, starts.size(), 1, width}, y.data(), y.cols(), sums.data());
-  return sums.cwiseAbs() / starts.size();
+  const auto read = [&](const Side& side) -> Points {
+    return read_rows(standardised(side.view(starts)), Rows{0, static_cast<int>(starts.size())}).cast<double>();
+  };
+  return mean_products(read(pairs.x), read(pairs.y)).cwiseAbs();
 }
 
 }  // namespace
@@ -107,10 +85,12 @@ OddSamples outlying_samples(const Pairs& pairs) {
   for (const int side : {0, 1}) {
     // An artefact often moves all channels a little, and all the same way.
     std::array<std::vector<double>, 2> sizes;
-    for_each_sample(side == 0 ? pairs.x : pairs.y, pairs.starts, [&](size_t, const Row& values) {
+    const View view = standardised((side == 0 ? pairs.x : pairs.y).view(pairs.starts));
+    for (int i = 0; i < view.rows; ++i) {
+      const Row values = row_of(view, i);
       sizes[0].push_back(std::sqrt(values.square().sum()));
       sizes[1].push_back(values.sum());
-    });
+    }
     odd[side].resize(pairs.size());
     for (std::vector<double>& size : sizes) {
       const double middle = median(size);

@@ -58,7 +58,7 @@ void write_embedding(const Encoder& encoder, const std::shared_ptr<const Recordi
       if (!file) continue;
       if (first == 0) *file << npy_preamble(recording->rows, layer->cols());
       RowMajor<float> chunk = RowMajor<float>::Constant(rows, layer->cols(), NAN);
-      const Points values = some.empty() ? Points() : verdict::affine(outputs, *layer);
+      const Points values = some.empty() ? Points() : affine(outputs, *layer);
       for (size_t i = 0; i < some.size(); ++i) chunk.row(some[i] - first) = values.row(i).cast<float>();
       file->write(reinterpret_cast<const char*>(chunk.data()), sizeof(float) * chunk.size());
     }
@@ -97,8 +97,8 @@ Json write_encodings(const verdict::Answer& answer, const Recording* colour, Out
     write_embedding(own, recording, study.all_starts, &output.open("embedding_" + view + ".npy"),
                     &output.open("coordinates_" + view + ".npy"));
     const Points outputs = own.encode(recording, shown);
-    drawn[view] = {{"axes", first_columns(verdict::affine(outputs, own.to_axes))},
-                   {"coordinates", first_columns(verdict::affine(outputs, own.to_coordinates))}};
+    drawn[view] = {{"axes", first_columns(affine(outputs, own.to_axes))},
+                   {"coordinates", first_columns(affine(outputs, own.to_coordinates))}};
   }
   return drawn;
 }

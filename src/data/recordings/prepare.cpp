@@ -206,7 +206,7 @@ const Declarations<RecordingSettings>& RecordingSettings::declared() {
           .optional()
           .unit("s")
           .flag("ignore_trials", &R::ignore_trials, "Bin an NWB file's whole session, and not the trials in its table.")
-          .flag("labels", &R::labels, "`y_path` holds categories, one for each row or each trial.");
+          .flag("labels", &R::labels, "Y, the second file, holds categories, one for each row or each trial.");
   return declared;
 }
 
