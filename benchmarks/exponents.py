@@ -1,15 +1,13 @@
 """Checks `method: modes` and corrections to scaling against known answers.
 
 exponents.py gaps FOLDER    the Ising gaps against the transfer matrix's, and how often the errors cover them
-exponents.py ising FOLDER   Tc, nu and eta from files that wolff.c writes, with their states relabelled
+exponents.py ising FOLDER   Tc, nu and eta from files that samplers.c draws, with their states relabelled
 exponents.py potts FOLDER   the same for three states
 exponents.py tables FOLDER  `collapse` with and without --correction, on tables with a known correction
 """
 
-import ctypes
 import io
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -18,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from samplers import draw
 
 HERE = Path(__file__).parent
 SIZES, ASPECT = [8, 16, 32], 16
@@ -59,23 +58,13 @@ def gaps(folder: Path, seeds: int = 12) -> None:
 
 def from_files(folder: Path, model: str, slices: int = 2_000_000) -> None:
     labels, cost, sweeps, temperatures = MODELS[model]
-    library = folder.resolve() / "wolff.so"
-    subprocess.run([os.environ.get("CC", "cc"), "-O2", "-shared", "-fPIC", HERE / "wolff.c", "-o", library], check=True)
-    wolff = ctypes.CDLL(str(library)).wolff
-    wolff.argtypes = [
-        *[ctypes.c_int] * 3,
-        ctypes.c_double,
-        ctypes.c_int,
-        ctypes.c_int,
-        ctypes.c_uint64,
-        ctypes.c_void_p,
-    ]
     random = np.random.default_rng(0)
     for size in SIZES:
         for temperature in temperatures:
-            states = np.empty((slices // (ASPECT * size), ASPECT * size, size), np.uint8)
-            seed = int(random.integers(2**63))
-            wolff(len(labels), ASPECT * size, size, cost / temperature, len(states), sweeps, seed, states.ctypes.data)
+            shape, samples = (ASPECT * size, size), slices // (ASPECT * size)
+            states = draw(
+                "potts", shape, cost / temperature, random, samples=samples, sweeps=sweeps, states=len(labels)
+            )
             np.save(folder / f"{model}_L{size}_T{temperature}.npy", random.permutation(labels).astype(np.int8)[states])
     data = f"{{source: file, path: '{model}_L{{L}}_T{{T}}.npy', L: {SIZES}, T: {temperatures}}}"
     subprocess.run(["infodim", "exponents", run(folder, model, f"data: {data}")], check=True)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -30,30 +31,34 @@ Shape SliceShape::of_pairs() const {
   return {lattices * (length - distance), columns(), columns(), binary, length - distance};
 }
 
-bool has_open_edges(const View& slices, const SliceShape& shape) {
-  const int rows = std::min(slices.rows, 20'000), L = shape.side;
-  std::vector<float> slice(slices.width);
-  for (int stride = 1; stride < shape.sites; stride *= L) {
-    double inner = 0, excess = 0, excess_squares = 0;
-    for (int64_t i = 0; i < rows; ++i) {
-      slices.read(i * slices.rows / rows, slice.data());
-      double own_inner = 0, own_seam = 0;
-      for (int site = 0; site < shape.sites; ++site) {
-        const bool is_last = site / stride % L == L - 1;
-        const int next = is_last ? site - (L - 1) * stride : site + stride;
-        for (int c = 0; c < shape.channels; ++c) {
-          const double step = slice[site * shape.channels + c] - slice[next * shape.channels + c];
-          (is_last ? own_seam : own_inner) += step * step;
-        }
-      }
-      const double own_excess = own_seam - own_inner / (L - 1);
-      inner += own_inner / (L - 1);
-      excess += own_excess;
-      excess_squares += own_excess * own_excess;
+std::string rounding_caution(const SliceShape& shape, const Values& task) {
+  // A gap is divided by the true distance, which matters again only where the way around the lattice does.
+  const bool is_felt = text(task, "method") != "modes" || (shape.is_strip() && shape.length < 16 * shape.side);
+  if (!is_felt || number(task, "distance") > 0 || shape.side % 8 == 0) return "";
+  return fmt::format("at L = {} the distance L/8 is rounded to {}, so sizes are not quite alike; use multiples of 8",
+                     shape.side, shape.distance);
+}
+
+Steps steps_of(const View& rows, const std::vector<int>& extents, int channels) {
+  const int count = std::min(rows.rows, 20'000);
+  Eigen::ArrayXf row(rows.width);
+  Eigen::ArrayXXd inner = Eigen::ArrayXXd::Zero(count, extents.size()), seam = inner;
+  for (int64_t i = 0; i < count; ++i) {
+    rows.read(i * rows.rows / count, row.data());
+    for (int axis = 0, stride = channels; axis < std::ssize(extents); stride *= extents[axis++]) {
+      const int reach = stride * (extents[axis] - 1);
+      const auto lines = Eigen::ArrayXXf::Map(row.data(), reach + stride, rows.width / (reach + stride));
+      inner(i, axis) = (lines.topRows(reach) - lines.bottomRows(reach)).square().sum() / (extents[axis] - 1.0);
+      seam(i, axis) = (lines.topRows(stride) - lines.bottomRows(stride)).square().sum();
     }
-    if (std::abs(excess) > std::max(0.1 * inner, 8 * std::sqrt(excess_squares))) return true;
   }
-  return false;
+  Steps steps;
+  for (int axis = 0; axis < std::ssize(extents); ++axis) {
+    const Eigen::VectorXd excess = seam.col(axis) - inner.col(axis);
+    steps.mean_square += inner.col(axis).mean() * extents[axis] * channels / rows.width / extents.size();
+    steps.has_open_edges |= std::abs(excess.sum()) > std::max(0.1 * inner.col(axis).sum(), 8 * excess.norm());
+  }
+  return steps;
 }
 
 Dataset paired(const Slices& slices, int held_out) {

@@ -1,9 +1,14 @@
-// Long lattices, as a stream of the slices across them.
+// Strips or snapshots of a lattice, as a stream of the slices across them.
 #pragma once
 
 #include "data/dataset.hpp"
 
 namespace infodim {
+
+/// A lattice is a strip if it is at least so many times as long as it is wide.
+inline constexpr int least_strip_aspect = 4;
+
+enum class Holds { values, angles };
 
 struct SliceShape {
   int side = 0;      ///< L.
@@ -12,9 +17,18 @@ struct SliceShape {
   bool binary = false;
   int length = 0;  ///< Slices in a lattice. Its two ends need not be neighbours.
   int lattices = 0;
-  int distance = 0;  ///< From X to Y.
+  int distance = 0;             ///< From X to Y.
+  Holds holds = Holds::values;  ///< An angle takes two channels, its cosine and its sine.
+  double unit = 1;              ///< Of real numbers: what 1 stands for.
+  std::vector<double> labels;   ///< Of the states, if they are not 0, 1, 2 and so on.
 
   int columns() const { return sites * channels; }
+  double label(size_t state) const { return labels.empty() ? state : labels[state]; }
+  /// Of a lattice, the fastest axis first.
+  std::vector<int> extents() const {
+    return sites == side ? std::vector{side, length} : std::vector{side, sites / side, length};
+  }
+  bool is_strip() const { return length >= least_strip_aspect * side && (sites == side || sites == side * side); }
 
   /// Of the views that paired() gives. Throws BadSetting if the lattice is too short for the distance.
   Shape of_pairs() const;
@@ -43,8 +57,16 @@ inline void add_bits(const uint64_t* from, unsigned first, unsigned count, uint6
   }
 }
 
-/// Whether the two ends of a row differ otherwise than neighbours do, along any axis of these slices.
-bool has_open_edges(const View& slices, const SliceShape& shape);
+/// Empty unless the task's default distance is rounded in a way that its results feel.
+std::string rounding_caution(const SliceShape& shape, const Values& task);
+
+struct Steps {
+  double mean_square = 0;       ///< Of the difference between neighbours, summed over the channels.
+  bool has_open_edges = false;  ///< Whether the two ends of an axis differ otherwise than neighbours do.
+};
+
+/// Of a view whose rows have these extents, the fastest first.
+Steps steps_of(const View& rows, const std::vector<int>& extents, int channels);
 
 /// Every slice that has a partner as X, and that partner as Y. The last `held_out` rows are whole lattices.
 Dataset paired(const Slices& slices, int held_out);

@@ -46,6 +46,8 @@ struct Method {
   /// Throws std::bad_alloc if they do not fit; the rest are then tried in halves.
   void (*run_together)(std::span<const Values> tasks, const Device& device, const Deliver& deliver) = nullptr;
   bool uses_gpu = true;  ///< If not, a GPU worker runs its tasks on its host threads.
+  /// Defaults that depend on the task's other settings, for those that the experiment leaves open.
+  Values (*open_defaults)(const Values& task) = [](const Values&) { return Values(); };
 };
 
 const std::vector<Method>& methods();

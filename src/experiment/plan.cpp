@@ -167,7 +167,15 @@ Plan plan_tasks(const Experiment& experiment) {
         fingerprint(distinct).copy(task.letters.data(), task.letters.size());
       }
     };
+    const auto with_defaults = [&](Values settings, const Values& defaults) {
+      for (const auto& [name, value] : defaults) {
+        if (settings.contains(name) && !block.grid->axes.contains(name)) settings[name] = value;
+      }
+      return settings;
+    };
     const auto add_tasks = [&](const Values& settings) {
+      if (const Values open = block.kind->method->open_defaults(settings); !open.empty())
+        return add_point(with_defaults(settings, open), block.seeds);
       if (!block.kind->source->outside) return add_point(settings, block.seeds);
       for (const Value& seed : block.seeds) {  // Each may have a file of its own.
         Values own = settings;
@@ -177,10 +185,7 @@ Plan plan_tasks(const Experiment& experiment) {
         check_labels(files.name, own, first_users.try_emplace(files.name, own).first->second);
         plan.files[files.description].insert(files.name);
         own["content"] = files.fingerprint;
-        for (const auto& [name, value] : files.defaults) {
-          if (own.contains(name) && !block.grid->axes.contains(name)) own[name] = value;
-        }
-        add_point(own, {&seed, 1});
+        add_point(with_defaults(own, files.defaults), {&seed, 1});
       }
     };
     try {

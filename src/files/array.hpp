@@ -11,7 +11,7 @@
 
 namespace infodim {
 
-inline constexpr size_t most_array_axes = 4, most_array_values = size_t{1} << 35;
+inline constexpr size_t most_array_axes = 5, most_array_values = size_t{1} << 35;
 
 struct Array {
   std::vector<size_t> shape;

@@ -18,7 +18,8 @@ const Declarations<Settings>& Settings::declared() {
           .unit("J/k_B")
           .keeps_shape()
           .number("N", &Settings::N, 4, 1e9,
-                  "Configurations drawn, held-out ones included; with `split: slices`, slices.")
+                  "Configurations drawn, held-out ones included; with `split: slices`, slices, unless `method: modes` "
+                  "has snapshots.")
           .choice("sampler", &Settings::sampler, {"swendsen_wang", "metropolis"},
                   "The Markov chain. Metropolis is far slower near Tc, and takes only a square of two states.")
           .keeps_shape()
@@ -40,7 +41,8 @@ const Declarations<Settings>& Settings::declared() {
           .number("noise", &Settings::noise, 0, 1e3, "The standard deviation of white noise added to every spin.")
           .keeps_shape()
           .number("axes", &Settings::axes, 2, 3, "A square lattice, or a cubic one.")
-          .number("aspect", &Settings::aspect, 1, 4096, "The lattice's length, as a multiple of L.")
+          .number("aspect", &Settings::aspect, 1, 4096,
+                  "The lattice's length, as a multiple of L. Below 4, `method: modes` takes it as a snapshot.")
           .only_if("split", {"slices"})
           .number("distance", &Settings::distance, 0, 4096,
                   "From one slice to the other; 0 is L/8, rounded, and at least 1.")

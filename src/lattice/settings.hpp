@@ -33,7 +33,8 @@ struct Settings {
   double noise = 0;
   int axes = 2;
   int aspect = 16, distance = 0;
-  Model model;  ///< The source adds it.
+  Model model;                ///< The source adds it.
+  bool counts_slices = true;  ///< Whether N does, under split: slices. Snapshots are counted whole.
 
   static const Declarations<Settings>& declared();
 
@@ -42,7 +43,7 @@ struct Settings {
   int slice_sites() const { return axes == 2 ? L : L * L; }
   int sites() const { return length() * slice_sites(); }
   /// How many configurations make N.
-  int lattices() const { return split == Split::slices ? std::max(1 + (N - 1) / length(), 2) : N; }
+  int lattices() const { return split == Split::slices && counts_slices ? std::max(1 + (N - 1) / length(), 2) : N; }
   Halves halves() const { return split_sites(L, split, reduce, axes, gap_distance(gap, L)); }
 };
 

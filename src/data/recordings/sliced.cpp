@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <cmath>
+#include <complex>
+#include <numbers>
 #include <numeric>
 #include <optional>
 
@@ -19,21 +22,32 @@ namespace {
 /// Errors come from blocks of lattices, so a few very long ones are cut into about so many, of at least this aspect.
 constexpr size_t enough_lattices = 128, shortest_cut_aspect = 32;
 
-void check_axes(const std::string& name, const std::vector<size_t>& axes, size_t components) {
-  const bool fits = components > 1 ? axes.size() == 4 && axes[3] == components
-                                   : axes.size() == 3 || (axes.size() == 4 && axes[2] == axes[3]);
-  if (!fits || axes[2] < 2) {
-    throw BadInput(
-        fmt::format("{} is {}, but split: slices takes samples × length × width, samples × length × side × side, "
-                    "or, with components: C, samples × length × width × C",
-                    name, describe_shape(axes)));
+/// The samples, the two or three axes of a lattice, and the components.
+std::vector<size_t> lattice_shape(const std::string& name, const std::vector<size_t>& given, const Slicing& slicing) {
+  std::vector<size_t> axes = given;
+  const size_t last = axes.back(), L = slicing.side;
+  // No lattice is so narrow along one axis alone.
+  const bool has_components =
+      slicing.components > 1 || axes.size() == 5 || (axes.size() == 4 && last <= 3 && axes[2] > last);
+  if (has_components) axes.pop_back();
+  if (axes.size() == 2 && (axes[1] == L * L || axes[1] == L * L * L)) {
+    axes.resize(axes[1] == L * L ? 3 : 4);
+    std::fill(axes.begin() + 1, axes.end(), L);
   }
-  if (axes[1] < axes[2]) {
+  if (axes.size() < 3 || axes.size() > 4 || axes.back() < 2 || (slicing.components > 1 && last != slicing.components)) {
+    throw BadInput(
+        fmt::format("{} is {}, but split: slices takes samples × length × width, or a third axis of the lattice "
+                    "after those. With components: C, one more axis comes last, of C numbers",
+                    name, describe_shape(given)));
+  }
+  if (2 * least_strip_aspect * axes[1] <= axes[2]) {
     throw BadInput(
         fmt::format("{} is {}, which is wider than it is long; save it as samples × length × width, with the "
                     "long axis second",
-                    name, describe_shape(axes)));
+                    name, describe_shape(given)));
   }
+  axes.push_back(has_components ? last : 1);
+  return axes;
 }
 
 /// Calls visit(row-major index, value) for the first `count` values, until it returns false.
@@ -55,7 +69,7 @@ bool visit_values(const std::string& name, size_t count, const auto& visit) {
 }
 
 /// Empty if there are too many distinct values.
-std::optional<View> read_states(const std::string& name, int rows, int sites) {
+std::optional<View> read_states(const std::string& name, int rows, int sites, SliceShape& shape) {
   check_size(name, rows, sites, 1);
   std::vector<uint8_t> codes(size_t{1} * rows * sites);
   std::vector<double> labels;
@@ -73,24 +87,27 @@ std::optional<View> read_states(const std::string& name, int rows, int sites) {
   const int channels = kernels::bits_per_site(std::max<int>(labels.size(), 2));
   View view{rows, sites * channels};
   view.bits.resize(size_t{1} * rows * view.words());
-  int seen = 0;
   for (size_t row = 0; row < rows; ++row) {
     uint64_t* bits = &view.bits[row * view.words()];
     for (unsigned site = 0; site < sites; ++site) {
       int& state = states[codes[row * sites + site]];
-      if (state < 0) state = seen++;
+      if (state < 0) {
+        state = static_cast<int>(shape.labels.size());
+        shape.labels.push_back(labels[codes[row * sites + site]]);
+      }
       const unsigned bit = channels == 1 ? site : site * channels + state;
       bits[bit / 64] |= uint64_t{channels > 1 || state == 1} << (bit % 64);
     }
   }
+  shape.labels.resize(std::max(channels, 2), NAN);
   return view;
 }
 
-View read_reals(const std::string& name, int rows, int columns) {
+View read_reals(const std::string& name, int rows, int columns, SliceShape& shape, double& mean) {
   check_size(name, rows, columns, sizeof(float));
   View view{rows, columns};
   view.reals.resize(size_t{1} * rows * columns);
-  double count = 0, mean = 0, squares = 0;
+  double count = 0, squares = 0;
   visit_values(name, view.reals.size(), [&](size_t /*index*/, double value) {
     const double step = value - mean;
     mean += step / ++count;
@@ -98,6 +115,7 @@ View read_reals(const std::string& name, int rows, int columns) {
     return true;
   });
   const double scale = squares > 0 ? std::sqrt(count / squares) : 0;
+  shape.unit = std::sqrt(squares / count);
   visit_values(name, view.reals.size(), [&](size_t index, double value) {
     view.reals[index] = static_cast<float>((value - mean) * scale);
     return true;
@@ -105,35 +123,86 @@ View read_reals(const std::string& name, int rows, int columns) {
   return view;
 }
 
+/// In radians for each of the view's units; 0 if the numbers are no angles. Angles fill just one turn, or neighbours
+/// differ by whole turns, or they point equally in all directions while neighbours agree.
+double radians_of(const View& view, double unit, Angles angles) {
+  using std::numbers::pi;
+  if (angles != Angles::automatic)
+    return unit * (angles == Angles::radians ? 1 : angles == Angles::degrees ? pi / 180 : 0);
+  const auto [low, high] = std::ranges::minmax(view.reals);
+  for (const double turn : {2 * pi, 360.0}) {
+    if (std::abs((high - low) * unit / turn - 1) < 0.002) return 2 * pi * unit / turn;
+  }
+  const int64_t count = std::min<size_t>(view.reals.size() / 2, 200'000);
+  std::complex<double> first = 0, second = 0;
+  double agreement = 0, jumps = 0, agreement_of_jumps = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const size_t at = i * (view.reals.size() - 1) / count;
+    const double angle = unit * view.reals[at], step = unit * view.reals[at + 1] - angle;
+    first += std::polar(1.0, angle);
+    second += std::polar(1.0, 2 * angle);
+    agreement += std::cos(step);
+    jumps += std::abs(step) > pi ? 1 : 0;
+    agreement_of_jumps += std::abs(step) > pi ? std::cos(step) : 0;
+  }
+  const bool is_round = std::max(std::abs(first), std::abs(second)) < 0.05 * count && std::abs(agreement) > 0.1 * count;
+  return is_round || agreement_of_jumps > 0.1 * jumps + 4 * std::sqrt(jumps) ? unit : 0;
+}
+
+View directions_of(const View& angles, float radians, float origin) {
+  View view{.rows = angles.rows, .width = 2 * angles.width, .reals = std::vector<float>(2 * angles.reals.size())};
+  const auto turned = Eigen::ArrayXf::Map(angles.reals.data(), angles.reals.size()).transpose() * radians + origin;
+  auto pairs = Eigen::Array2Xf::Map(view.reals.data(), 2, turned.size());
+  for (Eigen::Index first = 0; first < turned.size(); first += 4096) {
+    const Eigen::ArrayXf part = turned.segment(first, std::min<Eigen::Index>(4096, turned.size() - first));
+    pairs.middleCols(first, part.size()) << part.cos().eval().transpose(), part.sin().eval().transpose();
+  }
+  return view;
+}
+
 }  // namespace
 
 SlicedFile read_sliced(const std::string& name, const Slicing& slicing) {
-  const std::vector<size_t> axes = open_array(name).shape;
-  const auto [distance, most_slices, components] = slicing;
-  check_axes(name, axes, components);
-  const size_t length = axes[1], side = axes[2], sites = axes.size() == 3 || components > 1 ? side : side * side;
-  if (most_slices > axes[0] * length) {
-    throw BadInput(fmt::format("{} holds {} slices, fewer than N = {}; lower N", name, axes[0] * length, most_slices));
+  const std::vector<size_t> given = open_array(name).shape, axes = lattice_shape(name, given, slicing);
+  const size_t length = axes[1], side = axes.end()[-2], sites = axes.size() == 4 ? side : axes[2] * side;
+  const size_t components = axes.back();
+  check_size(name, length, sites * components, 1);
+  SlicedFile file{
+      .shape = {.side = static_cast<int>(side), .sites = static_cast<int>(sites), .length = static_cast<int>(length)}};
+  SliceShape& shape = file.shape;
+  const bool are_snapshots = slicing.keeps_snapshots && !shape.is_strip();
+  const size_t each = are_snapshots ? 1 : length;
+  if (slicing.most > axes[0] * each) {
+    throw BadInput(fmt::format("{} holds {} {}, fewer than N = {}; lower N", name, axes[0] * each,
+                               are_snapshots ? "snapshots" : "slices", slicing.most));
   }
-  const size_t samples = most_slices == 0 ? axes[0] : 1 + (most_slices - 1) / length;
+  const size_t samples = slicing.most == 0 ? axes[0] : 1 + (slicing.most - 1) / each;
   check_size(name, samples * length, sites * components, 1);
   const int rows = static_cast<int>(samples * length);
-  std::optional<View> states = components == 1 ? read_states(name, rows, sites) : std::nullopt;
-  SlicedFile file{.slices = states ? std::move(*states) : read_reals(name, rows, sites * components)};
-  const int channels = file.slices.width / static_cast<int>(sites);
-  file.description =
-      fmt::format("{}, as {} lattices of {} slices, each of {} sites with {}", describe_shape(axes), samples, length,
-                  sites, states ? fmt::format("{} states", std::max(channels, 2)) : "real numbers");
+  std::optional<View> states = components == 1 ? read_states(name, rows, sites, shape) : std::nullopt;
+  double mean = 0;
+  file.slices = states ? std::move(*states) : read_reals(name, rows, sites * components, shape, mean);
+  std::string held = states ? fmt::format("{} states", shape.labels.size()) : "real numbers";
+  if (const double radians = states || components > 1 ? 0 : radians_of(file.slices, shape.unit, slicing.angles);
+      radians > 0) {
+    file.slices = directions_of(file.slices, radians, mean * radians / shape.unit);
+    held = radians > shape.unit / 2 ? "angles in radians" : "angles in degrees";
+    shape.holds = Holds::angles;
+    shape.unit = 1;
+  }
+  file.description = are_snapshots ? fmt::format("{}, as {} snapshots of {} sites with {}{}", describe_shape(given),
+                                                 samples, describe_shape(std::span(axes).subspan(1, axes.size() - 2)),
+                                                 components > 1 ? fmt::format("{} ", components) : "", held)
+                                   : fmt::format("{}, as {} lattices of {} slices, each of {} sites with {}",
+                                                 describe_shape(given), samples, length, sites, held);
 
   const size_t pieces =
       std::max<size_t>(std::min(1 + (enough_lattices - 1) / samples, length / (shortest_cut_aspect * side)), 1);
-  file.shape = {.side = static_cast<int>(side),
-                .sites = static_cast<int>(sites),
-                .channels = channels,
-                .binary = file.slices.binary(),
-                .length = static_cast<int>(length / pieces),
-                .lattices = static_cast<int>(samples * pieces),
-                .distance = lattice::slice_distance(distance, static_cast<int>(side))};
+  shape.channels = file.slices.width / shape.sites;
+  shape.binary = file.slices.binary();
+  shape.length = static_cast<int>(length / pieces);
+  shape.lattices = static_cast<int>(samples * pieces);
+  shape.distance = lattice::slice_distance(slicing.distance, shape.side);
   file.left_over = static_cast<int>(length % pieces);
   file.pieces = static_cast<int>(pieces);
   return file;

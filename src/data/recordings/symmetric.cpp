@@ -100,7 +100,8 @@ Lattices lattices_of(const Recording& recording, const std::vector<int>& rows, c
   const bool binary = states.has_value();
   Lattices lattices(binary ? std::move(*states) : as_reals(recording, rows, negates ? 0 : mean), binary, settings,
                     origin);
-  if (has_open_edges(lattices.whole, {settings.L, settings.sites(), lattices.cutting.group.channels})) {
+  if (steps_of(lattices.whole, std::vector(settings.axes, settings.L), lattices.cutting.group.channels)
+          .has_open_edges) {
     throw BadInput(recording.name +
                    ": opposite edges differ otherwise than neighbours do, so the lattices are not "
                    "periodic, and have no translations; remove symmetries");

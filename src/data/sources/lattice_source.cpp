@@ -51,7 +51,8 @@ SliceShape slice_shape(const Settings& settings) {
           .binary = settings.noise == 0,
           .length = settings.length(),
           .lattices = settings.lattices(),
-          .distance = lattice::slice_distance(settings.distance, settings.L)};
+          .distance = lattice::slice_distance(settings.distance, settings.L),
+          .labels = settings.model.name == "ising" ? std::vector<double>{-1, 1} : std::vector<double>()};
 }
 
 /// Errors from blocks of lattices need no independent ones, and a cluster update renews most of what two slices share
@@ -124,6 +125,9 @@ Source lattice_source(std::string name, std::string help, const std::vector<Sett
   const auto read = [model_of](const Values& task) {
     Settings settings = Settings::declared().read(task);
     settings.model = model_of(task, settings.axes);
+    settings.counts_slices =
+        settings.split == lattice::Split::slices &&
+        (settings.aspect >= least_strip_aspect || !task.contains("method") || text(task, "method") != "modes");
     return settings;
   };
   Source source{.name = std::move(name),
@@ -142,7 +146,11 @@ Source lattice_source(std::string name, std::string help, const std::vector<Sett
     const lattice::Model model = read(task).model;
     return Criticality{"L", "T", model.critical_temperature, model.nu};
   };
-  source.caution = [=](const Values& task) { return caution(read(task)); };
+  source.caution = [=](const Values& task) {
+    const std::string own = caution(read(task));
+    return own.empty() && read(task).split == lattice::Split::slices ? rounding_caution(slice_shape(read(task)), task)
+                                                                     : own;
+  };
   source.observe = [=](const Values& task, const Device& device) {
     return observables(sample(read(task), number(task, "seed"), 0, lattice::Keep::totals, device), read(task));
   };
@@ -150,7 +158,9 @@ Source lattice_source(std::string name, std::string help, const std::vector<Sett
   source.lattice = read;
   source.slice_shape = [=](const Values& task) { return slice_shape(read(task)); };
   source.slices = [=](const Values& task, const Device& device) {
-    return slices_of(read(task), number(task, "seed"), Spaced::closely, device);
+    const Settings settings = read(task);
+    return slices_of(settings, number(task, "seed"), settings.counts_slices ? Spaced::closely : Spaced::independently,
+                     device);
   };
   return source;
 }

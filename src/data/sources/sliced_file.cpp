@@ -17,6 +17,22 @@ namespace {
 
 bool is_sliced(const Values& task) { return task.contains("split") && text(task, "split") == "slices"; }
 
+struct AngleSettings {
+  Angles angles = Angles::automatic;
+
+  static const Declarations<AngleSettings>& declared() {
+    static const auto declared =
+        Declarations<AngleSettings>("data")
+            .choice(
+                "angles", &AngleSettings::angles, {"auto", "false", "radians", "degrees"},
+                "Whether real numbers are angles. `auto` takes them so if they fill one turn, if neighbours differ by "
+                "whole turns, or if they point equally in all directions.")
+            .only_if("split", {"slices"})
+            .optional();
+    return declared;
+  }
+};
+
 Slicing slicing_of(const Values& task) {
   const std::vector<std::string> used = {"path", "N", "split", "components", "independent_rows"};
   for (const Setting& setting : settings_of<RecordingSettings, Pairing>()) {
@@ -29,7 +45,13 @@ Slicing slicing_of(const Values& task) {
                     setting.name));
   }
   const RecordingSettings settings = RecordingSettings::declared().read(task);
-  return {static_cast<int>(number(task, "distance")), settings.N, std::max(settings.components, 1)};
+  const std::string size = task.contains("size") ? text(task, "size") : "L";
+  return {.distance = static_cast<int>(number(task, "distance")),
+          .most = settings.N,
+          .components = std::max(settings.components, 1),
+          .side = task.contains(size) ? static_cast<int>(number(task, size)) : 0,
+          .angles = AngleSettings::declared().read(task).angles,
+          .keeps_snapshots = text(task, "method") == "modes"};
 }
 
 std::string hash_of(const SlicedFile& file) {
@@ -65,7 +87,8 @@ SlicedSummary summary_of(const std::string& path, const Values& task) {
 
 /// The gaps are scaled by the slices' width, and fitted against the size.
 void check_size_label(const SlicedSummary& file, const Values& task, const std::string& size) {
-  if (!task.contains(size) || number(task, size) == file.shape.side) return;
+  const std::vector<int> sides = file.shape.is_strip() ? std::vector{file.shape.side} : file.shape.extents();
+  if (!task.contains(size) || std::ranges::count(sides, number(task, size)) > 0) return;
   throw BadSetting(size,
                    fmt::format("{0} is {1}, so its side is {2}, but {3} is {4}; save samples × length × {4}, or "
                                "samples × length × {4} × {4} for layers, or give the true side as {3}",
@@ -92,6 +115,7 @@ Source with_slices(Source file, std::string (*path_of)(const Values& task)) {
       setting.conditions.push_back({"split", {"slices"}, false});
   }
   file.settings.push_back(setting_of<lattice::Settings>("distance"));
+  file.settings.push_back(setting_of<AngleSettings>("angles"));
   file.slice_shape = [=](const Values& task) { return summary(task).shape; };
   file.slices = [=](const Values& task, const Device& /*device*/) { return read_slices(path_of(task), task); };
   file.shape = [=, otherwise = file.shape](const Values& task) {
@@ -110,7 +134,7 @@ Source with_slices(Source file, std::string (*path_of)(const Values& task)) {
     return is_sliced(task) ? summary(task).outside : otherwise(task);
   };
   file.caution = [=, otherwise = file.caution](const Values& task) -> std::string {
-    return is_sliced(task) ? "" : otherwise(task);
+    return is_sliced(task) ? rounding_caution(summary(task).shape, task) : otherwise(task);
   };
   return file;
 }

@@ -122,7 +122,9 @@ Spectrum estimate(const Slices& slices, const Settings& settings) {
   Moments moments = network.moments_of(training, lattices, shape.distance);
   Spectrum spectrum = read_out(measure(network, slices, lattices, moments), shape);
   // An open strip has other dimensions than a cylinder.
-  if (has_open_edges(training, shape)) spectrum.cautions.emplace_back("open_edges");
+  std::vector<int> across = shape.extents();
+  across.pop_back();
+  if (steps_of(training, across, shape.channels).has_open_edges) spectrum.cautions.emplace_back("open_edges");
   spectrum.portraits = portray(network, moments.modes(reported), training, shape);
   return spectrum;
 }

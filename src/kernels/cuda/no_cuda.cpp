@@ -3,6 +3,7 @@
 
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/group.hpp"
+#include "kernels/cuda/patches.hpp"
 #include "kernels/cuda/sampler.hpp"
 #include "kernels/cuda/views.hpp"
 
@@ -34,6 +35,7 @@ void cut_view(const Cut&, const DeviceView&, const int*, int, int, const DeviceV
 void project(const DeviceMatrix&, const float*, Projection, const DeviceMatrix&) { absent(); }
 void add_product(const DeviceMatrix&, const float*, const DeviceMatrix&) { absent(); }
 void finish_view(const Finish&, const DeviceMatrix&) { absent(); }
+void sum_patches(const PatchSums&) { absent(); }
 void begin_step(const Group&) { absent(); }
 void forward(const Group&, const LayerPair&, Batch) { absent(); }
 void backward(const Group&, const LayerPair&) { absent(); }

@@ -1,0 +1,158 @@
+#include "estimators/modes/local_operator.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "estimators/modes/moments.hpp"
+
+namespace infodim::modes {
+namespace {
+
+/// Of the largest variance. It keeps rare patches from counting as much as common ones.
+constexpr double ridge = 1e-4;
+/// Equivalent components differ by less than this in strength, and the next kind of operator by more.
+constexpr double clear_step = 1.5;
+/// Averaging over a patch gains at most its four sites. Beyond that, the patch has an order that the sites lack.
+constexpr double most_gain_of_patch = 4;
+constexpr double least_share_of_wave = 0.02;
+constexpr size_t most_candidates = 64;
+
+/// Of the columns, which have no mean.
+Eigen::MatrixXd column_covariance(const Features& rows) {
+  Features sums = Features::Zero(rows.cols(), rows.cols());
+  add_product(Features(rows.transpose()), rows, sums);
+  return sums / rows.rows();
+}
+
+struct Local {
+  Eigen::VectorXd mean;
+  Eigen::MatrixXd covariance;
+};
+
+/// Of the features at one site, from about 10,000 sites of many snapshots.
+Local local_moments(PatchFeatures& features, const View& snapshots, std::span<const int> rows, Random& random) {
+  const int size = features.patches().features(), sites = features.patches().sites();
+  const int count = std::min<int>(rows.size(), std::clamp(100'000 / sites, 8, 100)), each = 10'000 / count;
+  Features values(count * each, size);
+  for (int i = 0; i < count; ++i) {
+    const RowMajor<float> all =
+        features.fields(snapshots, rows[i * rows.size() / count], Eigen::MatrixXd::Identity(size, size));
+    for (int j = 0; j < each; ++j) values.row(i * each + j) = all.col(random.below(sites)).cast<double>();
+  }
+  const Eigen::RowVectorXd mean = values.colwise().mean();
+  return {mean, column_covariance(values.rowwise() - mean)};
+}
+
+Eigen::MatrixXd ridge_whitener(const Eigen::MatrixXd& covariance) {
+  const auto [variances, axes] = symmetric_eigensystem(covariance);
+  const Eigen::Index kept = (variances.array() > ridge * variances[0] + 1e-10).count();
+  return axes.leftCols(kept) * (variances.head(kept).array() + ridge * variances[0]).rsqrt().matrix().asDiagonal();
+}
+
+/// Each unit bends within the range that the sites' channels really take.
+RowMajor<float> random_units(const Patches& patches, const Local& site, Random& random) {
+  const double scale = 1 / std::sqrt(patches.corners() * site.covariance.trace());
+  RowMajor<double> units =
+      RowMajor<double>::NullaryExpr(patches.hidden, patches.inputs(), [&] { return random.normal(); });
+  auto weights = units.leftCols(patches.inputs() - 1);
+  weights *= scale;
+  units.rightCols(1) = units.rightCols(1) / 2 - weights.lazyProduct(site.mean.replicate(patches.corners(), 1));
+  return units.cast<float>();
+}
+
+/// The components end at the first clear step, or else at the largest.
+int count_components(const Eigen::VectorXd& strengths) {
+  const Eigen::Index count = std::min<Eigen::Index>(strengths.size(), most_components);
+  Eigen::VectorXd steps = Eigen::VectorXd::Constant(count, clear_step);
+  for (Eigen::Index i = 0; i < count && i + 1 < strengths.size(); ++i) {
+    if (strengths[i] < clear_step * strengths[i + 1]) steps[i] = strengths[i] / strengths[i + 1];
+  }
+  return 1 + static_cast<int>(std::ranges::max_element(steps) - steps.begin());
+}
+
+/// `sums` holds, for each wave, the features' centred sums over the root of the sites: [snapshots][features].
+LocalOperator strongest(PatchFeatures features, const std::vector<Wave>& waves, const std::vector<Features>& sums,
+                        const Eigen::MatrixXd& white) {
+  // One order may show in several waves, so their strongest directions are diagonalised together.
+  struct Direction {
+    double strength;
+    size_t wave;
+    Eigen::VectorXd weights;
+  };
+  std::vector<Direction> directions;
+  for (size_t wave = 0; wave < waves.size(); ++wave) {
+    Features whitened = Features::Zero(sums[wave].rows(), white.cols());
+    add_product(sums[wave], white, whitened);
+    const auto [strengths, axes] = symmetric_eigensystem(column_covariance(whitened));
+    for (Eigen::Index i = 0; i < strengths.size(); ++i)
+      directions.push_back({strengths[i], wave, white.lazyProduct(axes.col(i))});
+  }
+  std::ranges::stable_sort(directions, std::greater(), &Direction::strength);
+  directions.resize(std::min(directions.size(), most_candidates));
+  Features together(sums[0].rows(), directions.size());
+  for (size_t i = 0; i < directions.size(); ++i)
+    together.col(i) = sums[directions[i].wave].lazyProduct(directions[i].weights);
+  const auto [strengths, mixtures] = symmetric_eigensystem(column_covariance(together));
+
+  const int components = count_components(strengths);
+  std::vector<Eigen::MatrixXd> weights(waves.size(), Eigen::MatrixXd::Zero(white.rows(), components));
+  std::vector<double> shares(waves.size());
+  for (size_t i = 0; i < directions.size(); ++i) {
+    weights[directions[i].wave] += directions[i].weights.lazyProduct(mixtures.row(i).head(components));
+    shares[directions[i].wave] += mixtures.row(i).head(components).squaredNorm() / components;
+  }
+  std::vector<size_t> order(waves.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t wave) { return shares[wave]; });
+  std::erase_if(order, [&](size_t wave) { return shares[wave] < least_share_of_wave; });
+  LocalOperator found{.features = std::move(features), .strengths = strengths};
+  for (const size_t wave : order) {
+    found.waves.push_back(waves[wave]);
+    found.weights.push_back(weights[wave]);
+  }
+  return found;
+}
+
+void make_orthonormal(std::vector<Eigen::MatrixXd>& weights) {
+  Eigen::MatrixXd overlaps = Eigen::MatrixXd::Zero(weights[0].cols(), weights[0].cols());
+  for (const Eigen::MatrixXd& own : weights) overlaps += own.transpose().lazyProduct(own);
+  const Eigen::MatrixXd turn = whitener(overlaps, 1e-6);
+  for (Eigen::MatrixXd& own : weights) own = own.lazyProduct(turn).eval();
+}
+
+}  // namespace
+
+LocalOperator learn_operator(const View& snapshots, std::span<const int> rows, Patches patches, Key origin,
+                             const Device& device) {
+  Random random(stream(origin, Purpose::weights));
+  Patches bare = patches;
+  bare.hidden = 0;
+  PatchFeatures of_site(bare);
+  const Local site = local_moments(of_site, snapshots, rows, random);
+  const Eigen::MatrixXd site_white = ridge_whitener(site.covariance);
+  if (site_white.size() == 0) return {std::move(of_site)};
+
+  PatchFeatures of_patch(patches, random_units(patches, site, random));
+  const Local patch = local_moments(of_patch, snapshots, rows, random);
+  const Eigen::MatrixXd patch_white = ridge_whitener(patch.covariance);
+  const std::vector<Wave> waves = find_waves(of_patch, snapshots, rows, patch.mean, patch_white, random);
+
+  RowMajor<float> windows(patches.sites(), waves.size());
+  for (size_t wave = 0; wave < waves.size(); ++wave)
+    windows.col(wave) = waves[wave].over(patches) / std::sqrt(patches.sites());
+  std::vector<Features> patch_sums(waves.size(), Features(rows.size(), patches.features())), site_sums;
+  of_patch.sum(snapshots, rows, windows, device, [&](size_t place, const Features& sums) {
+    for (size_t wave = 0; wave < waves.size(); ++wave) patch_sums[wave].row(place) = sums.col(wave);
+  });
+  for (Features& sums : patch_sums) {
+    sums.rowwise() -= sums.colwise().mean().eval();
+    site_sums.emplace_back(sums.rightCols(patches.channels));
+  }
+  LocalOperator simple = strongest(std::move(of_site), waves, site_sums, site_white);
+  LocalOperator general = strongest(std::move(of_patch), waves, patch_sums, patch_white);
+  if (general.strengths[0] > most_gain_of_patch * simple.strengths[0]) return general;
+  make_orthonormal(simple.weights);
+  return simple;
+}
+
+}  // namespace infodim::modes

@@ -1,0 +1,27 @@
+// Learns the order parameter: the functions of a patch, with the same weights at every site, whose sums over the
+// lattice fluctuate most for their own variance. Those are the ones whose correlations reach furthest.
+#pragma once
+
+#include "estimators/modes/waves.hpp"
+
+namespace infodim::modes {
+
+inline constexpr int most_components = 32;
+
+/// A component is, at each site, the sum over the waves of wave times weights times features.
+struct LocalOperator {
+  PatchFeatures features;
+  std::vector<Wave> waves;  ///< The one with the most weight comes first.
+  /// For each wave, [features][components]. They are orthonormal if the features are a site's own channels, so that the
+  /// operator has their units. Otherwise it has unit variance.
+  std::vector<Eigen::MatrixXd> weights;
+  Eigen::VectorXd strengths;  ///< Falling: each candidate's variance of the sum, over sites times its own variance.
+
+  int components() const { return weights.empty() ? 0 : static_cast<int>(weights[0].cols()); }
+};
+
+/// From these rows of the snapshots, with patches.hidden random features. It has no components if nothing varies.
+LocalOperator learn_operator(const View& snapshots, std::span<const int> rows, Patches patches, Key origin,
+                             const Device& device);
+
+}  // namespace infodim::modes
