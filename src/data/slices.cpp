@@ -61,6 +61,32 @@ Steps steps_of(const View& rows, const std::vector<int>& extents, int channels) 
   return steps;
 }
 
+Skew skew_of(const View& slices, const SliceShape& shape) {
+  const int count = std::min(slices.rows - slices.rows / shape.length, 50'000), L = shape.side;
+  Eigen::ArrayXXf row(shape.channels, L), next = row, sums = Eigen::ArrayXXf::Zero(shape.channels, L);
+  Eigen::ArrayX4d steps(count, 4);  // Across, along, and on each diagonal.
+  double squares = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t pair = i * (slices.rows - slices.rows / shape.length) / count, first = pair + pair / (shape.length - 1);
+    slices.read(first, row.data());
+    slices.read(first + 1, next.data());
+    const auto ahead = [&](const Eigen::ArrayXXf& a, const Eigen::ArrayXXf& b) {
+      return (a.leftCols(L - 1) - b.rightCols(L - 1)).square().sum() + (a.col(L - 1) - b.col(0)).square().sum();
+    };
+    steps.row(i) << ahead(row, row), (row - next).square().sum(), ahead(row, next), ahead(next, row);
+    sums += row;
+    squares += row.square().sum();
+  }
+  const double opposed = 4 * (squares / count - L * (sums.rowwise().mean() / count).square().sum());
+  const auto differ = [&](int first, double allowed) {
+    const Eigen::VectorXd excess = steps.col(first) - steps.col(first + 1);
+    const double usual = steps.middleCols(first, 2).mean();  // In an antiferromagnet, what it lacks of the most.
+    return std::abs(excess.mean()) > 2 * allowed * std::min(usual, opposed - usual) + 5 * excess.norm() / count;
+  };
+  // A cylinder's own axes differ by about 1 / L^2.
+  return differ(2, 0) ? Skew::sheared : differ(0, 3.0 / (L * L)) ? Skew::stretched : Skew::square;
+}
+
 Dataset paired(const Slices& slices, int held_out) {
   const SliceShape& shape = slices.shape;
   const Shape pairs = shape.of_pairs();

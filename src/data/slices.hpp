@@ -68,6 +68,12 @@ struct Steps {
 /// Of a view whose rows have these extents, the fastest first.
 Steps steps_of(const View& rows, const std::vector<int>& extents, int channels);
 
+/// How a lattice of rows departs from the symmetry of a square: its two axes differ, or its two diagonals do.
+enum class Skew { square, stretched, sheared };
+
+/// From the steps between neighbours, in slices that hold whole lattices.
+Skew skew_of(const View& slices, const SliceShape& shape);
+
 /// Every slice that has a partner as X, and that partner as Y. The last `held_out` rows are whole lattices.
 Dataset paired(const Slices& slices, int held_out);
 

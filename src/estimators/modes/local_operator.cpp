@@ -12,8 +12,8 @@ namespace {
 constexpr double ridge = 1e-4;
 /// Equivalent components differ by less than this in strength, and the next kind of operator by more.
 constexpr double clear_step = 1.5;
-/// Averaging over a patch gains at most its four sites. Beyond that, the patch has an order that the sites lack.
-constexpr double most_gain_of_patch = 4;
+/// Averaging over a patch gains at most its eight sites. Beyond that, the patch has an order that the sites lack.
+constexpr double most_gain_of_patch = 8;
 constexpr double least_share_of_wave = 0.02;
 constexpr size_t most_candidates = 64;
 

@@ -34,7 +34,7 @@ void add_lattice(const Features& values, std::vector<Decay>& decays) {
 
 /// Each block is measured with the modes of all the lattices before it. Modes fitted to the same lattices would follow
 /// their noise, which pushes nearly equal correlations apart.
-std::vector<Decay> measure(Network& network, const Slices& slices, int first, Moments& moments) {
+std::vector<Decay> measure(Network& network, const Slices& slices, int first, Moments& moments, Features* lagged) {
   const SliceShape& shape = slices.shape;
   Eigenmodes modes = moments.modes(reported);
   std::vector<Decay> decays;
@@ -53,9 +53,37 @@ std::vector<Decay> measure(Network& network, const Slices& slices, int first, Mo
       const Features embeddings = network.embed_lattice(part, lattice);
       add_lattice(modes.of(embeddings), decays);
       moments.add(embeddings, shape.distance);
+      if (const int pairs = shape.length - shape.distance; lagged)
+        add_product(Features(embeddings.topRows(pairs).transpose() / pairs / count), embeddings.bottomRows(pairs), *lagged);
     }
   }
   return decays;
+}
+
+/// On a sheared lattice a mode with a wave number turns into its partner as it decays, so its own correlation holds a
+/// cosine. The partner's share is the odd part of the lagged covariance.
+void undo_turns(std::vector<Decay>& decays, const Eigenmodes& modes, const Features& lagged, int distance) {
+  const Eigen::MatrixXd odd = ((lagged - lagged.transpose()) / 2).eval().lazyProduct(modes.vectors);
+  const Eigen::MatrixXd turns = modes.vectors.transpose().lazyProduct(odd);
+  for (int k = 0; k < std::min<int>(decays.size(), turns.cols()); ++k) {
+    const double angle = std::atan2(turns.col(k).norm(), std::abs(modes.correlations[k])) / distance;
+    for (Block& block : decays[k].blocks) {
+      for (size_t i = 0; i < block.size(); ++i) block[i] /= std::cos(angle * decays[k].lags[i]);
+    }
+  }
+}
+
+/// The mean over the first pair of modes whose wave number differs from the first mode's by one.
+Dimension descendant_gap(const Spectrum& spectrum) {
+  const std::vector<double>& momenta = spectrum.portraits.momenta;
+  double count = 0, sum = 0, variance = 0;
+  for (size_t k = 1; k < std::min(momenta.size(), spectrum.dimensions.size()) && count < 2; ++k) {
+    if (std::abs(momenta[k] - momenta[0]) != 1) continue;
+    ++count;
+    sum += spectrum.dimensions[k].value - spectrum.dimensions[0].value;
+    variance += std::pow(spectrum.dimensions[k].error, 2);
+  }
+  return {sum / count, std::sqrt(variance) / count};
 }
 
 /// The way around a periodic lattice lowers delta_1 by the share 2 exp(-length / correlation length).
@@ -120,12 +148,18 @@ Spectrum estimate(const Slices& slices, const Settings& settings) {
   train(network, training, shape, settings, slices.origin);
 
   Moments moments = network.moments_of(training, lattices, shape.distance);
-  Spectrum spectrum = read_out(measure(network, slices, lattices, moments), shape);
+  const Skew skew = shape.sites == shape.side ? skew_of(training, shape) : Skew::square;
+  Features lagged = Features::Zero(settings.kz, settings.kz);
+  std::vector<Decay> decays = measure(network, slices, lattices, moments, skew == Skew::sheared ? &lagged : nullptr);
+  if (skew == Skew::sheared) undo_turns(decays, moments.modes(settings.kz), lagged, shape.distance);
+  Spectrum spectrum = read_out(decays, shape);
+  spectrum.skew = skew;
   // An open strip has other dimensions than a cylinder.
   std::vector<int> across = shape.extents();
   across.pop_back();
   if (steps_of(training, across, shape.channels).has_open_edges) spectrum.cautions.emplace_back("open_edges");
   spectrum.portraits = portray(network, moments.modes(reported), training, shape);
+  spectrum.descendant = descendant_gap(spectrum);
   return spectrum;
 }
 

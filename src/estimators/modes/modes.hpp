@@ -20,6 +20,9 @@ struct Spectrum {
   std::vector<Dimension> dimensions;  ///< Rising, but for the noise between nearly equal ones.
   std::vector<std::string> cautions;  ///< Words, which docs/exponents.md explains.
   Portraits portraits;
+  Skew skew = Skew::square;
+  /// From the first mode to its first descendant. It is 1 in the units in which gaps are scaling dimensions.
+  Dimension descendant;
 };
 
 /// Throws BadSetting if these lattices are too few or too short to be measured at all.

@@ -26,8 +26,7 @@ void add_sites(const View& slices, int row, const SliceShape& shape, std::vector
 }
 
 std::vector<double> momenta_of(Network& network, const Eigenmodes& modes, const View& slices, int L) {
-  constexpr int highest = 8;
-  Eigen::ArrayXXd power = Eigen::ArrayXXd::Zero(1 + std::min(L / 2, highest), modes.vectors.cols());
+  Eigen::ArrayXXd power = Eigen::ArrayXXd::Zero(1 + L / 2, modes.vectors.cols());
   for (const Pick& pick : spread_over(slices, 128)) {
     std::vector<Pick> shifted(L, pick);
     for (int shift = 0; shift < L; ++shift) shifted[shift].shift = shift;

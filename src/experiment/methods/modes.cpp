@@ -53,6 +53,10 @@ Record measure_strips(const Slices& slices, const modes::Settings& settings) {
     if (std::isnan(value)) continue;
     row.values.insert({{fmt::format("delta_{}", k + 1), value}, {fmt::format("delta_{}_error", k + 1), error}});
   }
+  if (const auto [value, error] = spectrum.descendant; !std::isnan(value))
+    row.values.insert({{"descendant_gap", value}, {"descendant_gap_error", error}});
+  if (slices.shape.sites == slices.shape.side)
+    row.values["lattice_symmetry"] = std::array{"square", "stretched", "sheared"}[static_cast<size_t>(spectrum.skew)];
   if (!spectrum.cautions.empty()) row.values["delta_caution"] = fmt::to_string(fmt::join(spectrum.cautions, " "));
   return row;
 }
@@ -85,6 +89,12 @@ std::vector<Quantity> results() {
          .error = name + "_error"});
     columns.push_back({name + "_error", "", "Its standard error, from blocks of lattices."});
   }
+  columns.push_back({.name = "descendant_gap",
+                     .help = "From delta_1 to the first gap whose wave number differs by one. At Tc it is 1 on a lattice with the symmetry of a square, and otherwise the unit of the scaling dimensions.",
+                     .kind = Quantity::Kind::invariant,
+                     .error = "descendant_gap_error"});
+  columns.push_back({"descendant_gap_error", "", "Its standard error."});
+  columns.push_back({"lattice_symmetry", "", "Of a strip of rows: square, stretched if its axes differ, or sheared if its diagonals do.", 16, Quantity::Kind::word});
   columns.push_back({"slice_axes", "", "1 if a slice is a row, and 2 if it is a layer of a cubic lattice."});
   columns.push_back(
       {"delta_caution", "",
