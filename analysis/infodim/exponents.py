@@ -1,4 +1,4 @@
-"""Figures of `infodim exponents`: the crossing, the spectrum against the size, and the leading modes."""
+"""Figures of `infodim exponents`: the gap and its fit, the spectrum against the size, and the leading modes."""
 
 import matplotlib as mpl
 import numpy as np
@@ -6,48 +6,64 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from infodim import style
+from infodim import order, style
 from infodim.style import Drawing, Json
 
 EXAMPLES = 32  # Of each mode, in the store's series.
 
 
-def total_error(fitted: Json) -> float:
-    return float(np.hypot(fitted["error"] or 0, fitted["systematic"] or 0))
-
-
-def draw_curves(ax: Axes, result: Json, is_scaled: bool) -> dict[float, style.Look]:
+def draw_curves(ax: Axes, result: Json, is_scaled: bool) -> list[Line2D]:
+    """Where there is a fit, it is the line, and the points that it left out are hollow. Returns the legend's keys."""
     looks = style.ordered_looks(curve["size"] for curve in result["curves"])
+    used, fitted = ({curve["size"]: curve["points"] for curve in result.get(name, [])} for name in ("used", "fitted"))
     tc, nu = result["tc"]["value"], result["nu"]["value"]
     for curve in result["curves"]:
-        control, gap, error = style.columns_of(curve["points"], "control", "value", "error")
-        x = curve["size"] ** (1 / nu) * (control - tc) / abs(tc) if is_scaled else control
-        style.draw_points(ax, x, gap, error, looks[curve["size"]], linestyle="none" if is_scaled else "-")
-    ax.set_xlabel(style.scaled_name(result) if is_scaled else style.axis_name(result, "control"))
-    ax.set_ylabel(style.name_of("delta_1"))
-    return looks
+        size, look = curve["size"], looks[curve["size"]]
+        origin, stretch = (tc, size ** (1 / nu) / abs(tc)) if is_scaled else (0, 1)
+        control, gap, error = parts(curve["points"], "control", "value", "error")
+        left_out = ~np.isin(control, parts(used.get(size, []), "control")[0]) & bool(used)
+        for hollow in (False, True):
+            own = left_out == hollow
+            style.draw_points(ax, stretch * (control[own] - origin), gap[own], error[own], look, hollow)
+        control, gap = parts(fitted.get(size, []) if fitted else curve["points"], "control", "value")
+        ax.plot(stretch * (control - origin), gap, color=look.colour)
+    ax.set(xlabel=style.scaled_name(result) if is_scaled else style.axis_name(result, "control"))
+    ax.set_ylabel(r"$L\,/\,2\pi\xi$" if result.get("order") else style.name_of("delta_1"))
+    gaps = [point["value"] for curve in result["curves"] for point in curve["points"] if point["value"] > 0]
+    if gaps and max(gaps) > 5 * min(gaps):
+        style.use_log_y(ax)
+    ax.locator_params(axis="x", nbins=5)
+    return style.size_keys(looks, style.symbol(result, "size"))
 
 
 def draw_gaps(ax: Axes, result: Json) -> list[Line2D]:
     """Returns the keys of its legend."""
-    looks = draw_curves(ax, result, is_scaled=False)
-    ax.locator_params(axis="x", nbins=5)
-    keys = style.size_keys(looks, style.symbol(result, "size"))
+    keys = draw_curves(ax, result, is_scaled=False)
     if result["tc"]["value"] is not None:
         ax.axvline(result["tc"]["value"], color=style.COLOURS[1], linewidth=0.8, zorder=0)
         keys.append(style.key(f"${style.symbol(result, 'control')}_c$", color=style.COLOURS[1], linewidth=0.8))
+    if result.get("used"):
+        keys.append(style.key("not fitted", marker="o", markerfacecolor="white", linestyle="none"))
     return keys
 
 
 def crossing(result: Json) -> Drawing | None:
     if not result["curves"]:
         return None
-    figure, axes = style.panels(1 if result["nu"]["value"] is None else 2)
+    etas = (result.get("critical_phase") or {}).get("eta")
+    second = etas or result.get("flows")
+    figure, axes = style.panels(2 if result["nu"]["value"] or second else 1)
     style.add_legend(figure, draw_gaps(axes[0], result))
-    caption = "The first gap of each size. The curves cross at the critical point."
-    if len(axes) > 1:
+    caption = "The first gap of each size, which falls with L in an ordered phase and rises in a disordered one."
+    if result["nu"]["value"]:
         draw_curves(axes[1], result, is_scaled=True)
-        caption += " (b) The same points, scaled with the fitted Tc and ν."
+        caption += " Lines are the best fit. (b) The same, scaled with the fitted Tc and ν."
+    elif second:
+        control, value, error = parts(second, "control", "value", "error")
+        style.draw_points(axes[1], control, value, error, style.distinct_looks(1)[0], linestyle="-")
+        axes[1].axhline(0.25 if etas else 0, color=style.GREY, linewidth=0.5, zorder=0)
+        axes[1].set(xlabel=style.axis_name(result, "control"), ylabel=r"$\eta$" if etas else r"d ln gap / d ln $L$")
+        caption += " (b) η across the critical phase." if etas else " (b) Its flow, which is 1 far from any order."
     return Drawing("gap", caption, figure)
 
 
@@ -62,7 +78,9 @@ def draw_levels(ax: Axes, result: Json, count: int) -> list[Line2D]:
         style.draw_points(ax, size**-omega, gap, error, look, hollow=level["doubtful"])
         if len(size) > 1:
             ax.plot([offset, *size[::-1] ** -omega], [level["value"], *gap[::-1]], color=look.colour, linewidth=0.6)
-            style.draw_points(ax, [offset], [level["value"]], [total_error(level)], look, hollow=level["doubtful"])
+            style.draw_points(
+                ax, [offset], [level["value"]], [style.total_error(level)], look, hollow=level["doubtful"]
+            )
         keys.append(style.key(f"$\\Delta_{k + 1}$ = {level['value']:.{4 if k == 0 else 3}f}", look))
     listed = ", ".join(f"{size:g}" for size in sizes[::-1])
     ax.set_xlabel(f"$1/{size_symbol}^{{{omega:g}}}$, for ${size_symbol}$ = {listed}")
@@ -103,9 +121,11 @@ def modes(result: Json) -> Drawing | None:
         title = f"mode {k + 1}" if gap is None else f"$\\Delta_{k + 1}$ = {gap:.3f}"
         above.set_title(title + (f"\nspin {shown['momenta'][k]:g}" if shown["momenta"] else ""))
         above.plot(quantiles, values[k], ".-", color=style.COLOURS[0])
-        extent = (0, 1, 0.5, slices.shape[2] + 0.5)
-        below.imshow(slices[k].T, cmap="cividis", aspect="auto", origin="lower", extent=extent, interpolation="none")
         below.set(xlabel="quantile", xticks=[0, 0.5, 1], xticklabels=["0", "0.5", "1"])
+    holds = "states" if len(np.unique(slices)) <= 32 else "numbers"
+    order.draw_sites(
+        list(axes[1]), [own.T for own in slices], holds, aspect="auto", extent=(0, 1, 0.5, slices.shape[2] + 0.5)
+    )
     axes[0, 0].set_ylabel("mode's value")
     axes[1, 0].set_ylabel("site of the slice")
     caption = (

@@ -185,6 +185,10 @@ def columns_of(records: Sequence[Any], *names: str | int) -> list[NDArray[np.flo
     return [floats(record[name] for record in records) for name in names]
 
 
+def total_error(fitted: Json) -> float:
+    return float(np.hypot(fitted["error"] or 0, fitted["systematic"] or 0))
+
+
 def is_narrow() -> bool:
     return bool(mpl.rcParams["figure.figsize"][0] < 4.5)
 

@@ -1,4 +1,4 @@
-// infodim exponents: Tc, nu, eta and the spectrum, from a store of `method: modes`.
+// infodim exponents: the kind of transition, Tc, nu, eta and the spectrum, from a store of `method: modes`.
 #include "scaling/exponents.hpp"
 
 #include "cli/parts/analysis_input.hpp"
@@ -45,12 +45,13 @@ int exponents_main(const Arguments& arguments) {
 
 }  // namespace
 
-extern const Command exponents_command = {"exponents",
-                                          "STORE [options]",
-                                          "Give Tc, nu, eta and the scaling dimensions, from a store of method: modes.",
-                                          1,
-                                          1,
-                                          add_exponents_options,
-                                          exponents_main};
+extern const Command exponents_command = {
+    "exponents",
+    "STORE [options]",
+    "Give the kind of transition and its exponents, from a store of method: modes.",
+    1,
+    1,
+    add_exponents_options,
+    exponents_main};
 
 }  // namespace infodim::cli

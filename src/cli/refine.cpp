@@ -143,7 +143,7 @@ std::string experiment_text(const std::vector<Step>& steps, const ExperimentText
 }
 
 void to_json(Json& json, const Step& step) {
-  const auto& [group, analysis, fitted, bracket, batches, expected_error, warnings] = step.found;
+  const auto& [group, analysis, fitted, bracket, batches, expected_error, warnings, kind, reason] = step.found;
   Json grids = Json::array();
   for (const auto& [key, controls] : step.grids) {
     const auto [size, first_seed, seeds] = key;
@@ -152,6 +152,8 @@ void to_json(Json& json, const Step& step) {
   json = {{"y", analysis.y},
           {"settings", as_json(group.settings)},
           {"label", group.label},
+          {"kind", unless_empty(kind)},
+          {"reason", unless_empty(reason)},
           {"bracket", {bracket.low, bracket.high}},
           {"look", unless_empty(name_of(bracket.look))},
           {"fitted", fitted},
@@ -165,10 +167,12 @@ void to_json(Json& json, const Step& step) {
 }
 
 std::string step_text(const Step& step) {
-  const auto& [group, analysis, fitted, bracket, batches, expected_error, warnings] = step.found;
-  std::string text = fmt::format("From {}{}, Tc {} between {:.5g} and {:.5g}.\n", analysis.y,
-                                 group.label.empty() ? "" : " where " + group.label,
-                                 bracket.look == Look::inside ? "lies" : "is sought", bracket.low, bracket.high);
+  const auto& [group, analysis, fitted, bracket, batches, expected_error, warnings, kind, reason] = step.found;
+  std::string text = fmt::format(
+      "From {}{}, Tc {} between {:.5g} and {:.5g}.\n", analysis.y, group.label.empty() ? "" : " where " + group.label,
+      bracket.look == Look::inside && !analysis.is_ruled_out ? "lies" : "is sought", bracket.low, bracket.high);
+  if (!reason.empty())
+    text += fmt::format("  {}: {}.\n", kind.empty() ? "It seems not to be continuous" : "The kind is " + kind, reason);
   if (fitted) {
     text += fmt::format(
         "  The collapse over {} gives {}.\n  The next tasks should bring the statistical error to {:.2g}.\n",
@@ -176,7 +180,7 @@ std::string step_text(const Step& step) {
   } else if (bracket.look != Look::inside) {
     text += fmt::format("  The data do not bound it on {}, so the next tasks look {}.\n",
                         bracket.look == Look::wider ? "either side" : "one side", name_of(bracket.look));
-  } else {
+  } else if (!analysis.is_ruled_out) {
     text += "  The grid does not yet allow a collapse, so the next tasks scan that range.\n";
   }
   std::map<double, std::vector<Batch>> by_size;

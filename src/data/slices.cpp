@@ -67,7 +67,8 @@ Skew skew_of(const View& slices, const SliceShape& shape) {
   Eigen::ArrayX4d steps(count, 4);  // Across, along, and on each diagonal.
   double squares = 0;
   for (int64_t i = 0; i < count; ++i) {
-    const int64_t pair = i * (slices.rows - slices.rows / shape.length) / count, first = pair + pair / (shape.length - 1);
+    const int64_t pair = i * (slices.rows - slices.rows / shape.length) / count,
+                  first = pair + pair / (shape.length - 1);
     slices.read(first, row.data());
     slices.read(first + 1, next.data());
     const auto ahead = [&](const Eigen::ArrayXXf& a, const Eigen::ArrayXXf& b) {

@@ -6,10 +6,55 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "scaling/bracket.hpp"
+#include "scaling/transition.hpp"
 
 namespace infodim::scaling {
 namespace {
+
+void rule_out(Analysis& analysis, const std::string& reason) {
+  analysis.collapse = {.window = analysis.collapse.window, .reason = reason};
+  analysis.is_ruled_out = true;
+  analysis.refused = false;
+  analysis.peaks = find_peaks(analysis.curves, 1);
+}
+
+/// Curves that merge towards a critical phase can be made to collapse, with a large nu.
+void check_for_critical_phase(Analysis& analysis) {
+  const auto& [critical, fitted_nu, power] = analysis.collapse.parameters;
+  if (!analysis.collapse.collapses() || fitted_nu.fixed || fitted_nu.value < 2 || std::abs(power.value) > 0.03) return;
+  const std::vector<Flow> flows = flows_of(analysis.curves);
+  const auto has_sign = [&](int sign) {
+    return std::ranges::any_of(flows, [&](const Flow& flow) { return flow.sign(0) == sign; });
+  };
+  if (has_sign(1) && has_sign(-1) && critical_stretch(flows).empty()) return;
+  rule_out(analysis, "the sizes' curves merge rather than cross, as towards a critical phase (BKT), which has no nu");
+}
+
+/// For methods that have no gap to judge by.
+void check_for_continuity(Analysis& analysis, const Group& group, double min_bits) {
+  const auto& [critical, fitted_nu, power] = analysis.collapse.parameters;
+  if (!analysis.collapse.collapses()) return;
+  const std::string advice = "; method: modes tells the kind of transition";
+  const double axes = std::fmax(lookup(group.settings, "axes"), 2);
+  if (analysis.size == "L" && !fitted_nu.fixed && fitted_nu.value + fitted_nu.error < 1 / (undecided_share * axes)) {
+    return rule_out(analysis, fmt::format("1/nu is near {}, the number of axes, as at a transition of first order{}",
+                                          axes, advice));
+  }
+  // The gate must not hide that the cold side has no order.
+  for (const Curve& bits : curves_of(group.trials, "mi_test_bits")) {
+    const Point& coldest = bits.points.front();
+    if (analysis.control != "T" || coldest.control >= critical.value || coldest.value >= min_bits) continue;
+    if (coldest.value >
+        0.7 * interpolate(bits, std::min(critical.value, bits.points.back().control), Interpolation::line).value)
+      continue;
+    return rule_out(
+        analysis,
+        fmt::format(
+            "at L = {} the views share only {:.2g} bit at T = {}, less than at higher T, though an ordered phase "
+            "shares a bit or more. There is no transition, or the chain never leaves one ordered state{}",
+            bits.size, coldest.value, coldest.control, advice));
+  }
+}
 
 Analysis analyse(const Curves& curves, const std::string& y, const Options& options) {
   Analysis analysis{.y = y, .curves = from_size(curves, options.min_size.value_or(0))};
@@ -25,6 +70,7 @@ Analysis analyse(const Curves& curves, const std::string& y, const Options& opti
         "their errors say. Add points there");
   }
   analysis.peaks = find_peaks(analysis.curves, nu_for_peaks(analysis.collapse));
+  check_for_critical_phase(analysis);
   return analysis;
 }
 
@@ -52,7 +98,6 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
   if (exponent_assumed) options.fixed[exponent] = 0;
   const double min_bits = options.gate_bits();
   Analysis analysis = analyse(curves_of(group.trials, y, {.min_bits = min_bits}), y, options);
-  analysis.peaks.ceiling = ceiling_of(group.trials, y);
   analysis.settings = group.settings;
   analysis.label = group.label;
 
@@ -65,6 +110,13 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
     analysis.size = axes.size;
     analysis.control = axes.control;
   }
+  if (!group.trials.front()->has_modes()) {
+    check_for_continuity(analysis, group, min_bits);
+  } else if (const Transition judged = judge_transition(group.trials, {.min_size = options.min_size});
+             judged.is_against_continuous) {
+    rule_out(analysis, fmt::format("infodim exponents finds the kind {}: {}", name_of(judged.kind), judged.reason));
+  }
+  analysis.peaks.ceiling = ceiling_of(group.trials, y);
   Collapse& collapse = analysis.collapse;
   if (analysis.refused && analysis.gated > 0) {
     collapse.reason += fmt::format(" ({} of the {} tasks are at points below {} bit and are left out; see --min-bits)",
@@ -80,10 +132,11 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
         "the views touch, so what they share grows with their boundary, and Tc and nu drift with the sizes. For a "
         "true collapse, set split: rows, gap: 0.125, reduce: boundary and symmetries: true, with sizes that 8 divides");
   }
+  if (analysis.is_ruled_out) collapse.warnings.clear();
   warn_of_training(group.trials, collapse.warnings);
   warn_of_revisions(group.trials, collapse.warnings);
   analysis.crossing_y = "binder";
-  analysis.crossings = find_crossings(curves_of(group.trials, "binder", options));
+  if (!analysis.is_ruled_out) analysis.crossings = find_crossings(curves_of(group.trials, "binder", options));
   return analysis;
 }
 

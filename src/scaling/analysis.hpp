@@ -14,8 +14,9 @@ struct Analysis {
   std::string label;                         ///< Likewise, and for a store's only group.
   Curves curves;                             ///< From the smallest size asked for.
   Collapse collapse;
-  bool refused = false;  ///< The data allow no fit at all, and collapse.reason says why.
-  std::string next;      ///< What to do about a failure, if the caller knows.
+  bool refused = false;       ///< The data allow no fit at all, and collapse.reason says why.
+  bool is_ruled_out = false;  ///< The evidence is against a continuous transition, and collapse.reason gives it.
+  std::string next;           ///< What to do about a failure, if the caller knows.
   Peaks peaks;
   std::string crossing_y;  ///< The cumulant, if there is one.
   std::vector<Crossing> crossings;

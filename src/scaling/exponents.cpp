@@ -20,7 +20,7 @@ Curves gaps_of(const Group& group, size_t mode, const Options& options) {
 /// By each word of delta_caution, the sizes of the tasks that have it. With a critical point, only the tasks count that
 /// lie next to it.
 std::map<std::string, std::set<double>> cautions_of(const Exponents& result, const Options& options) {
-  const double critical = result.fit.tc.value;
+  const double critical = result.tc.value;
   const auto is_near = [&](const FinishedTask& trial) {
     const auto curve = std::ranges::find(result.gaps, trial.size(), &Curve::size);
     return curve == result.gaps.end() || std::ranges::none_of(curve->points, [&](const Point& point) {
@@ -42,9 +42,10 @@ void add_cautions(Exponents& result, const Options& options) {
        "the lattice is too short for its correlation length, which lowers delta_1 and eta. Tc and nu hold only if all "
        "sizes have one aspect. Raise aspect, or save longer lattices"},
       {"open_edges",
-       "the two ends of a slice are not neighbours, so the spectrum and eta are not the bulk's. Use a lattice that is "
-       "periodic across its width"},
-      {"correlated_samples", "successive lattices are alike, so the errors may be too small. Save them further apart"},
+       "opposite edges are not neighbours, so the spectrum and eta are not the bulk's. Use a lattice that is periodic"},
+      {"frozen", "no site ever changes"},
+      {"correlated_samples",
+       "successive lattices are correlated, so the errors may be too small. Save them further apart"},
       {"unresolved", "even the first mode's correlation is lost in the noise. Lower distance, or raise N"}};
   for (const auto& [word, sizes] : cautions_of(result, options)) {
     const std::string place = fmt::format("at L = {}", fmt::join(sizes, ", "));
@@ -60,7 +61,7 @@ void add_cautions(Exponents& result, const Options& options) {
 
 void add_fit_warnings(Exponents& result) {
   const GapFit& fit = result.fit;
-  if (fit.points > 0 && std::isnan(fit.gap.systematic)) {
+  if (!fit.used.empty() && std::isnan(fit.gap.systematic)) {
     result.warnings.emplace_back(
         "two sizes cannot reveal corrections to scaling, so systematic errors are unknown; add a third");
   }
@@ -69,64 +70,79 @@ void add_fit_warnings(Exponents& result) {
         "the scaling form fits poorly, with chi-squared {:.3g} for each degree of freedom; add temperatures near Tc",
         fit.quality));
   }
-  const double axes = result.on_rows ? 2 : 3;
-  if (!fit.inverse_nu.fixed && fit.inverse_nu.value + 2 * fit.inverse_nu.error > 0.9 * axes &&
-      fit.inverse_nu.error < 0.2) {
-    result.warnings.push_back(
-        fmt::format("1/nu is near or above {}, as at a transition of first order, which has no exponents", axes));
-  }
-  if (!result.on_rows) {
+  if (!result.on_rows && !result.spectrum.empty())
     result.warnings.emplace_back("the slices are layers, whose gaps are not scaling dimensions; so there is no eta");
+}
+
+Fitted divided(const Fitted& gap, const Fitted& unit) {
+  const double value = gap.value / unit.value;
+  return {value, std::hypot(gap.error, value * unit.error) / unit.value,
+          std::hypot(gap.systematic, value * unit.systematic) / unit.value};
+}
+
+/// Gaps are scaling dimensions only if a step along the strip is worth a step across it.
+void apply_unit(Exponents& result, const Options& options) {
+  const FinishedTasks widest =
+      tasks_if(result.group.trials, [&](const FinishedTask& trial) { return trial.size() == result.gaps.back().size; });
+  const auto is_skewed = [](const FinishedTask& trial) {
+    return trial.cell("lattice_symmetry").value_or("square") != Value("square");
+  };
+  const Fitted unit =
+      level_at(curves_of(result.group.trials, "descendant_gap", options), result.tc, result.omega).limit;
+  const bool is_off = std::abs(unit.value - 1) > std::max(0.05, 4 * std::hypot(unit.error, unit.systematic));
+  if (2 * tasks_if(widest, is_skewed).size() < widest.size() && !is_off) return;
+  if (std::isnan(unit.value)) {
+    result.spectrum.clear();
+    result.warnings.emplace_back(
+        "the lattice lacks the symmetry of a square, and no mode is the first one's descendant, which would give the "
+        "unit "
+        "of the gaps; so there is no spectrum and no eta. Raise N or kz, or use snapshots");
+    return;
+  }
+  result.unit = unit;
+  for (Level& level : result.spectrum) {
+    level.limit = divided(level.limit, unit);
+    level.slope /= unit.value;
+    for (Point& point : level.by_size) point = {point.control, point.value / unit.value, point.error / unit.value};
   }
 }
 
-std::string why_no_crossing(const GapCrossing& found, Window grid) {
-  if (found.look == Look::wider) {
-    return "no two sizes differ beyond their errors where both were measured. Look over a wider range of T that the "
-           "sizes share, or raise N";
+void add_spectrum(Exponents& result, const Options& options) {
+  for (size_t mode = 1;; ++mode) {
+    Level level = level_at(gaps_of(result.group, mode, options), result.tc, result.omega);
+    if (level.by_size.empty()) break;
+    if (mode == 1 && !result.fit.used.empty()) level.limit = result.fit.gap;
+    result.spectrum.push_back(std::move(level));
   }
-  return fmt::format(
-      "delta_1 {} phase. Look at {} T than {}",
-      found.is_ordered ? "vanishes or falls with L, as in an ordered" : "rises with L, as in a disordered",
-      name_of(found.look), found.look == Look::higher ? grid.high : grid.low);
-}
-
-/// Sets the fit, or else the reason.
-void find_critical_point(Exponents& result, const Options& options) {
-  const GapCrossing found = find_gap_crossing(result.gaps);
-  if (const auto fit = found.point ? fit_gap(logarithms_of(result.gaps), *found.point, options) : std::nullopt) {
-    result.fit = *fit;
-  } else if (options.fixed[tc]) {
-    result.fit.tc = Fitted::fixed_at(*options.fixed[tc]);
-  } else if (result.gaps.size() < 2) {
+  if (result.spectrum.empty()) {
     result.refused = true;
-    result.reason = fmt::format(
-        "a crossing needs two sizes or more, and only L = {} has delta_1; add sizes{}, or give a known Tc with --fix "
-        "tc=T",
-        result.gaps[0].size, options.min_size ? ", lower --min-size" : "");
-  } else if (found.point) {
-    result.reason = fmt::format(
-        "the sizes cross near T = {:.4g}, but no fit is possible: it needs {} points near there, with two in each "
-        "size. Add temperatures around it",
-        found.point->control, fewest_gap_points);
-  } else {
-    result.reason = "there is no crossing inside the grid: " + why_no_crossing(found, span_of(result.gaps));
-    result.look = found.look;
+    result.reason = fmt::format("no size was measured at or around T = {}; add temperatures there", result.tc.value);
+    result.tc = {};
+  } else if (result.on_rows) {
+    apply_unit(result, options);
   }
+  if (!result.on_rows || result.spectrum.empty()) return;
+  const Fitted& first = result.spectrum[0].limit;
+  result.eta = {2 * first.value, 2 * first.error, 2 * first.systematic};
 }
 
 /// The task whose modes are shown: of a size that a figure can resolve, and nearest the critical point.
 const FinishedTask& example_of(const Exponents& result) {
   return **std::ranges::min_element(result.group.trials, {}, [&](const FinishedTask* trial) {
-    return std::tuple(!trial->results.values.contains("delta_1"), std::abs(std::log(trial->size() / portrayed_size)),
-                      std::fmax(std::abs(trial->control() - result.fit.tc.value), 0), lookup(trial->settings, "seed"));
+    const double components = result.components > 0 ? trial->result("order_components") : undefined;
+    return std::tuple(!trial->results.values.contains("delta_1"), components > 0 && components != result.components,
+                      std::abs(std::log(trial->size() / portrayed_size)),
+                      result.found() ? std::abs(trial->control() - result.tc.value) : trial->result("delta_1"),
+                      lookup(trial->settings, "seed"));
   });
 }
 
 /// In two dimensions, the thermal mode's. It is measured apart from the spectrum, and so checks it.
 Fitted thermal_dimension(const Exponents& result) {
   const Fitted& inverse = result.fit.inverse_nu;
-  return result.on_rows && !inverse.fixed ? Fitted{2 - inverse.value, inverse.error, inverse.systematic} : Fitted();
+  return result.on_rows && !result.spectrum.empty() && !inverse.fixed
+             ? Fitted{2 - inverse.value, inverse.error, inverse.systematic}
+             : Fitted();
 }
 
 Json points_json(std::span<const Point> points, const char* control) {
@@ -134,6 +150,21 @@ Json points_json(std::span<const Point> points, const char* control) {
   for (const Point& point : points)
     json.push_back({{control, point.control}, {"value", point.value}, {"error", point.error}});
   return json;
+}
+
+Json curves_json(const Curves& curves) {
+  Json json = Json::array();
+  for (const Curve& curve : curves)
+    json.push_back({{"size", curve.size}, {"points", points_json(curve.points, "control")}});
+  return json;
+}
+
+std::string headline(const Exponents& result) {
+  const char* kind = std::array{"A continuous transition", "A transition of first order",
+                                "A Berezinskii–Kosterlitz–Thouless transition", "No transition",
+                                "Undecided"}[static_cast<size_t>(result.kind)];
+  if (std::isnan(result.components) || result.kind == TransitionKind::undecided) return kind;
+  return fmt::format("{}, whose order has {} component{}", kind, result.components, result.components == 1 ? "" : "s");
 }
 
 }  // namespace
@@ -157,32 +188,27 @@ std::vector<Group> mode_groups(const FinishedTasks& trials) {
 }
 
 Exponents find_exponents(const Group& group, const Options& options) {
-  Exponents result{.group = group, .gaps = gaps_of(group, 1, options), .omega = options.fixed[omega].value_or(2)};
-  result.on_rows = group.trials[0]->result("slice_axes") == 1;
-  if (result.gaps.empty()) {
-    result.refused = has_result(group.trials, "delta_1");
-    result.reason = result.refused
-                        ? "--min-size leaves no size; lower it"
-                        : "no task found a mode that two slices share, as far from any critical point; look where "
-                          "the lattice is more ordered";
-  } else {
-    result.crossings = find_crossings(result.gaps);
-    find_critical_point(result, options);
-  }
-  for (size_t mode = 1; result.found(); ++mode) {
-    Level level = level_at(gaps_of(group, mode, options), result.fit.tc, result.omega);
-    if (level.by_size.empty()) break;
-    if (mode == 1 && result.fit.points > 0) level.limit = result.fit.gap;
-    result.spectrum.push_back(std::move(level));
-  }
-  if (result.found() && result.spectrum.empty()) {
+  Exponents result{judge_transition(group.trials, options), group};
+  result.omega = options.fixed[omega].value_or(2);
+  const double axes = 1 + group.trials[0]->result("slice_axes");
+  const bool are_snapshots = has_result(group.trials, "order_squared");
+  result.on_rows = axes == 2;
+  if (options.fixed[tc] && !result.is_against_continuous && !result.gaps.empty())
+    result.tc = Fitted::fixed_at(*options.fixed[tc]);
+  if (result.gaps.empty() && has_result(group.trials, "delta_1")) {
     result.refused = true;
-    result.reason =
-        fmt::format("no size was measured at or around T = {}; add temperatures there", result.fit.tc.value);
+    result.reason = "--min-size leaves no size; lower it";
+  } else if (result.gaps.size() == 1 && result.flows.empty()) {
+    result.refused = !result.found() || are_snapshots;
+    result.reason = fmt::format("a crossing needs two sizes or more, and only L = {} has delta_1; add sizes{}{}",
+                                result.gaps[0].size, options.min_size ? ", lower --min-size" : "",
+                                result.found() || are_snapshots ? "" : ", or give a known Tc with --fix tc=T");
   }
-  if (result.found()) {
-    const Fitted& first = result.spectrum[0].limit;
-    if (result.on_rows) result.eta = {2 * first.value, 2 * first.error, 2 * first.systematic};
+  if (!result.is_against_continuous) result.crossings = find_crossings(result.gaps);
+  if (result.kind == TransitionKind::continuous || result.tc.fixed) {
+    if (!are_snapshots) add_spectrum(result, options);
+    if (const Fitted& decay = result.fit.decay; are_snapshots)
+      result.eta = {decay.value + 2 - axes, decay.error, decay.systematic};
     add_fit_warnings(result);
   }
   add_cautions(result, options);
@@ -196,20 +222,21 @@ std::string describe(const Exponents& result) {
   const auto add = [&](std::string_view name, const Fitted& fitted, const char* remark = "") {
     if (!std::isnan(fitted.value)) text += named_line(name, describe(fitted) + remark);
   };
-  if (result.found()) {
-    add("Tc", fit.tc);
-    add("nu", reciprocal(fit.inverse_nu));
-    add("eta", result.eta, ", which is 2 delta_1");
-    if (fit.points > 0) {
-      text +=
-          named_line("quality", fmt::format("{:.3g} (about 1 if perfect), for {} of {} points, at L = {}", fit.quality,
-                                            fit.points, count_points(result.gaps), fmt::join(fit.sizes, ", ")));
-    }
+  text += fmt::format("  {}: {}.\n", headline(result), result.reason);
+  add("Tc", result.tc);
+  add("nu", reciprocal(fit.inverse_nu));
+  add("eta", result.eta, result.spectrum.empty() ? "" : ", which is 2 delta_1");
+  add("ordered from", result.ordered_end);
+  for (const auto& [control, eta, error] : result.etas) add(fmt::format("eta({})", control), {eta, error});
+  if (!fit.used.empty()) {
+    text += named_line(
+        "quality", fmt::format("{:.3g} (about 1 if perfect), for {} of {} points, at L = {}", fit.quality,
+                               count_points(fit.used), count_points(result.gaps), fmt::join(sizes_of(fit.used), ", ")));
+  }
+  if (!result.spectrum.empty())
     text +=
         result.spectrum[0].by_size.size() > 1 ? "Spectrum at Tc, extrapolated in L\n" : "Spectrum at Tc, of one size\n";
-  } else {
-    text += fmt::format("  No result: {}.\n", result.reason);
-  }
+  add("unit", result.unit, ", which divides the gaps, since the lattice lacks the symmetry of a square");
   for (size_t mode = 1; mode <= result.spectrum.size(); ++mode)
     add(fmt::format("delta_{}", mode), result.spectrum[mode - 1].limit, result.doubts(mode) ? ", in doubt" : "");
   add("2 - 1/nu", thermal_dimension(result), ", which should be among them");
@@ -224,39 +251,57 @@ void to_json(Json& json, const Exponents& result) {
     Json& own = spectrum.emplace_back(level.limit);
     own.update({{"doubtful", result.doubts(spectrum.size())}, {"by_size", points_json(level.by_size, "size")}});
   }
+  using enum TransitionKind;
+  const bool has_exponents = result.kind == continuous || result.kind == undecided;
+  const Json phase = {
+      {"disordered_end", result.tc}, {"ordered_end", result.ordered_end}, {"eta", points_json(result.etas, "control")}};
   json = {{"settings", as_json(result.group.settings)},
           {"label", result.group.label},
+          {"kind", name_of(result.kind)},
+          {"reason", result.reason},
+          {"components", result.components > 0 ? Json(static_cast<int>(result.components)) : Json()},
           {"found", result.found()},
-          {"reason", unless_empty(result.reason)},
-          {"look", unless_empty(name_of(result.look))},
-          {"tc", result.fit.tc},
-          {"nu", reciprocal(result.fit.inverse_nu)},
-          {"eta", result.eta},
+          {"look", unless_empty(name_of(result.next.look))},
+          {"tc", result.kind == none ? Json() : Json(result.tc)},
+          {"nu", has_exponents ? Json(reciprocal(result.fit.inverse_nu)) : Json()},
+          {"eta", has_exponents ? Json(result.eta) : Json()},
+          {"critical_phase", result.kind == bkt ? phase : Json()},
           {"spectrum", spectrum},
+          {"unit", result.unit},
           {"quality", result.fit.quality},
-          {"points", result.fit.points},
-          {"sizes", result.fit.sizes},
+          {"points", count_points(result.fit.used)},
+          {"sizes", sizes_of(result.fit.used)},
           {"crossings", result.crossings},
           {"warnings", result.warnings}};
 }
 
 Json for_drawing(const Exponents& result) {
-  Json json = result, curves = Json::array();
-  json["tc"]["text"] = describe(result.fit.tc);
-  json["nu"]["text"] = describe(reciprocal(result.fit.inverse_nu));
-  json["eta"]["text"] = describe(result.eta);
+  Json json = result, flows = Json::array(), order = Json::object();
+  for (const auto& [name, fitted] :
+       {std::pair("tc", result.tc), {"nu", reciprocal(result.fit.inverse_nu)}, {"eta", result.eta}}) {
+    json[name] = fitted;
+    json[name]["text"] = describe(fitted);
+  }
   for (size_t k = 0; k < result.spectrum.size(); ++k)
     json["spectrum"][k].update({{"text", describe(result.spectrum[k].limit)}, {"slope", result.spectrum[k].slope}});
-  for (const Curve& curve : result.gaps)
-    curves.push_back({{"size", curve.size}, {"points", points_json(curve.points, "control")}});
+  for (const Flow& flow : result.flows)
+    flows.push_back({{"control", flow.control}, {"value", flow.slope.value}, {"error", flow.slope.error}});
   FinishedTask example = example_of(result);
+  for (const auto& [name, values] : example.results.series) {
+    if (name.starts_with("order_") && !values.empty()) order[name.substr(name.find('_') + 1)] = values;
+  }
   const Json modes = {{"size", example.size()},
                       {"control", example.control()},
                       {"values", example.results.series["mode_values"]},
                       {"slices", example.results.series["mode_slices"]},
                       {"momenta", example.results.series["mode_momenta"]},
                       {"results", as_json(example.results.values)}};
-  json.update({{"curves", curves},
+  json.update({{"headline", headline(result)},
+               {"curves", curves_json(result.gaps)},
+               {"used", curves_json(result.fit.used)},
+               {"fitted", curves_json(result.fit.curves)},
+               {"flows", flows},
+               {"order", order},
                {"omega", result.omega},
                {"on_rows", result.on_rows},
                {"known_tc", example.criticality.critical_control},

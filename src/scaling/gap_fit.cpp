@@ -18,30 +18,100 @@ struct Form {
   bool bends;  ///< Whether c is free.
   size_t correction_terms = 0;
   double omega = 0, prior = 1;
+  bool drifts = false;  ///< Whether a is.
+
+  /// Of F and G together.
+  size_t terms() const { return order + 1 + correction_terms; }
+};
+
+/// A gap's point, or a square's less the multiple of the gap's that makes their errors independent.
+struct Observation {
+  double size, control;
+  double of_gap = 1, of_square = 0;
+};
+
+struct Selection {
+  Curves points;
+  std::vector<Observation> observations;
+  std::vector<Point> values;  ///< Of those.
+  double span;                ///< Of the control, from the crossing.
+
+  bool has_squares() const { return observations.size() > count_points(points); }
 };
 
 struct Candidate {
-  std::array<Measured, 3> results;  ///< Tc, 1/nu and the gap.
+  std::array<Measured, 4> results;  ///< Tc, 1/nu, the gap and the decay.
   double log_weight;
-  double quality;
-  const Curves* points;
+  Form form;
+  Solution fit;
+  const Selection* selection;
+
+  const Curves& points() const { return selection->points; }
 };
 
-std::vector<Form> forms_for(const Curves& points, const Options& options) {
+std::vector<Form> forms_for(const Selection& selection, const Options& options) {
   // On grids that shrink as L^(-1/nu), all sizes share their values of z, and F is free between them.
   const auto count = [](const Curve& curve) { return curve.points.size(); };
-  const size_t sizes = points.size(), longest = count(std::ranges::max(points, {}, count));
+  const size_t sizes = selection.points.size(), longest = count(std::ranges::max(selection.points, {}, count));
   const std::vector<double> omegas = options.fixed[omega] ? std::vector{*options.fixed[omega]} : usual_omegas;
+  const size_t most_terms = sizes < 3 ? 0 : selection.has_squares() ? most_correction_terms - 1 : most_correction_terms;
   std::vector<Form> forms;
   for (size_t order = 1; order <= std::min(highest_order, longest - 1); ++order) {
     for (const bool bends : {false, true}) {
       forms.push_back({order, bends});
-      for (size_t terms = 1; sizes >= 3 && terms <= std::min(order + 1, most_correction_terms); ++terms) {
+      for (size_t terms = 1; terms <= std::min(order + 1, most_terms); ++terms) {
         for (const double power : omegas) forms.push_back({order, bends, terms, power, 1.0 / omegas.size()});
       }
     }
   }
+  for (size_t i = 0, plain = forms.size(); i < plain && selection.has_squares(); ++i)
+    forms.emplace_back(forms[i]).drifts = true;
   return forms;
+}
+
+const Point* find_point(const Curves& curves, double size, double control) {
+  const auto curve = std::ranges::find(curves, size, &Curve::size);
+  if (curve == curves.end()) return nullptr;
+  const auto point = std::ranges::find(curve->points, control, &Point::control);
+  return point == curve->points.end() ? nullptr : &*point;
+}
+
+Selection selection_of(const Curves& points, const Squares& squares, const Point& crossing) {
+  const auto [lowest, highest] = span_of(points);
+  Selection selection{.points = points, .span = std::max(crossing.control - lowest, highest - crossing.control)};
+  for (const Curve& curve : points) {
+    for (const Point& gap : curve.points) {
+      selection.observations.push_back({curve.size, gap.control});
+      selection.values.push_back(gap);
+      const Point* square = find_point(squares.logarithms, curve.size, gap.control);
+      const Point* together = find_point(squares.correlations, curve.size, gap.control);
+      if (!square || !together) continue;
+      // One that is overrated by chance would give its point far too much weight.
+      const double correlation = std::clamp(together->value, -0.9, 0.9),
+                   share = correlation * square->error / gap.error;
+      selection.observations.push_back({curve.size, gap.control, -share, 1});
+      selection.values.push_back(
+          {gap.control, square->value - share * gap.value, square->error * std::sqrt(1 - correlation * correlation)});
+    }
+  }
+  return selection;
+}
+
+/// The coefficients are those of F and G, and then, with squares, of F2 and G2, 2 Delta, and a if it is free.
+void add_terms(const Observation& at, const Selection& selection, const Form& form, std::span<const double> unknowns,
+               bool has_squares, std::vector<Term>& terms) {
+  const double log_size = std::log(at.size / selection.points.back().size),
+               t = (at.control - unknowns[0]) / selection.span;
+  const double z = std::exp(unknowns[1] * log_size) * t * (1 + unknowns[2] * t),
+               fading = std::exp(-form.omega * log_size);
+  double factor = 1;
+  for (size_t k = 0; k < form.terms(); ++k) {
+    factor = k == 0 ? 1 : k == form.order + 1 ? fading : z * factor;
+    terms.emplace_back(k, at.of_gap * factor);
+    if (has_squares) terms.emplace_back(form.terms() + k, at.of_square * factor);
+  }
+  if (has_squares) terms.emplace_back(2 * form.terms(), -at.of_square * log_size);
+  if (form.drifts) terms.emplace_back(2 * form.terms() + 1, at.of_square * t);
 }
 
 /// Distinct sets of the points near the crossing, with up to two of the smallest sizes left out.
@@ -59,31 +129,22 @@ std::vector<Curves> selections_of(const Curves& logarithms, const Point& crossin
   return selections;
 }
 
-std::optional<Candidate> fit_form(const Curves& points, const Form& form, const Point& crossing,
+std::optional<Candidate> fit_form(const Selection& selection, const Form& form, const Point& crossing,
                                   const Options& options) {
-  const auto [lowest, highest] = span_of(points);
-  const double span = std::max(crossing.control - lowest, highest - crossing.control);
+  const double span = selection.span;
+  const bool has_squares = selection.has_squares();
   const auto design = [&](std::span<const double> unknowns, std::vector<Term>& terms) {
-    for (const Curve& curve : points) {
-      const double size = curve.size / points.back().size;
-      const double stretch = std::pow(size, unknowns[1]), fading = std::pow(size, -form.omega);
-      for (const Point& point : curve.points) {
-        const double t = (point.control - unknowns[0]) / span, z = stretch * t * (1 + unknowns[2] * t);
-        for (size_t k = 0; k <= form.order; ++k) terms.emplace_back(k, k == 0 ? 1 : z * terms.back().factor);
-        for (size_t k = 0; k < form.correction_terms; ++k)
-          terms.emplace_back(form.order + 1 + k, k == 0 ? fading : z * terms.back().factor);
-      }
-    }
+    for (const Observation& at : selection.observations) add_terms(at, selection, form, unknowns, has_squares, terms);
   };
   const std::array unknowns = {
       options.fixed[tc] ? Unknown::fixed_at(*options.fixed[tc])
                         : Unknown{crossing.control, crossing.control - span, crossing.control + span, span},
       options.fixed[nu] ? Unknown::fixed_at(1 / *options.fixed[nu]) : Unknown{1.2, least_inverse_nu, most_inverse_nu},
       form.bends ? Unknown{0, -0.4, 0.4} : Unknown::fixed_at(0)};
-  const size_t coefficients = form.order + 1 + form.correction_terms;
-  if (count_points(points) < coefficients + std::ranges::count_if(unknowns, &Unknown::is_free) + 2) return {};
+  const size_t coefficients = has_squares ? 2 * form.terms() + (form.drifts ? 2 : 1) : form.terms();
+  if (selection.values.size() < coefficients + std::ranges::count_if(unknowns, &Unknown::is_free) + 2) return {};
 
-  const Solution fit = least_squares({all_points(points), coefficients, design}, unknowns);
+  const Solution fit = least_squares({selection.values, coefficients, design}, unknowns);
   for (size_t u = 0; u < 2; ++u) {
     const auto [value, error] = fit.widened(fit.unknowns[u]);
     const bool is_determined = value > unknowns[u].low && value < unknowns[u].high && error < unknowns[u].scale;
@@ -91,11 +152,31 @@ std::optional<Candidate> fit_form(const Curves& points, const Form& form, const 
   }
   const double gap = std::exp(fit.coefficients[0].value);
   const std::array results = {fit.widened(fit.unknowns[0]), fit.widened(fit.unknowns[1]),
-                              fit.widened({gap, gap * fit.coefficients[0].error})};
+                              fit.widened({gap, gap * fit.coefficients[0].error}),
+                              has_squares ? fit.widened(fit.coefficients[2 * form.terms()]) : Measured()};
   // A point that is left out costs as much as a parameter that would fit it exactly.
   const double log_weight = std::log(form.prior) - fit.chi2 / 2 + fit.freedom;
   if (!std::isfinite(log_weight)) return {};
-  return Candidate{results, log_weight, fit.chi2 / fit.freedom, &points};
+  return Candidate{results, log_weight, form, fit, &selection};
+}
+
+Curves fitted_curves(const Candidate& candidate) {
+  constexpr int steps = 30;
+  std::vector<double> unknowns;
+  for (const Measured& unknown : candidate.fit.unknowns) unknowns.push_back(unknown.value);
+  Curves curves;
+  for (const Curve& used : candidate.points()) {
+    Curve& curve = curves.emplace_back(used.size);
+    for (int i = 0; i <= steps; ++i) {
+      const double control = std::lerp(used.points.front().control, used.points.back().control, 1.0 * i / steps);
+      std::vector<Term> terms;
+      add_terms({used.size, control}, *candidate.selection, candidate.form, unknowns, false, terms);
+      double sum = 0;
+      for (const auto& [coefficient, factor] : terms) sum += factor * candidate.fit.coefficients[coefficient].value;
+      curve.points.push_back({control, std::exp(sum), 0});
+    }
+  }
+  return curves;
 }
 
 /// With the candidates' spread as the systematic error.
@@ -105,7 +186,7 @@ Fitted weighted_mean(const std::vector<Candidate>& candidates, size_t result) {
   for (const Candidate& candidate : candidates) {
     const double weight = std::exp(candidate.log_weight - best.log_weight);
     const double shift = candidate.results[result].value - best.results[result].value;
-    if (weight < 1e-6) continue;
+    if (weight < 1e-6 || std::isnan(shift)) continue;
     weights += weight;
     shifts += weight * shift;
     squared_shifts += weight * shift * shift;
@@ -142,26 +223,34 @@ Solution extrapolate(std::vector<Point> by_size, double power) {
 
 }  // namespace
 
-std::optional<GapFit> fit_gap(const Curves& logarithms, const Point& crossing, const Options& options) {
-  const std::vector<Curves> selections = selections_of(logarithms, crossing);
+Measured extrapolated(std::vector<Point> by_size, double power) {
+  const Solution line = extrapolate(std::move(by_size), power);
+  return line.widened(line.coefficients[0]);
+}
+
+std::optional<GapFit> fit_gap(const Curves& logarithms, const Squares& squares, const Point& crossing,
+                              const Options& options) {
+  std::vector<Selection> selections;
+  for (const Curves& points : selections_of(logarithms, crossing))
+    selections.push_back(selection_of(points, squares, crossing));
   std::vector<Candidate> candidates;
-  for (const Curves& points : selections) {
-    for (const Form& form : forms_for(points, options)) {
-      if (const std::optional<Candidate> fit = fit_form(points, form, crossing, options)) candidates.push_back(*fit);
+  for (const Selection& selection : selections) {
+    for (const Form& form : forms_for(selection, options)) {
+      if (const std::optional<Candidate> fit = fit_form(selection, form, crossing, options)) candidates.push_back(*fit);
     }
   }
   if (candidates.empty()) return {};
 
   const Candidate& best = *std::ranges::max_element(candidates, {}, &Candidate::log_weight);
-  GapFit found{.quality = best.quality, .points = count_points(*best.points), .sizes = sizes_of(*best.points)};
+  GapFit found{.quality = best.fit.chi2 / best.fit.freedom, .used = best.points(), .curves = fitted_curves(best)};
   // Where the best fit has already dropped all the sizes that it may, those that keep more show what is at stake.
-  const auto drops_more = [&](const Candidate& other) { return other.points->front().size > found.sizes[0]; };
-  const bool can_drop = found.sizes.size() > 2 && std::ranges::any_of(candidates, drops_more);
+  const auto drops_more = [&](const Candidate& other) { return other.points()[0].size > found.used[0].size; };
+  const bool can_drop = found.used.size() > 2 && std::ranges::any_of(candidates, drops_more);
   std::vector<Candidate> others = candidates;
   std::erase_if(others, [&](const Candidate& other) {
-    return can_drop ? !drops_more(other) : other.points->size() <= found.sizes.size();
+    return can_drop ? !drops_more(other) : other.points().size() <= found.used.size();
   });
-  for (size_t result = 0; Fitted* fitted : {&found.tc, &found.inverse_nu, &found.gap}) {
+  for (size_t result = 0; Fitted* fitted : {&found.tc, &found.inverse_nu, &found.gap, &found.decay}) {
     *fitted = weighted_mean(candidates, result);
     fitted->systematic =
         others.empty() ? undefined
@@ -186,7 +275,7 @@ Level level_at(const Curves& gaps, const Fitted& critical, double power) {
   const Solution line = extrapolate(level.by_size, power);
   const Measured limit = line.widened(line.coefficients[0]);
   const auto shift = [&](const std::vector<Point>& by_size, double own_power) {
-    return std::abs(extrapolate(by_size, own_power).coefficients[0].value - limit.value);
+    return std::abs(extrapolated(by_size, own_power).value - limit.value);
   };
   const auto shift_with_tc = [&](double step) {
     return step > 0 ? shift(values_at(around, critical.value + step), power) : 0;

@@ -46,6 +46,8 @@ const char* growth_name(Growth growth) {
 std::string verdict_on(const Analysis& analysis) {
   const Collapse& collapse = analysis.collapse;
   if (analysis.refused) return fmt::format("No fit is possible: {}.", collapse.reason);
+  if (analysis.is_ruled_out)
+    return fmt::format("The evidence is against a continuous transition: {}.", collapse.reason);
   if (!collapse.collapses()) return fmt::format("The data do not collapse: {}.", collapse.reason);
   if (!collapse.is_approximate()) return "The data collapse.";
   const double value = collapse.fit->quality.value;
@@ -184,7 +186,7 @@ std::string describe(const Analysis& analysis) {
   if (analysis.size != "L" || analysis.control != "T")
     text += fmt::format("  Here L is {}, and T is {}.\n", analysis.size, analysis.control);
   if (collapse.fit) text += fit_lines(analysis);
-  if (!analysis.refused) text += named_line("window", describe(collapse.fitted_window()));
+  if (!analysis.refused && !analysis.is_ruled_out) text += named_line("window", describe(collapse.fitted_window()));
   if (analysis.gated > 0 && !analysis.refused) {
     text += named_line("gate", fmt::format("{} tasks are left out, at points that average below {} bit", analysis.gated,
                                            analysis.min_bits));

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "scaling/transition.hpp"
 
 namespace infodim::scaling {
 namespace {
@@ -82,9 +83,11 @@ void scan(Refinement& result, const Limits& limits) {
   // A fit that strays from its window still tells how fast the windows shrink.
   const double nu_value = std::clamp(nu_for_peaks(collapse), 0.3, 1.5);
   for (const double size : limits.sizes) {
-    const Window own = controls_of(collapse.window, size, bracket.middle(), nu_value);
+    const Window own = result.analysis.is_ruled_out ? Window{bracket.low, bracket.high}
+                                                    : controls_of(collapse.window, size, bracket.middle(), nu_value);
     const std::vector<double> grid =
-        round_grid(std::min(bracket.low, own.low), std::max(bracket.high, own.high), scan_steps, limits.finest_step);
+        round_grid(std::min(bracket.low, own.low), std::max(bracket.high, own.high),
+                   result.analysis.is_ruled_out ? window_steps : scan_steps, limits.finest_step);
     const std::vector<double> measured = measured_at(result.analysis.curves, size);
     std::vector<double> controls = holes_in(grid, measured);
     // A grid that is already fine lacks precision, not points.
@@ -235,6 +238,16 @@ Refinement refine(const Group& group, const Options& options, const std::set<dou
   result.fitted = is_resolved(collapse, curves, result.bracket);
 
   Limits limits = limits_of(group, options, tasks);
+  if (group.trials[0]->has_modes()) {
+    const Transition judged = judge_transition(group.trials, {.min_size = options.min_size});
+    result.kind = name_of(judged.kind);
+    result.reason = judged.reason;
+    if (judged.larger_size > 0) limits.sizes.push_back(judged.larger_size);
+    if (judged.is_against_continuous || judged.larger_size > 0) result.bracket = judged.next;
+    result.fitted = result.fitted && judged.kind == TransitionKind::continuous;
+  } else if (result.analysis.is_ruled_out) {
+    result.reason = collapse.reason;
+  }
   if (!sizes.empty()) limits.sizes.assign(sizes.begin(), sizes.end());
   if (limits.sizes.size() < 2 && curves.size() < 2)
     result.warnings.emplace_back("one size cannot give Tc; add others with --sizes");

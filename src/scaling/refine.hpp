@@ -20,6 +20,7 @@ struct Refinement {
   std::vector<Batch> batches;         ///< By size and control.
   double expected_error = undefined;  ///< Statistical, of Tc, once they have run; undefined without a fit.
   std::vector<std::string> warnings;
+  std::string kind, reason;  ///< Of the transition, as far as they are known.
 };
 
 /// delta_1, d_eff or binder: the first that the trials have.

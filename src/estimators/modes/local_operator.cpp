@@ -29,16 +29,13 @@ struct Local {
   Eigen::MatrixXd covariance;
 };
 
-/// Of the features at one site, from about 10,000 sites of many snapshots.
+/// Of the features at one site, from 10,000 sites. Every snapshot gives some, since an ordered one shows just one
+/// state.
 Local local_moments(PatchFeatures& features, const View& snapshots, std::span<const int> rows, Random& random) {
-  const int size = features.patches().features(), sites = features.patches().sites();
-  const int count = std::min<int>(rows.size(), std::clamp(100'000 / sites, 8, 100)), each = 10'000 / count;
-  Features values(count * each, size);
-  for (int i = 0; i < count; ++i) {
-    const RowMajor<float> all =
-        features.fields(snapshots, rows[i * rows.size() / count], Eigen::MatrixXd::Identity(size, size));
-    for (int j = 0; j < each; ++j) values.row(i * each + j) = all.col(random.below(sites)).cast<double>();
-  }
+  const int each = 10'000 / static_cast<int>(rows.size());
+  Features values(rows.size() * each, features.patches().features());
+  for (size_t i = 0; i < rows.size(); ++i)
+    values.middleRows(i * each, each) = features.some(snapshots, rows[i], each, random);
   const Eigen::RowVectorXd mean = values.colwise().mean();
   return {mean, column_covariance(values.rowwise() - mean)};
 }

@@ -54,7 +54,8 @@ std::vector<Decay> measure(Network& network, const Slices& slices, int first, Mo
       add_lattice(modes.of(embeddings), decays);
       moments.add(embeddings, shape.distance);
       if (const int pairs = shape.length - shape.distance; lagged)
-        add_product(Features(embeddings.topRows(pairs).transpose() / pairs / count), embeddings.bottomRows(pairs), *lagged);
+        add_product(Features(embeddings.topRows(pairs).transpose() / pairs / count), embeddings.bottomRows(pairs),
+                    *lagged);
     }
   }
   return decays;

@@ -67,6 +67,18 @@ RowMajor<float> PatchFeatures::fields(const View& snapshots, int row, const Eige
   return found;
 }
 
+RowMajor<double> PatchFeatures::some(const View& snapshots, int row, int count, Random& random) {
+  snapshots.read(row, snapshot_.data());
+  const int reach = std::min(chunk_, patches_.sites());
+  compute(static_cast<int>(random.below(patches_.sites() - reach + 1)));
+  RowMajor<double> found(count, patches_.features());
+  for (auto&& site : found.rowwise()) {
+    const uint32_t column = random.below(reach);
+    for (int feature = 0; feature < site.size(); ++feature) site[feature] = features_(feature, column);
+  }
+  return found;
+}
+
 void PatchFeatures::sum(const View& snapshots, std::span<const int> rows, const RowMajor<float>& windows,
                         const Device& device, const Sink& sink) {
   if (device.gpu) {

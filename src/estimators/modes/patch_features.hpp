@@ -6,6 +6,7 @@
 
 #include "base/device.hpp"
 #include "base/linear_algebra.hpp"
+#include "base/random.hpp"
 #include "data/dataset.hpp"
 #include "kernels/cpu/matrix.hpp"
 #include "kernels/patches.hpp"
@@ -24,6 +25,8 @@ class PatchFeatures {
 
   /// transpose(readout) times the features of each site: [readout's columns][sites].
   RowMajor<float> fields(const View& snapshots, int row, const Eigen::MatrixXd& readout);
+  /// The features of so many random sites from a random stretch of a snapshot: [count][features].
+  RowMajor<double> some(const View& snapshots, int row, int count, Random& random);
 
   /// Takes a place in `rows`, and that snapshot's features times the windows: [features][windows].
   using Sink = std::function<void(size_t place, const RowMajor<double>& sums)>;

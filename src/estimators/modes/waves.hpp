@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "base/random.hpp"
 #include "estimators/modes/patch_features.hpp"
 
 namespace infodim::modes {

@@ -90,11 +90,14 @@ std::vector<Quantity> results() {
     columns.push_back({name + "_error", "", "Its standard error, from blocks of lattices."});
   }
   columns.push_back({.name = "descendant_gap",
-                     .help = "From delta_1 to the first gap whose wave number differs by one. At Tc it is 1 on a lattice with the symmetry of a square, and otherwise the unit of the scaling dimensions.",
+                     .help = "From delta_1 to the first gap whose wave number differs by one. At Tc it is 1 on a "
+                             "lattice with the symmetry of a square, and otherwise the unit of the scaling dimensions.",
                      .kind = Quantity::Kind::invariant,
                      .error = "descendant_gap_error"});
   columns.push_back({"descendant_gap_error", "", "Its standard error."});
-  columns.push_back({"lattice_symmetry", "", "Of a strip of rows: square, stretched if its axes differ, or sheared if its diagonals do.", 16, Quantity::Kind::word});
+  columns.push_back({"lattice_symmetry", "",
+                     "Of a strip of rows: square, stretched if its axes differ, or sheared if its diagonals do.", 16,
+                     Quantity::Kind::word});
   columns.push_back({"slice_axes", "", "1 if a slice is a row, and 2 if it is a layer of a cubic lattice."});
   columns.push_back(
       {"delta_caution", "",
