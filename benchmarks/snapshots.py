@@ -1,6 +1,6 @@
 """Checks the kind of transition, the components and the exponents on snapshots of models with known answers.
 
-snapshots.py FOLDER SEEDS [MODEL...]   samples, runs and judges each model SEEDS times, and prints how often it was right
+snapshots.py FOLDER SEEDS [MODEL...]   samples and judges each model SEEDS times, and counts the right answers
 
 Files and stores that are in the folder are used again.
 """
@@ -141,7 +141,7 @@ def judge(name: str, folder: Path, seed: int) -> dict[str, Any]:
         "components": found["components"] == case.components,
     }
     for key in ("tc", "nu", "eta"):
-        if found[key]["value"] is not None and not np.isnan(truth := getattr(case, key)):
+        if found[key] and found[key]["value"] is not None and not np.isnan(truth := getattr(case, key)):
             miss, error = found[key]["value"] - truth, np.hypot(found[key]["error"], found[key]["systematic"] or 0)
             unit = 1 if key == "eta" else truth / 100
             row |= {f"{key}_miss": abs(miss) / unit, f"{key}_error": error / unit, f"{key}_in": abs(miss) <= 2 * error}

@@ -20,12 +20,12 @@ def draw_curves(ax: Axes, result: Json, is_scaled: bool) -> list[Line2D]:
     for curve in result["curves"]:
         size, look = curve["size"], looks[curve["size"]]
         origin, stretch = (tc, size ** (1 / nu) / abs(tc)) if is_scaled else (0, 1)
-        control, gap, error = parts(curve["points"], "control", "value", "error")
-        left_out = ~np.isin(control, parts(used.get(size, []), "control")[0]) & bool(used)
+        control, gap, error = style.columns_of(curve["points"], "control", "value", "error")
+        left_out = ~np.isin(control, style.columns_of(used.get(size, []), "control")[0]) & bool(used)
         for hollow in (False, True):
             own = left_out == hollow
             style.draw_points(ax, stretch * (control[own] - origin), gap[own], error[own], look, hollow)
-        control, gap = parts(fitted.get(size, []) if fitted else curve["points"], "control", "value")
+        control, gap = style.columns_of(fitted.get(size, []) if fitted else curve["points"], "control", "value")
         ax.plot(stretch * (control - origin), gap, color=look.colour)
     ax.set(xlabel=style.scaled_name(result) if is_scaled else style.axis_name(result, "control"))
     ax.set_ylabel(r"$L\,/\,2\pi\xi$" if result.get("order") else style.name_of("delta_1"))
@@ -59,7 +59,7 @@ def crossing(result: Json) -> Drawing | None:
         draw_curves(axes[1], result, is_scaled=True)
         caption += " Lines are the best fit. (b) The same, scaled with the fitted Tc and ν."
     elif second:
-        control, value, error = parts(second, "control", "value", "error")
+        control, value, error = style.columns_of(second, "control", "value", "error")
         style.draw_points(axes[1], control, value, error, style.distinct_looks(1)[0], linestyle="-")
         axes[1].axhline(0.25 if etas else 0, color=style.GREY, linewidth=0.5, zorder=0)
         axes[1].set(xlabel=style.axis_name(result, "control"), ylabel=r"$\eta$" if etas else r"d ln gap / d ln $L$")
@@ -137,4 +137,4 @@ def modes(result: Json) -> Drawing | None:
 
 
 def drawings(result: Json) -> list[Drawing | None]:
-    return [crossing(result), spectrum(result), modes(result)]
+    return [crossing(result), order.portrait(result), spectrum(result), modes(result)]

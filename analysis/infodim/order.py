@@ -107,9 +107,9 @@ def portrait(result: Json) -> Drawing | None:
     histogram.stairs(shares, np.linspace(low, high, len(shares) + 1), fill=True, color=style.COLOURS[0])
     histogram.set(xlabel="$m$" if order["components"] == 1 else "$|m|$", ylabel="share of snapshots")
     caption = (
-        f"What orders, at L = {task['size']:g} and T = {task['control']:g}. (a) One snapshot. (b) The first component of "
-        f"the learnt operator over it, whose wave vector is {wave_vectors}. (c) The operator's weights. (d) Its mean m "
-        "over the lattice, for all snapshots."
+        f"What orders, at L = {task['size']:g} and T = {task['control']:g}. (a) One snapshot. (b) The first component "
+        f"of the learnt operator over it, whose wave vector is {wave_vectors}. (c) The operator's weights. "
+        "(d) Its mean m over the lattice, for all snapshots."
     )
     return Drawing("order", caption, figure)
 

@@ -10,7 +10,19 @@ from pathlib import Path
 
 import jinja2
 
-from infodim import bottleneck, exponents, inspection, labels, scaling, style, sweeps, temperature, training, verdict
+from infodim import (
+    bottleneck,
+    exponents,
+    inspection,
+    labels,
+    order,
+    scaling,
+    style,
+    sweeps,
+    temperature,
+    training,
+    verdict,
+)
 from infodim.style import Drawing, Json
 
 
@@ -73,7 +85,9 @@ def section_drawings(section: Json, bundle: Json, is_first: bool) -> Iterator[Dr
 
 
 def save_exponents(bundle: Json, folder: Path, taken: set[str]) -> list[list[Saved]]:
-    return [save(exponents.drawings(result), folder, result["label"], taken) for result in bundle["exponents"]]
+    """The figures of each result, and last those of them all."""
+    own = [save(exponents.drawings(result), folder, result["label"], taken) for result in bundle["exponents"]]
+    return [*own, save(order.phase_diagrams(bundle["exponents"]), folder, taken=taken)]
 
 
 def save_sweeps(bundle: Json, folder: Path, taken: set[str]) -> list[Saved]:

@@ -1,1 +1,1 @@
-infodim_folder(data numeric infodim_lattice infodim_files)
+infodim_folder(data numeric infodim_lattice infodim_files ZLIB::ZLIB)

@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Plateau, label, bits, error_bi
 
 namespace {
 
-constexpr size_t most_sections = 8, fewest_controls = 4, most_examples = 5;
+constexpr size_t most_sections = 8, most_groups_of_modes = 24, fewest_controls = 4, most_examples = 5;
 
 std::vector<double> distinct_controls(const FinishedTasks& trials) {
   std::set<double> seen;
@@ -126,8 +126,9 @@ Json exponents_of(const FinishedTasks& shown, const Options& options, std::vecto
   for (const Group& whole : mode_groups(shown)) {
     const Group group = picked(whole, options);
     if (group.trials.empty()) continue;
-    if (exponents.size() == most_sections) {
-      notes.push_back(fmt::format("only the first {} groups of modes are drawn; --where picks one", most_sections));
+    if (exponents.size() == most_groups_of_modes) {
+      notes.push_back(
+          fmt::format("only the first {} groups of modes are drawn; --where picks one", most_groups_of_modes));
       break;
     }
     exponents.push_back(for_drawing(find_exponents(group, options)));

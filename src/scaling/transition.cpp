@@ -20,8 +20,6 @@ constexpr double least_flow = 0.05, flow_of_short_range = 0.5;
 constexpr double most_continuous_kurtosis = 2;
 /// From this share of the number of axes on, 1/nu may belong to a weak first order.
 constexpr double doubtful_share = 0.65;
-/// BKT's logarithms hold ln L + C, and C is taken as about 1.5, from 0 to 4.
-constexpr std::array log_offsets = {1.5, 0.0, 4.0};
 
 constexpr const char* stuck_advice =
     "A chain that never leaves one ordered state looks so, since its order parameter is then a constant. Sample with "
@@ -90,21 +88,21 @@ struct Judge {
                            : Location{low > 0 ? std::max(low - reach, low / 2) : low - reach, low, Look::lower};
   }
 
-  /// eta reaches 1/4 at the end, but a finite lattice shows less there.
+  /// eta reaches 1/4 at the end, but a finite lattice falls short of that by some share of the leading logarithm. The
+  /// share depends on the model, so it is taken as a half, with none and all of it for the systematic error.
   Fitted disordered_end(const Flow& last, const Flow& beyond) const {
-    const auto reaching = [&](double offset, double errors) {
+    const auto reaching = [&](double share, double errors) {
       const double size = order.squares.empty() ? last.size : last.size / 2;
-      const double target = 0.25 * (1 - 1 / (2 * (std::log(size) + offset) + 1));
+      const double target = 0.25 * (1 - share / (2 * std::log(size) + 1));
       std::vector<Point> inverse;
       for (const auto& [at, eta, error] : found.etas) inverse.push_back({-1 / (eta + errors * error), at, 1});
       std::ranges::sort(inverse, {}, &Point::control);
       return inverse.size() < 2 ? undefined : interpolate({0, inverse}, -1 / target, Interpolation::line).value;
     };
-    const double end = reaching(log_offsets[0], 0), width = std::abs(beyond.control - last.control);
+    const double end = reaching(0.5, 0), width = std::abs(beyond.control - last.control);
     // Another operator than the spin has another eta there, and then only the flow tells the end.
     if (!(std::abs(end - last.control) < 2.5 * width && found.etas.size() > 1)) return {last.control, width / 2, width};
-    return {end, std::abs(reaching(log_offsets[0], 1) - end),
-            std::abs(reaching(log_offsets[1], 0) - reaching(log_offsets[2], 0)) / 2};
+    return {end, std::abs(reaching(0.5, 1) - end), std::abs(reaching(0, 0) - reaching(1, 0)) / 2};
   }
 
   bool has_critical_phase() {

@@ -170,7 +170,7 @@ SlicedFile read_sliced(const std::string& name, const Slicing& slicing) {
   SlicedFile file{
       .shape = {.side = static_cast<int>(side), .sites = static_cast<int>(sites), .length = static_cast<int>(length)}};
   SliceShape& shape = file.shape;
-  const bool are_snapshots = slicing.keeps_snapshots && !shape.is_strip();
+  const bool are_snapshots = file.are_snapshots = slicing.keeps_snapshots && !shape.is_strip();
   const size_t each = are_snapshots ? 1 : length;
   if (slicing.most > axes[0] * each) {
     throw BadInput(fmt::format("{} holds {} {}, fewer than N = {}; lower N", name, axes[0] * each,

@@ -27,6 +27,7 @@ struct SlicedFile {
   /// A row for each slice. Up to 32 distinct values are states, coded as a simulated lattice's are, so their labels
   /// mean nothing. More are angles, or else real numbers with one mean and one scale for all sites.
   View slices;
+  bool are_snapshots = false;
   int pieces = 1, left_over = 0;  ///< The lattices that each sample gives, and its slices that are in none.
 };
 

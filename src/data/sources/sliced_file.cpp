@@ -1,6 +1,7 @@
 #include "data/sources/sliced_file.hpp"
 
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>
@@ -58,8 +59,15 @@ std::string hash_of(const SlicedFile& file) {
   using Hasher = boost::uuids::name_generator_sha1;
   const View& view = file.slices;
   boost::uuids::uuid hash = Hasher(boost::uuids::ns::oid())(file.description);
-  hash = Hasher(hash)(view.bits.data(), sizeof(uint64_t) * view.bits.size());
-  return to_string(Hasher(hash)(view.reals.data(), sizeof(float) * view.reals.size())).substr(0, 13);
+  for (const auto bytes : {as_bytes(std::span(view.bits)), as_bytes(std::span(view.reals))}) {
+    // SHA-1 alone would take longer than the analysis of snapshots. Strips keep the hashes that stores hold.
+    std::vector<uint32_t> sums;
+    for (size_t first = 0, part = 1 << 12; file.are_snapshots && first < bytes.size(); first += part)
+      sums.push_back(crc32_z(0, reinterpret_cast<const Bytef*>(&bytes[first]), std::min(part, bytes.size() - first)));
+    const auto hashed = file.are_snapshots ? as_bytes(std::span(sums)) : bytes;
+    hash = Hasher(hash)(hashed.data(), hashed.size());
+  }
+  return to_string(hash).substr(0, 13);
 }
 
 /// Planning asks about each file many times, so what is small is remembered.

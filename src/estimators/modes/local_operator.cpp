@@ -110,6 +110,32 @@ LocalOperator strongest(PatchFeatures features, const std::vector<Wave>& waves, 
   return found;
 }
 
+/// More precisely than the features' covariance knows it, since the order's square is compared between tasks.
+void give_unit_variance(LocalOperator& local, const View& snapshots, std::span<const int> rows,
+                        const Eigen::VectorXd& mean) {
+  const Patches& patches = local.features.patches();
+  const int components = local.components();
+  Eigen::MatrixXd readout(mean.size(), components * local.waves.size());
+  RowMajor<float> carriers(local.waves.size(), patches.sites());
+  for (size_t wave = 0; wave < local.waves.size(); ++wave) {
+    readout.middleCols(wave * components, components) = local.weights[wave];
+    carriers.row(wave) = local.waves[wave].over(patches);
+  }
+  const Eigen::VectorXf centres = readout.transpose().lazyProduct(mean).cast<float>();
+  RowMajor<double> sums = RowMajor<double>::Zero(components, patches.sites());
+  double squares = 0;
+  for (const int row : rows) {
+    const RowMajor<float> fields = local.features.fields(snapshots, row, readout).colwise() - centres;
+    RowMajor<float> field = RowMajor<float>::Zero(components, patches.sites());
+    for (Eigen::Index i = 0; i < fields.rows(); ++i)
+      field.row(i % components) += fields.row(i).cwiseProduct(carriers.row(i / components));
+    sums += field.cast<double>();
+    squares += field.squaredNorm();
+  }
+  const double variance = (squares - sums.squaredNorm() / rows.size()) / (rows.size() - 1.0) / sums.size();
+  for (Eigen::MatrixXd& own : local.weights) own /= std::sqrt(variance);
+}
+
 void make_orthonormal(std::vector<Eigen::MatrixXd>& weights) {
   Eigen::MatrixXd overlaps = Eigen::MatrixXd::Zero(weights[0].cols(), weights[0].cols());
   for (const Eigen::MatrixXd& own : weights) overlaps += own.transpose().lazyProduct(own);
@@ -147,7 +173,10 @@ LocalOperator learn_operator(const View& snapshots, std::span<const int> rows, P
   }
   LocalOperator simple = strongest(std::move(of_site), waves, site_sums, site_white);
   LocalOperator general = strongest(std::move(of_patch), waves, patch_sums, patch_white);
-  if (general.strengths[0] > most_gain_of_patch * simple.strengths[0]) return general;
+  if (general.strengths[0] > most_gain_of_patch * simple.strengths[0]) {
+    give_unit_variance(general, snapshots, rows, patch.mean);
+    return general;
+  }
   make_orthonormal(simple.weights);
   return simple;
 }
