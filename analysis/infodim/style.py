@@ -63,6 +63,9 @@ NAMES = {
     "delta_1": r"$\Delta_1$",
     "delta_2": r"$\Delta_2$",
     "delta_3": r"$\Delta_3$",
+    "xi_over_L": r"$\xi/L$",
+    "order_binder": "Binder cumulant $U$",
+    "order_susceptibility": r"susceptibility $\chi$",
     "T": r"$T$ ($J/k_\mathrm{B}$)",
     "L": "$L$ (sites)",
     "N": "samples $N$",
@@ -183,6 +186,10 @@ def floats(values: Iterable[float | None]) -> NDArray[np.float64]:
 
 def columns_of(records: Sequence[Any], *names: str | int) -> list[NDArray[np.float64]]:
     return [floats(record[name] for record in records) for name in names]
+
+
+def total_error(fitted: Json) -> float:
+    return float(np.hypot(fitted["error"] or 0, fitted["systematic"] or 0))
 
 
 def is_narrow() -> bool:

@@ -12,7 +12,7 @@
 
 namespace infodim {
 
-inline constexpr size_t most_array_axes = 4, most_array_values = size_t{1} << 35;
+inline constexpr size_t most_array_axes = 5, most_array_values = size_t{1} << 35;
 
 /// What the user says of a first row that could be either a header or data.
 enum class Header { automatic, yes, no };

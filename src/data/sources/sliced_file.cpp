@@ -1,6 +1,7 @@
 #include "data/sources/sliced_file.hpp"
 
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>
@@ -17,6 +18,22 @@ namespace {
 
 bool is_sliced(const Values& task) { return task.contains("split") && text(task, "split") == "slices"; }
 
+struct AngleSettings {
+  Angles angles = Angles::automatic;
+
+  static const Declarations<AngleSettings>& declared() {
+    static const auto declared =
+        Declarations<AngleSettings>("data")
+            .choice(
+                "angles", &AngleSettings::angles, {"auto", "false", "radians", "degrees"},
+                "Whether real numbers are angles. `auto` takes them so if they fill one turn, if neighbours differ by "
+                "whole turns, or if they point equally in all directions.")
+            .only_if("split", {"slices"})
+            .optional();
+    return declared;
+  }
+};
+
 Slicing slicing_of(const Values& task) {
   const std::vector<std::string> used = {"path", "N", "split", "components", "independent_rows"};
   for (const Setting& setting : settings_of<RecordingSettings, Pairing>()) {
@@ -29,15 +46,28 @@ Slicing slicing_of(const Values& task) {
                     setting.name));
   }
   const RecordingSettings settings = RecordingSettings::declared().read(task);
-  return {static_cast<int>(number(task, "distance")), settings.N, std::max(settings.components, 1)};
+  const std::string size = task.contains("size") ? text(task, "size") : "L";
+  return {.distance = static_cast<int>(number(task, "distance")),
+          .most = settings.N,
+          .components = std::max(settings.components, 1),
+          .side = task.contains(size) ? static_cast<int>(number(task, size)) : 0,
+          .angles = AngleSettings::declared().read(task).angles,
+          .keeps_snapshots = text(task, "method") == "modes"};
 }
 
 std::string hash_of(const SlicedFile& file) {
   using Hasher = boost::uuids::name_generator_sha1;
   const View& view = file.slices;
   boost::uuids::uuid hash = Hasher(boost::uuids::ns::oid())(file.description);
-  hash = Hasher(hash)(view.bits.data(), sizeof(uint64_t) * view.bits.size());
-  return to_string(Hasher(hash)(view.reals.data(), sizeof(float) * view.reals.size())).substr(0, 13);
+  for (const auto bytes : {as_bytes(std::span(view.bits)), as_bytes(std::span(view.reals))}) {
+    // SHA-1 alone would take longer than the analysis of snapshots. Strips keep the hashes that stores hold.
+    std::vector<uint32_t> sums;
+    for (size_t first = 0, part = 1 << 12; file.are_snapshots && first < bytes.size(); first += part)
+      sums.push_back(crc32_z(0, reinterpret_cast<const Bytef*>(&bytes[first]), std::min(part, bytes.size() - first)));
+    const auto hashed = file.are_snapshots ? as_bytes(std::span(sums)) : bytes;
+    hash = Hasher(hash)(hashed.data(), hashed.size());
+  }
+  return to_string(hash).substr(0, 13);
 }
 
 /// Planning asks about each file many times, so what is small is remembered.
@@ -65,7 +95,8 @@ SlicedSummary summary_of(const std::string& path, const Values& task) {
 
 /// The gaps are scaled by the slices' width, and fitted against the size.
 void check_size_label(const SlicedSummary& file, const Values& task, const std::string& size) {
-  if (!task.contains(size) || number(task, size) == file.shape.side) return;
+  const std::vector<int> sides = file.shape.is_strip() ? std::vector{file.shape.side} : file.shape.extents();
+  if (!task.contains(size) || std::ranges::count(sides, number(task, size)) > 0) return;
   throw BadSetting(size,
                    fmt::format("{0} is {1}, so its side is {2}, but {3} is {4}; save samples × length × {4}, or "
                                "samples × length × {4} × {4} for layers, or give the true side as {3}",
@@ -92,6 +123,7 @@ Source with_slices(Source file, std::string (*path_of)(const Values& task)) {
       setting.conditions.push_back({"split", {"slices"}, false});
   }
   file.settings.push_back(setting_of<lattice::Settings>("distance"));
+  file.settings.push_back(setting_of<AngleSettings>("angles"));
   file.slice_shape = [=](const Values& task) { return summary(task).shape; };
   file.slices = [=](const Values& task, const Device& /*device*/) { return read_slices(path_of(task), task); };
   file.shape = [=, otherwise = file.shape](const Values& task) {
@@ -110,7 +142,7 @@ Source with_slices(Source file, std::string (*path_of)(const Values& task)) {
     return is_sliced(task) ? summary(task).outside : otherwise(task);
   };
   file.caution = [=, otherwise = file.caution](const Values& task) -> std::string {
-    return is_sliced(task) ? "" : otherwise(task);
+    return is_sliced(task) ? rounding_caution(summary(task).shape, task) : otherwise(task);
   };
   return file;
 }
