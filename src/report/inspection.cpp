@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/error.hpp"
 #include "base/interrupt.hpp"
 #include "data/slices.hpp"
 #include "data/source.hpp"
@@ -50,6 +51,8 @@ Inside critic_of(const Values& task, const GroupSettings& settings) {
 
 /// Its samples are those that trained it. The rest were only ever a stream.
 Inside modes_of(const Values& task) {
+  if (!source_of(task).slice_shape(task).is_strip())
+    throw BadInput("this task has snapshots, and no network; infodim exponents STORE -o DIR shows what orders in them");
   Slices slices = source_of(task).slices(task, {});
   const auto settings = modes::Settings::declared().read(task);
   const int lattices = modes::training_lattices(slices.shape);

@@ -25,8 +25,10 @@ constexpr const char* stuck_advice =
     "A chain that never leaves one ordered state looks so, since its order parameter is then a constant. Sample with "
     "cluster moves, or turn each snapshot by a random symmetry of the model";
 
+/// Strips have this caution too, but their gaps are not biased by it.
 bool is_correlated(const FinishedTask& trial) {
-  return trial.result("independent_samples") < fewest_independent_samples;
+  return trial.result("independent_samples") > 0 &&
+         to_text(trial.cell("delta_caution").value_or("")).starts_with("correlated");
 }
 
 /// A gap that is noise about zero counts as its error, and a gap that was too large to measure as infinite.
@@ -305,10 +307,9 @@ struct Judge {
       if (const Fitted jump = jump_of(order, axes); !std::isnan(jump.value)) found.tc = jump;
       if (std::isnan(found.tc.value)) found.tc = {found.next.middle(), half / 2, half};
     } else if (!fit && sound.size() < trials.size()) {
-      settle(undecided, fmt::format("successive snapshots are so correlated that {} tasks hold fewer than {} "
-                                    "independent ones, and the others "
-                                    "allow no fit. Save snapshots further apart",
-                                    trials.size() - sound.size(), fewest_independent_samples));
+      settle(undecided, fmt::format("successive snapshots are too correlated in {} tasks, and the others allow no fit. "
+                                    "Save snapshots further apart",
+                                    trials.size() - sound.size()));
     } else if (!fit) {
       settle(undecided,
              fmt::format("the sizes cross near {0} = {1:.4g}, but no fit is possible: it needs {2} points near there, "

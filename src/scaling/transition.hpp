@@ -15,9 +15,6 @@ inline const char* name_of(TransitionKind kind) {
   return std::array{"continuous", "first_order", "bkt", "none", "undecided"}[static_cast<size_t>(kind)];
 }
 
-/// With fewer, a task's errors are no longer to be trusted.
-inline constexpr int fewest_independent_samples = 50;
-
 /// Of 1/nu over the number of axes, which is 1 at first order. No ordinary continuous transition passes 0.75.
 inline constexpr double undecided_share = 0.83;
 

@@ -107,8 +107,8 @@ TEST_CASE("the exponents' errors cover the truth, and are not idle") {
 TEST_CASE("without a crossing, the answer is which way to look") {
   const auto look = [](double (*gap)(double, double), double low, double high, double error = 3e-4) {
     const Exponents found = Campaign(gap, {8, 16, 32}, low, high, error).exponents();
-    CHECK((found.reason.starts_with("there is no crossing") && std::isnan(found.fit.tc.value) && !found.refused));
-    return found.look;
+    CHECK((!found.found() && !found.refused));
+    return found.next.look;
   };
   CHECK(look(ising_gap, 2.275, 2.33) == Look::lower);
   CHECK(look(ising_gap, 2.2, 2.262) == Look::higher);
@@ -160,5 +160,30 @@ TEST_CASE("seeds that read one file do not shrink its error") {
     campaign.tasks[0].settings["path"] = path;
     campaign.tasks.assign(4, FinishedTask(campaign.tasks[0]));
     CHECK(std::abs(curves_of(campaign.groups()[0].trials, "delta_1")[0].points[0].error - error) < 1e-12);
+  }
+}
+
+TEST_CASE("the gap's flow tells the kinds apart, and only a continuous transition gets exponents") {
+  const auto judged = [](double (*gap)(double, double), double low, double high, double seed) {
+    const Exponents found = Campaign(gap, {12, 16, 24, 32}, low, high, 1e-3, seed).exponents();
+    CHECK(std::isnan(found.fit.inverse_nu.value) == (found.kind != TransitionKind::continuous));
+    CHECK(std::isnan(found.eta.value) == (found.kind != TransitionKind::continuous));
+    return found.kind;
+  };
+  // A critical phase up to T = 1, beyond which the correlation length is exp(1.5 / sqrt(T - 1)).
+  const auto critical = [](double L, double T) {
+    return std::hypot(T * T / 8, T > 1 ? L * std::exp(-1.5 / std::sqrt(T - 1)) / 2 : 0);
+  };
+  const auto in_a_field = [](double L, double T) { return std::hypot(ising_gap(L, T), L / 30); };
+  const auto nearly_missed = [](double L, double T) { return std::hypot(ising_gap(L, T), L / 300); };
+  const auto volume = [](double L, double T) { return 0.2 * std::exp(L * L * (T - 1)); };
+  const auto slow = [](double L, double T) { return 0.2 * std::exp(std::pow(L, 0.4) * (T - 1)); };
+  for (int seed = 0; seed < 3; ++seed) {
+    CHECK(judged(ising_gap, 2.24, 2.31, seed) == TransitionKind::continuous);
+    CHECK(judged(critical, 0.7, 1.3, seed) == TransitionKind::bkt);
+    CHECK(judged(in_a_field, 2.1, 2.5, seed) == TransitionKind::none);
+    CHECK(judged(nearly_missed, 2.2, 2.4, seed) == TransitionKind::undecided);
+    CHECK(judged(volume, 0.998, 1.002, seed) == TransitionKind::first_order);
+    CHECK(judged(slow, 0.8, 1.2, seed) == TransitionKind::undecided);
   }
 }
