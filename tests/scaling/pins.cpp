@@ -38,7 +38,7 @@ TEST_CASE("a collapse keeps its pinned numbers, without a correction and with on
 TEST_CASE("the fit to gaps keeps its pinned numbers") {
   const auto gap = [](double size, double control) { return std::exp(drifting_step(size, control)) / 8; };
   const Curves gaps = testing::synthetic(gap, 0.001, 0);
-  const GapFit fit = fit_gap(logarithms_of(gaps), find_gap_crossing(gaps).point.value(), {}).value();
+  const GapFit fit = fit_gap(logarithms_of(gaps), {}, find_gap_crossing(gaps).point.value(), {}).value();
   check_pinned(fit.tc, {2.0002173, 0.0003949, 0.0008744});
   check_pinned(fit.inverse_nu, {1.0015574, 0.01004, 0.0048});
   check_pinned(fit.gap, {0.12680116, 0.0006117, 0.002952});

@@ -18,7 +18,7 @@ struct Dimension {
 
 struct Spectrum {
   std::vector<Dimension> dimensions;  ///< Rising, but for the noise between nearly equal ones.
-  std::vector<std::string> cautions;  ///< Words, which docs/exponents.md explains.
+  std::vector<std::string> cautions;  ///< Words, which docs/configurations.md explains.
   Portraits portraits;
   Skew skew = Skew::square;
   /// From the first mode to its first descendant. It is 1 in the units in which gaps are scaling dimensions.
