@@ -1,21 +1,149 @@
-// Swendsen-Wang sweeps. Bonds are drawn 64 at a time, and the union-find works on runs: stretches of a row that open
-// bonds already join. Runs are numbered in the order of their first sites, so a cluster's smallest run holds its
-// smallest site.
+// Both samplers work on 64 sites at a time, whose random words Philox draws in vector lanes.
+#include "kernels/cpu/sampler.hpp"
+
+#include <array>
+#include <bit>
 #include <numeric>
 
 #include "kernels/cpu/bit_lattice.hpp"
-#include "kernels/cpu/sampler.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/cpu/swendsen_wang.cpp"
+#define HWY_TARGET_INCLUDE "kernels/cpu/sampler.cpp"
 #include <hwy/foreach_target.h>
-
-#include "kernels/cpu/packed_bits-inl.h"
-#include "kernels/cpu/site_words-inl.h"
+#include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace infodim::kernels::cpu::HWY_NAMESPACE {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<uint64_t, 8> wide;
+constexpr hn::Repartition<uint32_t, decltype(wide)> narrow;
+
+/// Calls visit(i, words) with the site_word() of the sites of lattice word w from its i-th on, a vector at a time.
+HWY_INLINE void visit_site_words(const Chain& chain, uint32_t sweep, Draw draw, uint32_t w, const auto& visit) {
+  // A 32-bit word sits in the low half of a 64-bit lane, where one multiplication gives both halves of its product.
+  // What the high halves hold does not matter.
+  constexpr uint32_t lanes = hn::MaxLanes(narrow);
+  using Wide = hn::Vec<decltype(wide)>;
+  const auto factor_0 = hn::Set(narrow, philox_factor_0), factor_1 = hn::Set(narrow, philox_factor_1);
+
+  for (uint32_t first = 0; first < 16; first += lanes) {
+    Wide x[2][4];  // The even calls, and the odd ones.
+    for (int odd = 0; odd < 2; ++odd) {
+      x[odd][0] = hn::BitCast(wide, hn::Iota(narrow, 16 * w + first + odd));
+      x[odd][1] = hn::Set(wide, sweep);
+      x[odd][2] = hn::Set(wide, chain.id);
+      x[odd][3] = hn::Set(wide, static_cast<uint32_t>(draw));
+    }
+    HWY_UNROLL(10)
+    for (uint32_t round = 0; round < philox_rounds; ++round) {
+      const Wide low = hn::BitCast(wide, hn::Set(narrow, chain.key.low + round * philox_step_low));
+      const Wide high = hn::BitCast(wide, hn::Set(narrow, chain.key.high + round * philox_step_high));
+      for (auto& y : x) {
+        const Wide product_0 = hn::MulEven(hn::BitCast(narrow, y[0]), factor_0);
+        const Wide product_1 = hn::MulEven(hn::BitCast(narrow, y[2]), factor_1);
+        y[0] = hn::Xor3(hn::BitCast(wide, hn::Reverse2(narrow, hn::BitCast(narrow, product_1))), y[1], low);
+        y[2] = hn::Xor3(hn::BitCast(wide, hn::Reverse2(narrow, hn::BitCast(narrow, product_0))), y[3], high);
+        y[1] = product_1;
+        y[3] = product_0;
+      }
+    }
+    for (int i = 0; i < 4; ++i) {
+      visit(16 * i + first, hn::InterleaveEven(narrow, hn::BitCast(narrow, x[0][i]), hn::BitCast(narrow, x[1][i])));
+    }
+  }
+}
+
+/// For each threshold, the sites of lattice word w whose site_word() is below it.
+template <size_t Count>
+HWY_INLINE std::array<uint64_t, Count> words_below(const Chain& chain, uint32_t sweep, Draw draw, uint32_t w,
+                                                   const std::array<uint32_t, Count>& thresholds) {
+  std::array<uint64_t, Count> below{};
+  visit_site_words(chain, sweep, draw, w, [&](uint32_t first, auto words) HWY_ATTR {
+    for (size_t t = 0; t < Count; ++t) {
+      below[t] |= hn::BitsFromMask(narrow, hn::Lt(words, hn::Set(narrow, thresholds[t]))) << first;
+    }
+  });
+  return below;
+}
+
+void metropolis(const Chain& chain) {
+  BitLattice<2, 1> lattice(chain);
+  constexpr int across = 0, down = 1;
+  std::vector colours(2 + chain.L % 2, std::vector<uint64_t>(lattice.words));
+  for (int row = 0, site = 0; row < chain.L; ++row) {
+    for (int column = 0; column < chain.L; ++column, ++site) {
+      colours[colour(chain.L, row, column)][site / 64] |= uint64_t{1} << (site % 64);
+    }
+  }
+  std::vector<std::array<uint64_t, 3>> accepted(lattice.words);
+
+  run_chain(chain, lattice, [&](uint32_t sweep) HWY_ATTR {
+    for (int w = 0; w < lattice.words; ++w) {
+      accepted[w] = words_below(chain, sweep, Draw::metropolis, w, std::to_array(chain.accept));
+    }
+    for (const std::vector<uint64_t>& turn : colours) {
+      for (int w = 0; w < lattice.words; ++w) {
+        const uint64_t spins = lattice.spins[w];
+        const uint64_t a = spins ^ lattice.previous(across, w), b = spins ^ lattice.next(across, w);
+        const uint64_t c = spins ^ lattice.previous(down, w), d = spins ^ lattice.next(down, w);
+        // At least so many unlike neighbours.
+        const uint64_t one = a | b | c | d;
+        const uint64_t two = (a & b) | (c & d) | ((a | b) & (c | d));
+        const uint64_t three = (a & b & (c | d)) | (c & d & (a | b));
+        lattice.spins[w] ^=
+            turn[w] & ((~one & accepted[w][0]) | (one & ~two & accepted[w][1]) | (two & accepted[w][2]) | three);
+      }
+      lattice.refresh();
+    }
+  });
+}
+
+/// The bits at the places that the mask has set, packed from the lowest on.
+HWY_INLINE uint64_t extract(uint64_t bits, uint64_t mask) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  return _pext_u64(bits, mask);
+#else
+  uint64_t packed = 0;
+  for (int i = 0; mask != 0; mask &= mask - 1, ++i) packed |= (bits >> std::countr_zero(mask) & 1) << i;
+  return packed;
+#endif
+}
+
+/// The reverse of extract().
+HWY_INLINE uint64_t deposit(uint64_t packed, uint64_t mask) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  return _pdep_u64(packed, mask);
+#else
+  uint64_t bits = 0;
+  for (; mask != 0; mask &= mask - 1, packed >>= 1) bits |= (packed & 1) << std::countr_zero(mask);
+  return bits;
+#endif
+}
+
+constexpr hn::CappedTag<uint8_t, 64> byte_tag;
+
+/// Writes 64 bytes, each all ones or all zeros.
+HWY_INLINE void bits_to_bytes(uint64_t bits, uint8_t* bytes) {
+  for (size_t i = 0; i < 64; i += hn::MaxLanes(byte_tag)) {
+    const uint64_t rest = bits >> i;
+    const auto set = hn::LoadMaskBits(byte_tag, reinterpret_cast<const uint8_t*>(&rest));
+    hn::StoreU(hn::VecFromMask(byte_tag, set), byte_tag, bytes + i);
+  }
+}
+
+/// The reverse of bits_to_bytes().
+HWY_INLINE uint64_t bytes_to_bits(const uint8_t* bytes) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < 64; i += hn::MaxLanes(byte_tag)) {
+    bits |= hn::BitsFromMask(byte_tag, hn::MaskFromVec(hn::LoadU(byte_tag, bytes + i))) << i;
+  }
+  return bits;
+}
+
+/// Swendsen-Wang sweeps. The union-find works on runs: stretches of a row that open bonds already join. Runs are
+/// numbered in the order of their first sites, so a cluster's smallest run holds its smallest site.
 template <int axes, int planes>
 class Clusters {
  public:
@@ -185,6 +313,9 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace infodim::kernels::cpu {
+
+HWY_EXPORT(metropolis);
+void metropolis(const Chain& chain) { HWY_DYNAMIC_DISPATCH(metropolis)(chain); }
 
 HWY_EXPORT(swendsen_wang);
 void swendsen_wang(const Chain& chain) { HWY_DYNAMIC_DISPATCH(swendsen_wang)(chain); }
