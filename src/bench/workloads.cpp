@@ -13,10 +13,9 @@
 #include "kernels/cpu/ceiling.hpp"
 #include "kernels/cpu/sampler.hpp"
 #include "kernels/cuda/device.hpp"
-#include "lattice/chains.hpp"
 #include "lattice/gpu_sampling.hpp"
 #include "lattice/models.hpp"
-#include "lattice/spacing.hpp"
+#include "lattice/sampling.hpp"
 
 namespace infodim::bench {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "lattice/chains.hpp"
+#include "lattice/sampling.hpp"
 
 namespace infodim::lattice {
 namespace {

@@ -1,11 +1,12 @@
 #include "lattice/gpu_sampling.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/sampler.hpp"
-#include "lattice/chains.hpp"
+#include "lattice/sampling.hpp"
 
 namespace infodim::lattice {
 namespace {
@@ -19,44 +20,30 @@ void launch(Sampler sampler, std::span<const Chain> chains) {
 
 size_t spin_words(const Chain& chain) { return size_t{1} * chain.samples * kernels::words_of(chain); }
 
-/// Points one output of every chain into a single array on the GPU, which comes back in one copy.
-template <class Item>
-class Output {
- public:
-  Output(std::span<Chain> chains, Item* Chain::* output, const auto& length_of) {
-    for (const Chain& chain : chains) {
-      homes_.emplace_back(chain.*output, chain.*output ? length_of(chain) : 0);
-      length_ += homes_.back().size();
-    }
-    array_ = cuda::device_array<Item>(length_);
-    for (size_t i = 0, first = 0; i < chains.size(); first += homes_[i++].size()) {
-      if (chains[i].*output) chains[i].*output = array_.get() + first;
-    }
-  }
-
-  void bring_home() const {
-    const std::vector<Item> items = cuda::download(array_.get(), length_);
-    for (size_t i = 0, first = 0; i < homes_.size(); first += homes_[i++].size()) {
-      std::copy_n(items.begin() + first, homes_[i].size(), homes_[i].begin());
-    }
-  }
-
- private:
-  std::vector<std::span<Item>> homes_;
-  size_t length_ = 0;
-  cuda::DeviceArray<Item> array_{nullptr, cuda::release};
-};
-
+/// All outputs lie in one array on the GPU, which comes back in one copy. A chain's part holds its energies and its
+/// magnetisations, which together take a word for each sample, and then any spins.
 void launch_for_host(Sampler sampler, std::span<const Chain> given) {
-  std::vector<Chain> chains(given.begin(), given.end());
-  const auto samples = [](const Chain& chain) { return chain.samples; };
-  const Output spins(chains, &Chain::spins, spin_words);
-  const Output energies(chains, &Chain::energies, samples);
-  const Output magnetisations(chains, &Chain::magnetisations, samples);
+  std::vector<size_t> starts = {0};
+  for (const Chain& chain : given)
+    starts.push_back(starts.back() + chain.samples + (chain.spins ? spin_words(chain) : 0));
+  const auto placed = [&](size_t i, uint64_t* words) {
+    Chain chain = given[i];
+    chain.energies = reinterpret_cast<int32_t*>(words + starts[i]);
+    chain.magnetisations = chain.energies + chain.samples;
+    if (chain.spins) chain.spins = words + starts[i] + chain.samples;
+    return chain;
+  };
+  const auto on_gpu = cuda::device_array<uint64_t>(starts.back());
+  std::vector<Chain> chains(given.size());
+  for (size_t i = 0; i < given.size(); ++i) chains[i] = placed(i, on_gpu.get());
   launch(sampler, chains);
-  spins.bring_home();
-  energies.bring_home();
-  magnetisations.bring_home();
+  std::vector<uint64_t> fetched = cuda::download(on_gpu.get(), starts.back());
+  for (size_t i = 0; i < given.size(); ++i) {
+    const Chain from = placed(i, fetched.data());
+    std::memcpy(given[i].energies, from.energies, sizeof(int32_t) * from.samples);
+    std::memcpy(given[i].magnetisations, from.magnetisations, sizeof(int32_t) * from.samples);
+    if (from.spins) std::copy_n(from.spins, spin_words(from), given[i].spins);
+  }
 }
 
 void check_once() { [[maybe_unused]] static const bool passed = (check_gpu_sampler(), true); }
@@ -100,8 +87,6 @@ void run_chains_on_gpu(Sampler sampler, std::span<const Chain> chains) {
   launch_for_host(sampler, chains);
 }
 
-namespace cuda = kernels::cuda;
-
 double gpu_sample_bytes(const Settings& settings) { return 8.0 * settings.N * (words_of(settings) + 1); }
 
 std::vector<GpuSamples> sample_on_gpu(std::span<const Run> runs, int held_out, const Device& device) {
@@ -120,9 +105,9 @@ std::vector<GpuSamples> sample_on_gpu(std::span<const Run> runs, int held_out, c
     all[i].totals = {.words = words_of(settings), .spacing = *spacings[i]};
     const size_t words = all[i].totals.words;
     all[i].spins = cuda::device_array<uint64_t>(settings.N * words);
-    for (auto [first_row, chain] : plan_chains(settings, seed, held_out, *spacings[i])) {
-      chain.spins = all[i].spins.get() + first_row * words;
-      chain.energies = totals[i].get() + first_row;
+    for (Chain chain : plan_chains(settings, seed, held_out, *spacings[i])) {
+      chain.spins = all[i].spins.get() + chain.id * words;
+      chain.energies = totals[i].get() + chain.id;
       chain.magnetisations = chain.energies + settings.N;
       chains[settings.sampler].push_back(chain);
     }

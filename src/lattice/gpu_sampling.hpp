@@ -7,8 +7,8 @@
 
 #include "kernels/chain.hpp"
 #include "kernels/cuda/device.hpp"
+#include "lattice/sampling.hpp"
 #include "lattice/settings.hpp"
-#include "lattice/spacing.hpp"
 
 namespace infodim::lattice {
 

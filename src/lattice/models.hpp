@@ -1,6 +1,8 @@
 // The built-in models, and what is known of their transitions.
 #pragma once
 
+#include <cmath>
+
 #include "lattice/settings.hpp"
 
 namespace infodim::ising {
@@ -23,6 +25,17 @@ constexpr lattice::Model model(int axes = 2) {
 namespace infodim::potts {
 
 /// E = -(the number of neighbours in the same state), with q states.
-lattice::Model model(int q, int axes = 2);
+inline lattice::Model model(int q, int axes = 2) {
+  lattice::Model potts{.name = "potts", .states = q, .unlike_cost = 1, .first_order = q > (axes == 2 ? 4 : 2)};
+  if (q == 2) {  // The Ising model, at half its coupling.
+    const lattice::Model same = ising::model(axes);
+    potts.critical_temperature = *same.critical_temperature / 2;
+    potts.nu = same.nu;
+  } else if (axes == 2) {  // The square lattice is its own dual.
+    potts.critical_temperature = 1 / std::log(1 + std::sqrt(q));
+    if (q <= 4) potts.nu = q == 3 ? 5.0 / 6 : 2.0 / 3;
+  }
+  return potts;
+}
 
 }  // namespace infodim::potts

@@ -1,49 +1,50 @@
 #include "lattice/sampling.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "lattice/chains.hpp"
-#include "lattice/spacing.hpp"
+#include "kernels/cpu/sampler.hpp"
+#include "kernels/cuda/device.hpp"
+#include "lattice/gpu_sampling.hpp"
 
 namespace infodim::lattice {
 namespace {
 
-Samples run_planned(const Settings& settings, const std::vector<PlannedChain>& planned, const Spacing& spacing,
-                    Keep keep, const Device& device) {
-  const size_t first = planned.front().first_row,
-               count = planned.back().first_row + planned.back().chain.samples - first;
+/// 2^32 exp(-energy / T), which is 0 at T = 0.
+uint32_t boltzmann_threshold(double energy, double T) {
+  return T == 0 ? 0 : static_cast<uint32_t>(std::min(std::round(0x1p32 * std::exp(-energy / T)), 0x1p32 - 1));
+}
+
+std::vector<kernels::Chain> plan_part(const Settings& settings, double seed, const Spacing& spacing, int first,
+                                      int end) {
+  kernels::Chain chain = chain_at(settings, stream(origin(settings, seed), Purpose::spins));
+  chain.burn_in = spacing.burn_in;
+  chain.spacing = spacing.sweeps;
+  std::vector<kernels::Chain> chains;
+  for (; first < end; first += chain.samples) {
+    chain.id = first;
+    chain.samples = std::min(samples_per_chain - first % samples_per_chain, end - first);
+    chains.push_back(chain);
+  }
+  return chains;
+}
+
+Samples run_planned(const Settings& settings, std::vector<kernels::Chain> chains, const Spacing& spacing, Keep keep,
+                    const Device& device) {
+  const size_t first = chains.front().id, count = chains.back().id + chains.back().samples - first;
   Samples samples{.words = words_of(settings), .spacing = spacing};
   if (keep == Keep::spins) samples.spins.resize(count * samples.words);
   samples.energies.resize(count);
   samples.magnetisations.resize(count);
-
-  std::vector<kernels::Chain> chains;
-  for (auto [first_row, chain] : planned) {
-    const size_t row = first_row - first;
+  for (kernels::Chain& chain : chains) {
+    const size_t row = chain.id - first;
     if (keep == Keep::spins) chain.spins = &samples.spins[row * samples.words];
     chain.energies = &samples.energies[row];
     chain.magnetisations = &samples.magnetisations[row];
-    chains.push_back(chain);
   }
   run_chains(settings.sampler, chains, device);
   return samples;
 }
-
-}  // namespace
-
-int words_of(const Settings& settings) { return kernels::words_of(chain_at(settings, {})); }
-
-Samples sample(const Settings& settings, double seed, int held_out, Keep keep, const Device& device) {
-  const Spacing spacing = measure_spacing(settings, seed, device);
-  return run_planned(settings, plan_chains(settings, seed, held_out, spacing), spacing, keep, device);
-}
-
-Samples sample_part(const Settings& settings, double seed, const Spacing& spacing, int first, int end,
-                    const Device& device) {
-  return run_planned(settings, plan_chains(settings, seed, spacing, first, end), spacing, Keep::spins, device);
-}
-
-namespace {
 
 double mean_of(const std::vector<int32_t>& totals, const auto& function) {
   double sum = 0;
@@ -59,6 +60,48 @@ double variance_of(const std::vector<int32_t>& totals, const auto& function) {
 }
 
 }  // namespace
+
+kernels::Chain chain_at(const Settings& settings, Key key) {
+  const int cost = settings.model.unlike_cost;
+  return {.key = key,
+          .L = settings.L,
+          .cut = boltzmann_threshold(cost, settings.T),
+          .accept = {boltzmann_threshold(4 * cost, settings.T), boltzmann_threshold(2 * cost, settings.T), 1U << 31},
+          .axes = settings.axes,
+          .aspect = settings.length() / settings.L,
+          .states = settings.model.states,
+          .unlike_cost = cost};
+}
+
+std::vector<kernels::Chain> plan_chains(const Settings& settings, double seed, int held_out, const Spacing& spacing) {
+  const int end = settings.lattices();
+  std::vector<kernels::Chain> chains = plan_part(settings, seed, spacing, 0, end - held_out);
+  std::ranges::copy(plan_part(settings, seed, spacing, end - held_out, end), std::back_inserter(chains));
+  return chains;
+}
+
+void run_chains(Sampler sampler, std::span<const kernels::Chain> chains, const Device& device) {
+  if (device.gpu) {
+    kernels::cuda::use_gpu(*device.gpu);
+    run_chains_on_gpu(sampler, chains);
+    return;
+  }
+  for (const kernels::Chain& chain : chains) {
+    sampler == Sampler::metropolis ? kernels::cpu::metropolis(chain) : kernels::cpu::swendsen_wang(chain);
+  }
+}
+
+int words_of(const Settings& settings) { return kernels::words_of(chain_at(settings, {})); }
+
+Samples sample(const Settings& settings, double seed, int held_out, Keep keep, const Device& device) {
+  const Spacing spacing = measure_spacing(settings, seed, device);
+  return run_planned(settings, plan_chains(settings, seed, held_out, spacing), spacing, keep, device);
+}
+
+Samples sample_part(const Settings& settings, double seed, const Spacing& spacing, int first, int end,
+                    const Device& device) {
+  return run_planned(settings, plan_part(settings, seed, spacing, first, end), spacing, Keep::spins, device);
+}
 
 const std::vector<Quantity>& observable_columns() {
   static const std::vector<Quantity> columns = {

@@ -1,11 +1,16 @@
-// Independent equilibrium configurations from many Markov chains, and their thermodynamic observables.
+// Independent equilibrium configurations from many Markov chains, spaced by how fast those forget, and their
+// thermodynamic observables.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
 #include <vector>
 
 #include "base/device.hpp"
 #include "base/value.hpp"
+#include "kernels/chain.hpp"
 #include "lattice/settings.hpp"
 
 namespace infodim::lattice {
@@ -29,6 +34,19 @@ struct Samples {
   }
 };
 
+/// A chain with this lattice, temperature and key, and nothing else set.
+kernels::Chain chain_at(const Settings& settings, Key key);
+
+/// Enough chains to fill a GPU, yet long enough that burn-in costs under a tenth.
+inline constexpr int samples_per_chain = 100;
+
+/// Those of all the task's samples, their outputs not yet set. A chain's id is the row of its first sample. One starts
+/// at each multiple of samples_per_chain, and one at the first held-out row.
+std::vector<kernels::Chain> plan_chains(const Settings& settings, double seed, int held_out, const Spacing& spacing);
+
+/// Fills the chains' outputs, which are in the host's memory.
+void run_chains(Sampler sampler, std::span<const kernels::Chain> chains, const Device& device);
+
 /// Samples::words.
 int words_of(const Settings& settings);
 
@@ -46,5 +64,27 @@ const std::vector<Quantity>& observable_columns();
 
 /// A value for each of those columns. Needs the samples' totals, not their spins.
 Values observables(const Samples& samples, const Settings& settings);
+
+/// The integrated autocorrelation time of `chains` equally long series, laid end to end, about their common mean.
+/// It is summed up to the first lag beyond five times itself (Sokal's window), and is never below 1/2.
+double autocorrelation_time(std::span<const double> series, int chains);
+
+/// Runs probe chains, ever longer, until they span 30 autocorrelation times. Throws if that is out of reach.
+Spacing measure_spacing(const Settings& settings, double seed, const Device& device);
+
+struct Run {
+  Settings settings;
+  double seed;
+};
+
+/// The same for many tasks, whose probes run side by side. Empty where measure_spacing() throws SpacingOutOfReach.
+std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, const Device& device);
+
+struct SpacingOutOfReach : std::runtime_error {
+  SpacingOutOfReach();
+};
+
+/// A rough cost of sampling on one core, probe included, from the known dynamic exponents.
+double sampling_seconds(const Settings& settings);
 
 }  // namespace infodim::lattice

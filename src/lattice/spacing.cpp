@@ -1,12 +1,11 @@
-#include "lattice/spacing.hpp"
-
+// Measures how fast a chain forgets, and sets the burn-in and the spacing of samples from that.
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 
-#include "lattice/chains.hpp"
+#include "lattice/sampling.hpp"
 
 namespace infodim::lattice {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/random.hpp"
 #include "data/source.hpp"
 #include "estimators/chain_rule/inputs.hpp"
-#include "lattice/ising/exact/enumeration.hpp"
+#include "lattice/ising/exact/exact.hpp"
 #include "support/reference.hpp"
 
 using namespace infodim;

@@ -5,8 +5,8 @@
 #include "data/source.hpp"
 #include "gpu/fixture.hpp"
 #include "kernels/cuda/device.hpp"
-#include "lattice/chains.hpp"
 #include "lattice/models.hpp"
+#include "lattice/sampling.hpp"
 #include "support/datasets.hpp"
 
 using namespace infodim;

@@ -7,7 +7,6 @@
 #include <numbers>
 
 #include "base/error.hpp"
-#include "lattice/ising/exact/enumeration.hpp"
 #include "lattice/ising/exact/pointwise.hpp"
 #include "support/reference.hpp"
 

@@ -1,10 +1,9 @@
-#include "lattice/ising/exact/kaufman.hpp"
+#include "lattice/ising/exact/exact.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <cmath>
 
-#include "lattice/ising/exact/enumeration.hpp"
 #include "support/reference.hpp"
 
 using namespace infodim::ising;

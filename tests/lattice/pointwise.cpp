@@ -5,7 +5,7 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <cmath>
 
-#include "lattice/ising/exact/enumeration.hpp"
+#include "lattice/ising/exact/exact.hpp"
 
 using namespace infodim::ising;
 using Catch::Matchers::WithinAbs;

@@ -6,10 +6,8 @@
 #include <map>
 
 #include "base/random.hpp"
-#include "lattice/chains.hpp"
 #include "lattice/enumeration.hpp"
 #include "lattice/models.hpp"
-#include "lattice/spacing.hpp"
 #include "support/reference.hpp"
 
 using namespace infodim;
@@ -140,7 +138,8 @@ TEST_CASE("the autocorrelation time of an AR(1) series is (1 + a) / (2 - 2a)") {
 TEST_CASE("chains cover every row, and none straddles the held-out ones") {
   const int held_out = GENERATE(0, 2, 100, 129, 777);
   int next = 0;
-  for (const auto& [first_row, chain] : plan_chains(square_ising(9, 2.3, 1050), 0, held_out, {})) {
+  for (const auto& chain : plan_chains(square_ising(9, 2.3, 1050), 0, held_out, {})) {
+    const auto first_row = static_cast<int>(chain.id);
     CHECK(first_row == next);
     next += chain.samples;
     CHECK((first_row >= 1050 - held_out || next <= 1050 - held_out));

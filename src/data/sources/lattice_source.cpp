@@ -9,9 +9,7 @@
 
 #include "base/interrupt.hpp"
 #include "data/slices.hpp"
-#include "lattice/chains.hpp"
 #include "lattice/sampling.hpp"
-#include "lattice/spacing.hpp"
 
 namespace infodim {
 namespace {

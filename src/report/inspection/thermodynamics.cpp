@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "data/source.hpp"
-#include "lattice/chains.hpp"
+#include "lattice/sampling.hpp"
 #include "scaling/curves.hpp"
 
 namespace infodim::report {

@@ -1,8 +1,9 @@
-#include "lattice/ising/exact/kaufman.hpp"
-
+// The thermodynamics of the finite torus in closed form.
 #include <boost/math/differentiation/autodiff.hpp>
 #include <cmath>
 #include <numbers>
+
+#include "lattice/ising/exact/exact.hpp"
 
 namespace infodim::ising {
 namespace {

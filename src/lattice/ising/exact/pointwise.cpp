@@ -8,37 +8,9 @@
 #include <stdexcept>
 
 #include "base/interrupt.hpp"
-#include "lattice/ising/exact/kaufman.hpp"
+#include "lattice/ising/exact/exact.hpp"
 
 namespace infodim::ising {
-
-Mean controlled_mean(const Eigen::VectorXd& values, const Eigen::MatrixXd& controls) {
-  constexpr int fewest_rows_per_slope = 10;
-  const auto rows = values.size();
-  const auto used = rows >= fewest_rows_per_slope * controls.cols() ? controls.cols() : 0;
-
-  // Gram-Schmidt: each column in turn is taken out of the later ones, and their means are corrected alike.
-  Eigen::MatrixXd columns(rows, used + 1);
-  columns << controls.leftCols(used), values;
-  const Eigen::RowVectorXd sizes = columns.colwise().squaredNorm();
-  Eigen::RowVectorXd means = columns.colwise().mean();
-  columns.rowwise() -= means;
-  double leverage = 1.0 / rows;
-  auto freedom = rows - 1;
-  for (int control = 0; control < used; ++control) {
-    const double spread = columns.col(control).squaredNorm();
-    if (spread <= 1e-20 * sizes[control]) continue;  // It never varied, or it repeats the earlier ones.
-    for (int later = control + 1; later <= used; ++later) {
-      const double slope = columns.col(control).dot(columns.col(later)) / spread;
-      columns.col(later) -= slope * columns.col(control);
-      means[later] -= slope * means[control];
-    }
-    leverage += means[control] * means[control] / spread;
-    --freedom;
-  }
-  return {means[used], std::sqrt(columns.col(used).squaredNorm() / freedom * leverage)};
-}
-
 namespace {
 
 std::vector<Bond> cut_bonds(int L, Split split) {
@@ -54,22 +26,6 @@ std::vector<Bond> cut_bonds(int L, Split split) {
   }
   return cut;
 }
-
-}  // namespace
-
-double Pointwise::bits(const Spins& spins) const {
-  const auto cut_sum = std::ssize(cut) - 2 * std::ssize(broken_among(cut, spins));
-  return (beta * cut_sum + ln_z - x.ln_z(spins) - y.ln_z(spins)) / std::numbers::ln2;
-}
-
-Pointwise pointwise_information(int L, double T, Split split) {
-  const double beta = 1 / T;
-  const bool diagonal = split == Split::diagonal;
-  return {beta, kaufman(L, T).ln_z, cut_bonds(L, split), diagonal ? upper_triangle(L, beta) : band(L, beta, 0, L / 2),
-          diagonal ? lower_triangle(L, beta) : band(L, beta, L / 2, L - L / 2)};
-}
-
-namespace {
 
 constexpr int controls = 3;
 
@@ -102,6 +58,45 @@ double least_error_bits(const Pointwise& pointwise, double evaluations) {
 }
 
 }  // namespace
+
+Mean controlled_mean(const Eigen::VectorXd& values, const Eigen::MatrixXd& controls) {
+  constexpr int fewest_rows_per_slope = 10;
+  const auto rows = values.size();
+  const auto used = rows >= fewest_rows_per_slope * controls.cols() ? controls.cols() : 0;
+
+  // Gram-Schmidt: each column in turn is taken out of the later ones, and their means are corrected alike.
+  Eigen::MatrixXd columns(rows, used + 1);
+  columns << controls.leftCols(used), values;
+  const Eigen::RowVectorXd sizes = columns.colwise().squaredNorm();
+  Eigen::RowVectorXd means = columns.colwise().mean();
+  columns.rowwise() -= means;
+  double leverage = 1.0 / rows;
+  auto freedom = rows - 1;
+  for (int control = 0; control < used; ++control) {
+    const double spread = columns.col(control).squaredNorm();
+    if (spread <= 1e-20 * sizes[control]) continue;  // It never varied, or it repeats the earlier ones.
+    for (int later = control + 1; later <= used; ++later) {
+      const double slope = columns.col(control).dot(columns.col(later)) / spread;
+      columns.col(later) -= slope * columns.col(control);
+      means[later] -= slope * means[control];
+    }
+    leverage += means[control] * means[control] / spread;
+    --freedom;
+  }
+  return {means[used], std::sqrt(columns.col(used).squaredNorm() / freedom * leverage)};
+}
+
+double Pointwise::bits(const Spins& spins) const {
+  const auto cut_sum = std::ssize(cut) - 2 * std::ssize(broken_among(cut, spins));
+  return (beta * cut_sum + ln_z - x.ln_z(spins) - y.ln_z(spins)) / std::numbers::ln2;
+}
+
+Pointwise pointwise_information(int L, double T, Split split) {
+  const double beta = 1 / T;
+  const bool diagonal = split == Split::diagonal;
+  return {beta, kaufman(L, T).ln_z, cut_bonds(L, split), diagonal ? upper_triangle(L, beta) : band(L, beta, 0, L / 2),
+          diagonal ? lower_triangle(L, beta) : band(L, beta, L / 2, L - L / 2)};
+}
 
 PointwiseMean::PointwiseMean(const Settings& settings, double seed)
     : settings_(settings),
