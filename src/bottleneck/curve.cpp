@@ -1,10 +1,10 @@
-#include "bottleneck/curve.hpp"
-
+// The whole curve: traced for a table, or in closed form for normal pairs.
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 
 #include "base/error.hpp"
+#include "bottleneck/solver.hpp"
 
 namespace infodim::bottleneck {
 

@@ -1,4 +1,5 @@
-// The least Lagrangian R - beta J at one beta: Blahut and Arimoto's iteration, with a search for what it misses.
+// The least Lagrangian R - beta J, at one beta or along the whole curve of relevance against rate: searched for in a
+// table, or in closed form for normal pairs.
 #pragma once
 
 #include <functional>
@@ -45,6 +46,7 @@ struct Effort {
   std::function<void(const Solution& point, bool is_solved)> watch;
 };
 
+/// Blahut and Arimoto's iteration, with a search for what it misses.
 Solution solve(const Problem& problem, double beta, const Effort& effort = {});
 
 /// The two values of beta at which the constant code stops being best. Both are infinite for independent variables.
@@ -54,5 +56,35 @@ struct CriticalBetas {
 };
 
 CriticalBetas critical_betas(const Problem& problem, uint32_t seed = 0);
+
+struct Curve {
+  /// By rising rate, from the origin. The chords between them are reached by time-sharing.
+  std::vector<Solution> points;
+  double corner_rate, corner_relevance;  ///< H(Z) and I(Z; C), where it ends.
+  bool converged = true;                 ///< Whether every chord is known to lie within the tolerance.
+
+  double relevance_at(double rate) const;
+};
+
+/// Straight stretches included, which no sweep over beta can trace.
+Curve trace_curve(const Problem& problem, double tolerance, const Effort& effort);
+
+/// Jointly normal T and C (Chechik et al., 2005).
+class Gaussian {
+ public:
+  /// The source's variables come first. Throws BadInput unless the covariance is symmetric and positive definite.
+  Gaussian(const Eigen::MatrixXd& covariance, int source_width);
+
+  Eigen::VectorXd correlations;  ///< The canonical ones that are not zero, descending.
+  Eigen::MatrixXd statistic;     ///< The conditional mean of C is this times T.
+
+  double information() const;
+
+  /// The code is A T plus unit normal noise. `encoder` is A, with a row for each of the `clusters` active modes.
+  Solution at(double beta) const;
+
+ private:
+  Eigen::MatrixXd modes_;  ///< In columns.
+};
 
 }  // namespace infodim::bottleneck

@@ -1,5 +1,4 @@
-#include "campaign/forecast.hpp"
-
+// Forecasts a campaign's time and memory.
 #include <malloc.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
+#include "campaign/campaign.hpp"
 #include "campaign/master.hpp"
 #include "estimators/neural/settings.hpp"
 #include "experiment/method.hpp"

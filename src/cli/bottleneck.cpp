@@ -6,7 +6,7 @@
 #include "base/clock.hpp"
 #include "base/csv.hpp"
 #include "base/error.hpp"
-#include "bottleneck/curve.hpp"
+#include "bottleneck/solver.hpp"
 #include "cli/parts/bottleneck_input.hpp"
 #include "cli/parts/drawing.hpp"
 #include "cli/parts/header_flag.hpp"

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <sys/prctl.h>
 
-#include <algorithm>
 #include <boost/program_options/parsers.hpp>
 #include <csignal>
 #include <cstdio>

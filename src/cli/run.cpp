@@ -8,7 +8,7 @@
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
-#include "campaign/forecast.hpp"
+#include "campaign/campaign.hpp"
 #include "cli/parts/campaign_options.hpp"
 #include "cli/parts/flags.hpp"
 #include "cli/parts/row_filter.hpp"

@@ -1,10 +1,10 @@
-#include "files/delimited_cells.hpp"
-
+// Cuts delimited text into rows and cells, and tells what a cell holds.
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <span>
 
 #include "base/value.hpp"
+#include "files/delimited.hpp"
 
 namespace infodim::delimited {
 namespace {

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "files/delimited_cells.hpp"
+#include "files/delimited.hpp"
 
 namespace infodim::delimited {
 namespace {

@@ -11,7 +11,6 @@
 #include "base/error.hpp"
 #include "base/value.hpp"
 #include "files/delimited.hpp"
-#include "files/delimited_cells.hpp"
 #include "files/labels.hpp"
 
 namespace infodim {
@@ -114,28 +113,23 @@ void refuse_second_header(std::span<const Line> rows, std::span<const size_t> co
                   rows[0].number, rows[0].text));
 }
 
-/// Reads the cells of one column.
-class LabelReader {
- public:
-  std::string read(const std::string& cell, bool was_quoted, const Line& line, size_t column) {
-    if (is_absent(cell, was_quoted)) {
-      throw BadInput(fmt::format("line {}, column {} has no label; give it one, or remove the line{}", line.number,
-                                 column + 1, cell == "NA" ? ". If NA is a label, put it in quotes" : ""));
-    }
-    // Long identifiers would be rounded, and 1e3 or 2d1 may be names.
-    const std::optional<double> number = delimited::cell_number(cell);
-    if (!number || std::abs(*number) >= 1e15 || cell.find_first_of(".,") == std::string::npos) return cell;
-    if (*number == std::floor(*number)) return to_text(*number);
-    const std::string& known = was_quoted ? cell : fractions_.try_emplace(*number, cell).first->second;
-    if (known == cell) return cell;
-    throw BadInput(
-        fmt::format("line {}: '{}' and '{}' may be two labels, or one number; put them in quotes, or spell them alike",
-                    line.number, known, cell));
+/// `fractions` are those of its column so far, as each was first spelt.
+std::string label_in(const std::string& cell, bool was_quoted, const Line& line, size_t column,
+                     std::map<double, std::string>& fractions) {
+  if (is_absent(cell, was_quoted)) {
+    throw BadInput(fmt::format("line {}, column {} has no label; give it one, or remove the line{}", line.number,
+                               column + 1, cell == "NA" ? ". If NA is a label, put it in quotes" : ""));
   }
-
- private:
-  std::map<double, std::string> fractions_;  ///< As each was first spelt.
-};
+  // Long identifiers would be rounded, and 1e3 or 2d1 may be names.
+  const std::optional<double> number = delimited::cell_number(cell);
+  if (!number || std::abs(*number) >= 1e15 || cell.find_first_of(".,") == std::string::npos) return cell;
+  if (*number == std::floor(*number)) return to_text(*number);
+  const std::string& known = was_quoted ? cell : fractions.try_emplace(*number, cell).first->second;
+  if (known == cell) return cell;
+  throw BadInput(
+      fmt::format("line {}: '{}' and '{}' may be two labels, or one number; put them in quotes, or spell them alike",
+                  line.number, known, cell));
+}
 
 }  // namespace
 
@@ -171,7 +165,7 @@ std::string visit_labels(std::string_view text, const std::vector<std::string>& 
   const std::string doubt = is_doubtful ? delimited::doubt_about(*row, has_header) : "";
   if (has_header && header == Header::automatic) refuse_second_header(later, columns, separator);
   if (has_header) ++row;
-  std::vector<LabelReader> readers(top.size());
+  std::vector<std::map<double, std::string>> fractions(top.size());
   for (; row != rows.end(); ++row) {
     std::vector<bool> quoted;
     const Cells cells = delimited::split(row->text, separator, delimited::Content::labels, &quoted);
@@ -179,7 +173,7 @@ std::string visit_labels(std::string_view text, const std::vector<std::string>& 
       throw BadInput(fmt::format("line {} has {} cells, and the first has {}; fill every cell", row->number,
                                  cells.size(), top.size()));
     }
-    for (const size_t column : columns) visit(readers[column].read(cells[column], quoted[column], *row, column));
+    for (const size_t column : columns) visit(label_in(cells[column], quoted[column], *row, column, fractions[column]));
   }
   return doubt;
 }

@@ -16,7 +16,6 @@
 #include "base/error.hpp"
 #include "base/value.hpp"
 #include "files/delimited.hpp"
-#include "files/delimited_cells.hpp"
 #include "files/recording.hpp"
 
 namespace infodim {

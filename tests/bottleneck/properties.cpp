@@ -5,7 +5,7 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <cmath>
 
-#include "bottleneck/curve.hpp"
+#include "bottleneck/solver.hpp"
 #include "bottleneck/tables.hpp"
 #include "lattice/models.hpp"
 

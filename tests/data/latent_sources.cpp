@@ -100,14 +100,23 @@ TEST_CASE("a stream gives the rows of a finite draw, however it is read") {
 }
 
 TEST_CASE("a pendulum keeps its energy") {
+  // In joules, of uniform rods; the single one has unit mass.
+  const auto energy = [](pendulum::Kind kind, const pendulum::State& state) {
+    constexpr double g = 9.81, l = 0.5, l1 = 0.205, l2 = 0.179, m1 = 0.262, m2 = 0.11;
+    const auto [a1, a2, w1, w2] = state;
+    if (kind == pendulum::Kind::one_arm) return std::pow(l * w1, 2) / 6 - g * l / 2 * std::cos(a1);
+    return (m1 / 6 + m2 / 2) * std::pow(l1 * w1, 2) + m2 / 6 * std::pow(l2 * w2, 2) +
+           m2 / 2 * l1 * l2 * w1 * w2 * std::cos(a1 - a2) -
+           g * ((m1 / 2 + m2) * l1 * std::cos(a1) + m2 / 2 * l2 * std::cos(a2));
+  };
   const auto kind = GENERATE(pendulum::Kind::one_arm, pendulum::Kind::two_arms);
   Random random({5, 5});
   for (int round = 0; round < 20; ++round) {
     pendulum::State state = {6 * random.uniform(), 6 * random.uniform(), 20 * random.uniform() - 10,
                              20 * random.uniform() - 10};
-    const double before = pendulum::energy(kind, state);
+    const double before = energy(kind, state);
     for (int frame = 0; frame < 60; ++frame) state = pendulum::advance(kind, state);
-    CHECK_THAT(pendulum::energy(kind, state), WithinAbs(before, 1e-6));
+    CHECK_THAT(energy(kind, state), WithinAbs(before, 1e-6));
   }
 }
 

@@ -1,7 +1,7 @@
 // What `bottleneck` reads: a joint table in one of its forms, or a covariance.
 #pragma once
 
-#include "bottleneck/curve.hpp"
+#include "bottleneck/solver.hpp"
 #include "cli/command.hpp"
 
 namespace infodim::cli {

@@ -1,7 +1,6 @@
 // Names a store's rows in messages, by the settings that vary among them.
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>

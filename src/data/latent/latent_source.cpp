@@ -1,10 +1,30 @@
 #include "data/latent/latent_source.hpp"
 
-#include "data/latent/gpu_latent_stream.hpp"
-#include "data/latent/latent_sampler.hpp"
+#include "base/interrupt.hpp"
+#include "base/linear_algebra.hpp"
 
 namespace infodim {
 namespace {
+
+ViewMap map_of_side(const Observation& observation, int latent_width, Key origin, uint32_t side) {
+  const auto key = [&](Purpose purpose) {
+    const Key both = stream(origin, purpose);
+    return Key{both.low, both.high + side};
+  };
+  return {observation, latent_width, key(Purpose::map), key(Purpose::noise)};
+}
+
+std::optional<Visibility> visibility(const ViewMap& map) {
+  const std::optional<std::vector<float>> weights = map.linear_weights();
+  if (!weights) return std::nullopt;
+  const Eigen::MatrixXd a =
+      Eigen::Map<const RowMajor<float>>(weights->data(), map.latent_width(), map.view_width()).cast<double>();
+  const auto [gains, axes] = symmetric_eigensystem(a * a.transpose());
+  const Eigen::VectorXd shares =
+      (gains.array() > 1e-12 * gains[0]).select(gains.array() / (gains.array() + std::pow(map.noise_deviation, 2)), 0);
+  const Eigen::MatrixXd seen = axes * shares.asDiagonal() * axes.transpose();
+  return Visibility(seen.data(), seen.data() + seen.size());
+}
 
 Dataset draw(LatentSampler sampler, const Values& task, int held_out) {
   Dataset data = sampler.empty();
@@ -26,6 +46,73 @@ Stream stream_of(LatentSampler sampler, Standardisation standardisation) {
 }
 
 }  // namespace
+
+LatentSampler::LatentSampler(LatentPair pair, const Observation& observation, Key origin)
+    : pair_(std::move(pair)),
+      observation_(observation),
+      origin_(origin),
+      maps_{map_of_side(observation, pair_.width, origin, 0), map_of_side(observation, pair_.width, origin, 1)} {
+  Dataset signal = empty();
+  draw(signal, 0, calibration_rows, Purpose::calibration);
+  for (const int side : {0, 1}) {
+    moments_[side] = column_moments(side == 0 ? signal.x : signal.y, signal.training());
+    maps_[side].noise_deviation = observation.noise * std::sqrt(moments_[side].mean_variance());
+    for (double& variance : moments_[side].variances) variance += std::pow(maps_[side].noise_deviation, 2);
+  }
+}
+
+Dataset LatentSampler::empty() const { return {{0, maps_[0].view_width()}, {0, maps_[1].view_width()}, 0, origin_}; }
+
+void LatentSampler::draw_fresh(Dataset& data, uint32_t first_row, int rows, Standardisation standardisation) {
+  draw(data, first_row, rows);
+  if (!standardisation.standardise) return;
+  for (const int side : {0, 1}) {
+    View& view = side == 0 ? data.x : data.y;
+    const Standardiser standardiser(moments_[side]);
+    for (size_t row = 0; row < rows; ++row) standardiser(&view.reals[row * view.width]);
+  }
+}
+
+Values LatentSampler::truth() const {
+  const auto x = visibility(maps_[0]), y = visibility(maps_[1]);
+  // A generic smooth map is one to one if it has more than twice as many outputs as inputs.
+  const bool one_to_one = x ? maps_[0].view_width() >= pair_.width : observation_.observed > 2 * pair_.width;
+  Values known;
+  if (one_to_one && !std::isnan(pair_.dimension)) known["true_dimension"] = pair_.dimension;
+  if (one_to_one && observation_.noise == 0) {
+    if (pair_.bits) known["mi_true_bits"] = pair_.bits();
+  } else if (x && pair_.visible_bits) {
+    known["mi_true_bits"] = pair_.visible_bits(*x, *y);
+  }
+  return known;
+}
+
+std::array<std::vector<float>, 2> LatentSampler::latents(uint32_t first_row, int rows, size_t stride,
+                                                         Purpose purpose) const {
+  std::array sides = {std::vector<float>(rows * stride), std::vector<float>(rows * stride)};
+  std::vector<double> x(pair_.width), y(pair_.width);
+  const Key key = stream(origin_, purpose);
+  for (int row = 0; row < rows; ++row) {
+    Random random(key, first_row + row);
+    pair_.draw(random, x, y);
+    std::ranges::copy(x, &sides[0][row * stride]);
+    std::ranges::copy(y, &sides[1][row * stride]);
+  }
+  return sides;
+}
+
+void LatentSampler::draw(Dataset& data, uint32_t first_row, int rows, Purpose purpose) {
+  const std::array views = {&data.x, &data.y};
+  data.train_rows = data.x.rows = data.y.rows = rows;
+  for (View* view : views) view->reals.resize(size_t{1} * rows * view->width);
+  for (int done = 0; done < rows; done += ViewMap::most_rows) {
+    throw_if_interrupted();
+    const auto sides = latents(first_row + done, std::min(ViewMap::most_rows, rows - done), pair_.width, purpose);
+    for (const int side : {0, 1}) {
+      maps_[side].apply(sides[side], first_row + done, &views[side]->reals[size_t{1} * done * views[side]->width]);
+    }
+  }
+}
 
 Source latent_source(const std::string& name, const std::string& help, const std::vector<Setting>& settings,
                      LatentPair (*pair_of)(const Values& task)) {

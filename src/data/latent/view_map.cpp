@@ -36,43 +36,41 @@ const Declarations<Observation>& Observation::declared() {
 }
 
 ViewMap::ViewMap(const Observation& observation, int latent_width, Key weights_key, Key noise_key)
-    : kind_(observation.map),
-      noise_key_(noise_key),
-      first_(0, 0),
-      last_(0, 0),
+    : kind(observation.map),
+      noise_key(noise_key),
       no_bias_(1, std::max(teacher_units, observation.observed)),
       latents_(most_rows, latent_width),
       hidden_(most_rows, teacher_units),
       view_(most_rows, observation.view_width(latent_width)) {
-  if (kind_ == MapKind::teacher) first_ = xavier_normal(latent_width, teacher_units, Random(weights_key, 0));
-  if (kind_ != MapKind::identity) {
-    last_ = xavier_normal(kind_ == MapKind::teacher ? teacher_units : latent_width, view_.columns(),
-                          Random(weights_key, 1));
+  if (kind == MapKind::teacher) first_weights = xavier_normal(latent_width, teacher_units, Random(weights_key, 0));
+  if (kind != MapKind::identity) {
+    last_weights =
+        xavier_normal(kind == MapKind::teacher ? teacher_units : latent_width, view_.columns(), Random(weights_key, 1));
   }
 }
 
 void ViewMap::apply(std::span<const float> latents, uint32_t first_row, float* to) {
   const int rows = static_cast<int>(latents.size()) / latent_width();
   for (int row = 0; row < rows; ++row) latents_.read_row(row, &latents[row * latent_width()]);
-  if (kind_ == MapKind::teacher) {
-    dense_forward(latents_, first_, no_bias_, Activation::none, rows, hidden_);
+  if (kind == MapKind::teacher) {
+    dense_forward(latents_, first_weights, no_bias_, Activation::none, rows, hidden_);
     softplus(hidden_, rows);
   }
-  if (kind_ == MapKind::identity) {
+  if (kind == MapKind::identity) {
     view_.paste(latents_, 0, rows, 0);
   } else {
-    dense_forward(kind_ == MapKind::teacher ? hidden_ : latents_, last_, no_bias_, Activation::none, rows, view_);
+    dense_forward(kind == MapKind::teacher ? hidden_ : latents_, last_weights, no_bias_, Activation::none, rows, view_);
   }
-  if (noise_deviation > 0) add_normals(view_, rows, noise_deviation, noise_key_, first_row);
+  if (noise_deviation > 0) add_normals(view_, rows, noise_deviation, noise_key, first_row);
   view_.write_to(to, rows);
 }
 
 std::optional<std::vector<float>> ViewMap::linear_weights() const {
-  if (kind_ == MapKind::teacher) return std::nullopt;
+  if (kind == MapKind::teacher) return std::nullopt;
   const size_t width = view_.columns();
-  std::vector<float> weights((kind_ == MapKind::linear ? last_.rows() : width) * width);
-  if (kind_ == MapKind::linear) last_.write_to(weights.data(), last_.rows());
-  for (size_t i = 0; i < width && kind_ == MapKind::identity; ++i) weights[i * width + i] = 1;
+  std::vector<float> weights((kind == MapKind::linear ? last_weights.rows() : width) * width);
+  if (kind == MapKind::linear) last_weights.write_to(weights.data(), last_weights.rows());
+  for (size_t i = 0; i < width && kind == MapKind::identity; ++i) weights[i * width + i] = 1;
   return weights;
 }
 

@@ -40,19 +40,17 @@ class ViewMap {
   /// [latent width][view width], unless it is the teacher.
   std::optional<std::vector<float>> linear_weights() const;
 
-  MapKind kind() const { return kind_; }
   int latent_width() const { return latents_.columns(); }
   int view_width() const { return view_.columns(); }
-  Key noise_key() const { return noise_key_; }
-  const Matrix& first_weights() const { return first_; }  ///< Empty but for the teacher.
-  const Matrix& last_weights() const { return last_; }    ///< Empty for the identity.
 
+  MapKind kind;
+  Matrix first_weights{0, 0};  ///< Empty but for the teacher.
+  Matrix last_weights{0, 0};   ///< Empty for the identity.
+  Key noise_key;
   double noise_deviation = 0;
 
  private:
-  MapKind kind_;
-  Key noise_key_;
-  Matrix first_, last_, no_bias_, latents_, hidden_, view_;
+  Matrix no_bias_, latents_, hidden_, view_;
 };
 
 }  // namespace infodim

@@ -2,11 +2,33 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <span>
 
-#include "data/recordings/extremes.hpp"
 #include "data/recordings/timeline.hpp"
 
 namespace infodim {
+
+/// Values far from the rest of their column. One of them would set the column's scale, and so hide all the others.
+struct Extremes {
+  /// Images have none, since their pixels keep one scale.
+  explicit Extremes(const Recording& recording);
+
+  /// The bulk of a column. Were that normal, `scale` would be its standard deviation.
+  struct Fence {
+    int column;
+    double low, high, scale;
+
+    /// In scales; negative within the bulk.
+    double excess(double value) const { return (value > high ? value - high : low - value) / scale; }
+  };
+
+  std::vector<Fence> fences;  ///< Of the columns that have extreme values.
+  std::string description;    ///< "x.csv: column 'CA1' has extreme values, in row 17", with the farthest rows first.
+};
+
+/// A copy in which those columns' tails are drawn in. That keeps the values' order, and so their information.
+std::shared_ptr<const Recording> tamed(const Recording& recording, std::span<const Extremes::Fence> fences);
 
 enum class Transpose { none, x, y, both };
 
@@ -42,6 +64,13 @@ struct Prepared {
 std::pair<std::shared_ptr<const Recording>, std::string> read_once(const std::string& name, const Reading& reading);
 
 using ReadRecording = std::function<std::shared_ptr<const Recording>(const std::string& name, const Reading& reading)>;
+
+/// What a task of `source: file` reads, for a method that splits the recordings itself.
+struct TaskFiles {
+  RecordingSettings settings;  ///< With the paths filled in.
+  Pairing pairing;
+  ReadRecording read;  ///< Throws BadInput if a file has changed since the task was planned.
+};
 
 /// Reads, pairs, drops what must not be trained on, and measures the order of the rest. `order` shuffles independent
 /// rows. Throws BadInput. Notes and errors spell a setting as the flag of `estimate`.

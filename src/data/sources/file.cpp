@@ -1,6 +1,4 @@
 // `source: file`: samples from anyone's simulation or recording.
-#include "data/sources/file.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

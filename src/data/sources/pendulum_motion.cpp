@@ -71,13 +71,6 @@ State advance(Kind kind, State state) {
   return state;
 }
 
-double energy(Kind kind, const State& state) {
-  const auto [a1, a2, w1, w2] = state;
-  if (kind == Kind::one_arm) return std::pow(single_length * w1, 2) / 6 - gravity * single_length / 2 * std::cos(a1);
-  return (inertia_1 * w1 * w1 + inertia_2 * w2 * w2) / 2 + coupling * w1 * w2 * std::cos(a1 - a2) -
-         torque_1 * std::cos(a1) - torque_2 * std::cos(a2);
-}
-
 void render(Kind kind, const State& state, int pixels, std::span<uint8_t> frame) {
   const double reach = 0.45 * pixels, inner = kind == Kind::one_arm ? 1 : length_1 / (length_1 + length_2);
   std::ranges::fill(frame, 0);

@@ -17,9 +17,6 @@ inline constexpr double frame_seconds = 1.0 / 60;
 /// One frame later.
 State advance(Kind kind, State state);
 
-/// In joules; the single rod has unit mass.
-double energy(Kind kind, const State& state);
-
 /// Into a square frame of grey levels, with the pivot at its centre.
 void render(Kind kind, const State& state, int pixels, std::span<uint8_t> frame);
 

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/error.hpp"
-#include "data/sources/file.hpp"
+#include "data/recordings/prepare.hpp"
 #include "experiment/methods/neural_task.hpp"
 #include "verdict/answer.hpp"
 #include "verdict/open_settings.hpp"
