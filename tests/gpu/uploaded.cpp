@@ -57,7 +57,7 @@ TEST_CASE("a verdict's trials give the CPU's estimates") {
   Random random({2, 2});
   for (int i = 0; i < 400; ++i) recording.values.push_back(random.normal());
   const auto read = [&](const auto&...) { return std::make_shared<const Recording>(recording); };
-  verdict::Study study(prepare_recordings({}, {.views = Views::halves}, {}, read), {.settings = tiny});
+  verdict::Study study(prepare_recordings({.path = "x"}, {.views = Views::halves}, {}, read), {.settings = tiny});
   std::erase_if(study.trials, [](const verdict::Trial& trial) { return trial.fold > 0 || trial.repeat > 0; });
   const auto run_on = [&](const Device& device) { return verdict::Trainer{device}.run({&study, 1}).front(); };
   const std::vector<Estimate> truth = run_on({});
