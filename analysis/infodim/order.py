@@ -46,7 +46,7 @@ def wave_name(wave: Grid, axes: int) -> str:
     return f"({', '.join(names)})"
 
 
-def draw_site_weights(ax: Axes, order: Json, waves: Grid, axes: int, holds: str) -> None:
+def draw_site_weights(ax: Axes, order: Json, waves: Grid, holds: str) -> None:
     labels, components = order.get("labels", []), min(order["components"], 3)
     weights = style.floats(order["weights"]).reshape(len(waves), components, -1)
     if holds == "states" and weights.shape[2] == 1:
@@ -55,14 +55,16 @@ def draw_site_weights(ax: Axes, order: Json, waves: Grid, axes: int, holds: str)
     if holds == "states":
         weights, names = weights[..., np.argsort(labels)], [f"{label:g}" for label in sorted(labels)]
     if len(waves) > 1:
-        names = [f"{name}; {'sin' if wave[3] else 'cos'} {wave_name(wave, axes)}" for wave in waves for name in names]
+        numbers = {vector: i + 1 for i, vector in enumerate(dict.fromkeys(tuple(wave[:3]) for wave in waves))}
+        carriers = [f"{'sin' if wave[3] else 'cos'} $k_{{{numbers[tuple(wave[:3])]}}}$" for wave in waves]
+        names = [f"{name}, {carrier}" for carrier in carriers for name in names]
     for k, look in enumerate(style.distinct_looks(components)):
         places = np.arange(len(names)) + 0.8 * (k + 0.5) / components - 0.4
-        ax.bar(places, weights[:, k].ravel(), 0.8 / components, color=look.colour, label=f"component {k + 1}")
+        ax.bar(places, weights[:, k].ravel(), 0.8 / components, color=look.colour, label=f"$m_{k + 1}$")
     ax.set_xticks(range(len(names)), names, rotation=90 if len(waves) > 1 or len(names) > 12 else 0)
     ax.set(xlabel="state" if holds == "states" else "a site's number", ylabel="weight")
     if components > 1:
-        ax.legend(loc="lower center", bbox_to_anchor=(0.55, 1), ncols=3, handlelength=0.8, columnspacing=0.8)
+        ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=0.8)
 
 
 def draw_patch_weights(ax: Axes, sites: Grid, operator: Grid, holds: str) -> None:
@@ -99,7 +101,7 @@ def portrait(result: Json) -> Drawing | None:
     wave_vectors = ", ".join(dict.fromkeys(wave_name(wave, axes) for wave in waves))
     mapped.set_title(f"(b) $k$ = {wave_vectors}")
     if "weights" in order:
-        draw_site_weights(weights, order, waves, axes, holds)
+        draw_site_weights(weights, order, waves, holds)
     else:
         draw_patch_weights(weights, sites, operator, holds)
     weights.axhline(0, color=style.GREY, linewidth=0.5)

@@ -15,7 +15,7 @@
 #include "estimators/modes/training.hpp"
 #include "experiment/catalogue.hpp"
 #include "experiment/methods/neural.hpp"
-#include "lattice/chains.hpp"
+#include "lattice/sampling.hpp"
 #include "scaling/curves.hpp"
 
 namespace infodim::report {

@@ -102,33 +102,22 @@ LocalOperator strongest(PatchFeatures features, const std::vector<Wave>& waves, 
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](size_t wave) { return shares[wave]; });
   std::erase_if(order, [&](size_t wave) { return shares[wave] < least_share_of_wave; });
-  LocalOperator found{.features = std::move(features), .strengths = strengths};
+  LocalOperator found{
+      .features = std::move(features), .strengths = strengths, .centre = Eigen::VectorXd::Zero(white.rows())};
   for (const size_t wave : order) {
     found.waves.push_back(waves[wave]);
+    found.carriers.push_back(waves[wave].over(found.features.patches()));
     found.weights.push_back(weights[wave]);
   }
   return found;
 }
 
 /// More precisely than the features' covariance knows it, since the order's square is compared between tasks.
-void give_unit_variance(LocalOperator& local, const View& snapshots, std::span<const int> rows,
-                        const Eigen::VectorXd& mean) {
-  const Patches& patches = local.features.patches();
-  const int components = local.components();
-  Eigen::MatrixXd readout(mean.size(), components * local.waves.size());
-  RowMajor<float> carriers(local.waves.size(), patches.sites());
-  for (size_t wave = 0; wave < local.waves.size(); ++wave) {
-    readout.middleCols(wave * components, components) = local.weights[wave];
-    carriers.row(wave) = local.waves[wave].over(patches);
-  }
-  const Eigen::VectorXf centres = readout.transpose().lazyProduct(mean).cast<float>();
-  RowMajor<double> sums = RowMajor<double>::Zero(components, patches.sites());
+void give_unit_variance(LocalOperator& local, const View& snapshots, std::span<const int> rows) {
+  RowMajor<double> sums = RowMajor<double>::Zero(local.components(), local.features.patches().sites());
   double squares = 0;
   for (const int row : rows) {
-    const RowMajor<float> fields = local.features.fields(snapshots, row, readout).colwise() - centres;
-    RowMajor<float> field = RowMajor<float>::Zero(components, patches.sites());
-    for (Eigen::Index i = 0; i < fields.rows(); ++i)
-      field.row(i % components) += fields.row(i).cwiseProduct(carriers.row(i / components));
+    const RowMajor<float> field = local.field(snapshots, row);
     sums += field.cast<double>();
     squares += field.squaredNorm();
   }
@@ -144,6 +133,18 @@ void make_orthonormal(std::vector<Eigen::MatrixXd>& weights) {
 }
 
 }  // namespace
+
+RowMajor<float> LocalOperator::field(const View& snapshots, int row) {
+  Eigen::MatrixXd readout(centre.size(), components() * waves.size());
+  for (size_t wave = 0; wave < waves.size(); ++wave)
+    readout.middleCols(wave * components(), components()) = weights[wave];
+  const Eigen::VectorXf offsets = readout.transpose().lazyProduct(centre).cast<float>();
+  const RowMajor<float> parts = features.fields(snapshots, row, readout).colwise() - offsets;
+  RowMajor<float> sum = RowMajor<float>::Zero(components(), parts.cols());
+  for (Eigen::Index i = 0; i < parts.rows(); ++i)
+    sum.row(i % components()) += parts.row(i).cwiseProduct(carriers[i / components()].transpose());
+  return sum;
+}
 
 LocalOperator learn_operator(const View& snapshots, std::span<const int> rows, Patches patches, Key origin,
                              const Device& device) {
@@ -174,7 +175,8 @@ LocalOperator learn_operator(const View& snapshots, std::span<const int> rows, P
   LocalOperator simple = strongest(std::move(of_site), waves, site_sums, site_white);
   LocalOperator general = strongest(std::move(of_patch), waves, patch_sums, patch_white);
   if (general.strengths[0] > most_gain_of_patch * simple.strengths[0]) {
-    give_unit_variance(general, snapshots, rows, patch.mean);
+    general.centre = patch.mean;
+    give_unit_variance(general, snapshots, rows);
     return general;
   }
   make_orthonormal(simple.weights);

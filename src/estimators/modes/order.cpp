@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "estimators/modes/local_operator.hpp"
 #include "estimators/modes/moments.hpp"
-#include "lattice/spacing.hpp"
+#include "lattice/sampling.hpp"
 
 namespace infodim::modes {
 namespace {
@@ -28,7 +28,7 @@ std::vector<Features> amplitudes_of(LocalOperator& local, const View& snapshots,
   const int count = 1 + 4 * patches.axes(), sites = patches.sites();
   RowMajor<float> windows(sites, local.waves.size() * count);
   for (size_t wave = 0; wave < local.waves.size(); ++wave) {
-    const Eigen::VectorXf carrier = local.waves[wave].over(patches) / sites;
+    const Eigen::VectorXf carrier = local.carriers[wave] / sites;
     windows.col(wave * count) = carrier;
     for (int i = 0; i + 1 < count; ++i) {
       for (int site = 0; site < sites; ++site) {
@@ -121,15 +121,13 @@ void portray_order(LocalOperator& local, const View& snapshots, const Features& 
   const auto add = [&](const char* name, double value) { row.series[name].push_back(value); };
   for (const double strength : local.strengths.head(std::min<int>(local.strengths.size(), shown_strengths)))
     add("order_strengths", strength);
-  Eigen::VectorXf map = Eigen::VectorXf::Zero(patches.sites());
+  const Eigen::VectorXf map = local.field(snapshots, snapshots.rows - 1).row(0);
   for (size_t wave = 0; wave < local.waves.size(); ++wave) {
     for (int axis = 3; axis-- > 0;)
       add("order_waves", 2.0 * patches.place(local.waves[wave].periods, axis) / patches.extents[axis]);
     add("order_waves", local.waves[wave].is_sine ? 1 : 0);
     const Eigen::MatrixXd shown = local.weights[wave].leftCols(std::min(local.components(), shown_components));
     for (Eigen::Index i = 0; patches.hidden == 0 && i < shown.size(); ++i) add("order_weights", shown(i));
-    const RowMajor<float> field = local.features.fields(snapshots, snapshots.rows - 1, shown.col(0));
-    map += field.row(0).transpose().cwiseProduct(local.waves[wave].over(patches));
   }
   std::vector<float> snapshot(snapshots.width);
   snapshots.read(snapshots.rows - 1, snapshot.data());
