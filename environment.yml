@@ -23,6 +23,7 @@ dependencies:
   - highfive=3.2  # build only
   - libboost-devel=1.91
   - yaml-cpp=0.8
+  - muparser=2.3
   - catch2=3.16  # build only
   - libhwy=1.4
   - eigen=5.0  # build only

@@ -11,7 +11,7 @@ build:
 
 requirements:
   build: [gxx_linux-64, sysroot_linux-64, cmake]
-  host: [libtorch, openmpi, hdf5, libboost-devel, yaml-cpp, libhwy, fmt, libzip, zlib, python]
+  host: [libtorch, openmpi, hdf5, libboost-devel, yaml-cpp, muparser, libhwy, fmt, libzip, zlib, python]
   # LibTorch is named again with its build, or a program without CUDA may be given gigabytes of it.
   run: ["libtorch ${{ libtorch }}", python, h5py, numpy, pandas >=3, xarray, matplotlib-base, jinja2, pynwb >=3, scipy >=1.15, pillow >=10.1]
 

@@ -88,7 +88,7 @@ def is_outdated(store: h5py.File, intact: NDArray[np.bool_]) -> NDArray[np.bool_
     for row in np.flatnonzero(intact & settings["content"].notna())[::-1]:
         own = settings.iloc[row].dropna()
         reading = READING | names_in(own["path"]) | names_in(own.get("y_path", ""))
-        reading |= {"N"} if own.get("split") == "slices" else set()
+        reading |= {"N", "angles", "method"} if own.get("split") == "slices" else set()
         file = frozenset((name, value) for name, value in own.items() if name in reading)
         outdated[row] = latest.setdefault(file, own["content"]) != own["content"]
     return outdated

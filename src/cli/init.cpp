@@ -1,12 +1,11 @@
 // infodim init: a starting experiment, whose comments come from the settings' declarations.
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "base/error.hpp"
 #include "cli/parts/flags.hpp"
 #include "cli/parts/output.hpp"
 #include "cli/parts/shell.hpp"
+#include "cli/parts/yaml_text.hpp"
 #include "experiment/catalogue.hpp"
 
 namespace infodim::cli {
@@ -16,6 +15,11 @@ namespace {
 const std::map<std::string, std::map<std::string, std::string>> starting_values = {
     {"ising", {{"L", "[16, 24, 32]"}, {"T", "{from: 2.15, to: 2.6, step: 0.05}"}}},
     {"potts", {{"L", "[16, 24, 32]"}, {"T", "{from: 0.97, to: 1.06, step: 0.01}"}}},
+    {"lattice",
+     {{"spins", "[-1, 0, 1]"},
+      {"formula", R"(["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "D * s(0,0)^2"]
+  D: [0, 1])"},
+      {"L", "[8, 12, 16, 24]"}, {"T", "{from: 1.2, to: 1.9, step: 0.05}"}, {"N", "4000"}, {"method", "modes"}}},
     {"pendulum", {{"pixels", "16"}, {"trajectories", "200"}}},
     {"file", {{"path", "\"configs/L{L}_T{T}.npy\""}, {"L", "[16, 32, 64]"}, {"T", "[2.1, 2.2, 2.3, 2.4, 2.5]"}}}};
 
@@ -42,8 +46,10 @@ std::string experiment_text(const std::string& name, const Source& source) {
       "# {}\n# A setting may be a value, a list [1, 2] or a range {{from: 1, to: 2, step: 0.5}}; every combination is "
       "a task.\n"
       "# Remove a # to change a default. `infodim settings` lists the other methods.\nname: {}\n",
-      source.help, nlohmann::json(valid_utf8(name)).dump());
-  const std::vector<Setting>& settings = find_kind({{"source", source.name}})->settings;
+      source.help, yaml_quoted(name));
+  const std::vector<Setting>& settings =
+      find_kind({{"source", source.name}, {"method", given.contains("method") ? given.at("method") : "neural"}})
+          ->settings;
   const auto holds_at_first = [&](const Condition& condition) {
     if (const auto own = given.find(condition.setting); own != given.end()) return condition.holds(own->second);
     const auto subject = std::ranges::find(settings, condition.setting, &Setting::name);
@@ -54,13 +60,15 @@ std::string experiment_text(const std::string& name, const Source& source) {
     for (const Setting& setting : settings) {
       const bool is_given = given.contains(setting.name);
       if (setting.section != section || (!is_given && !setting.fallback)) continue;
-      const std::string line = is_given ? setting.name + ": " + given.at(setting.name)
-                                        : "# " + setting.name + ": " + yaml_text(setting, *setting.fallback);
+      const std::string line =
+          is_given ? (setting.name == "formula" ? "energy" : setting.name) + ": " + given.at(setting.name)
+                   : "# " + setting.name + ": " + yaml_text(setting, *setting.fallback);
       const bool applies = std::ranges::all_of(setting.conditions, holds_at_first);
       text += fmt::format("  {:<32}  # {}{}\n", line, setting.help,
                           applies ? "" : " Only " + describe_conditions(setting) + ".");
     }
   }
+  if (given.contains("method")) return text;  // Its tasks have their own errors.
   return text + "\nseeds: 3  # Error bars come from the spread over seeds.\n" +
          (source.criticality
               ? "\nanalysis:\n  window: [-1, 3]  # The range of L^(1/nu) (T/Tc - 1) that a collapse fits.\n"

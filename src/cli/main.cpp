@@ -18,15 +18,17 @@
 namespace infodim::cli {
 
 // Each is defined in the file of its name.
-extern const Command init_command, run_command, status_command, export_command, collapse_command, exponents_command,
-    refine_command, report_command, draw_command, inspect_command, submit_command, check_command, merge_command,
-    estimate_command, apply_command, table_command, exact_command, bottleneck_command, settings_command, bench_command;
+extern const Command init_command, run_command, sample_command, status_command, export_command, collapse_command,
+    exponents_command, refine_command, report_command, draw_command, inspect_command, submit_command, check_command,
+    merge_command, estimate_command, apply_command, table_command, exact_command, bottleneck_command, settings_command,
+    bench_command;
 
 namespace {
 
 const std::vector<const Command*> commands = {
     &init_command,        //
     &run_command,         //
+    &sample_command,      //
     &status_command,      //
     &export_command,      //
     &collapse_command,    //

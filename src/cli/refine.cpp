@@ -7,8 +7,7 @@
 #include "cli/parts/analysis_input.hpp"
 #include "cli/parts/flags.hpp"
 #include "cli/parts/shell.hpp"
-#include "experiment/catalogue.hpp"
-#include "experiment/task.hpp"
+#include "cli/parts/yaml_text.hpp"
 #include "scaling/exponents.hpp"
 #include "store/reader.hpp"
 
@@ -97,32 +96,13 @@ std::vector<Step> steps_for(const report::FinishedStore& finished, const Finishe
 
 std::string in_yaml(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-/// A text is quoted unless it is a plain word.
-std::string in_yaml(const Setting* setting, const Value& value) {
-  if (setting && value == Value(0.0) && !setting->zero_word.empty()) return setting->zero_word;
-  const bool is_plain = std::holds_alternative<double>(value) || (setting && setting->type == Setting::Type::choice);
-  return is_plain ? to_text(value) : in_yaml(as_json(value));
-}
-
 std::string documents_of(const Step& step) {
-  const Analysis& axes = step.found.analysis;
   std::string documents;
   for (const auto& [key, controls] : step.grids) {
     const auto [size, first_seed, seeds] = key;
-    const Values settings = step.settings_at(size, controls[0]);
-    std::map<std::string, std::vector<std::string>> sections;
-    sections["data"] = {"source: " + text(settings, "source"), fmt::format("{}: {}", axes.size, size),
-                        fmt::format("{}: [{}]", axes.control, fmt::join(controls, ", "))};
-    for (const auto& [name, value] : without_defaults(settings)) {
-      const Setting* setting = find_setting(name);
-      if (name != "source" && name != axes.size && name != axes.control)
-        sections[setting ? setting->section : "data"].push_back(name + ": " + in_yaml(setting, value));
-    }
-    documents += "---\n";
-    for (const auto& [section, pairs] : sections)
-      documents += fmt::format("{}: {{{}}}\n", section, fmt::join(pairs, ", "));
-    documents += first_seed == 0 ? fmt::format("seeds: {}\n", seeds)
-                                 : fmt::format("seeds: {{from: {}, to: {}}}\n", first_seed, first_seed + seeds - 1);
+    Values settings = step.settings_at(size);
+    settings[step.found.analysis.size] = size;
+    documents += yaml_document(settings, step.found.analysis.control, controls, first_seed, seeds);
   }
   return documents;
 }

@@ -24,6 +24,12 @@ struct SliceShape {
 
   int columns() const { return sites * channels; }
   double label(size_t state) const { return labels.empty() ? state : labels[state]; }
+  /// Of the state that a site's channels show.
+  double label_at(const float* site) const {
+    return label(channels == 1 ? *site > 0 : std::max_element(site, site + channels) - site);
+  }
+  /// Of all the lattices, in memory.
+  double bytes() const { return 1.0 * lattices * length * (binary ? 16 + columns() / 4.0 : 4.25 * columns()); }
   /// Of a lattice, the fastest axis first.
   std::vector<int> extents() const {
     return sites == side ? std::vector{side, length} : std::vector{side, sites / side, length};

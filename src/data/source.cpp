@@ -23,7 +23,7 @@ const std::vector<Source>& sources() {
       INFODIM_DEFINED_IN_ITS_FILE(Source, file_source),     INFODIM_DEFINED_IN_ITS_FILE(Source, worked_example_source),
       INFODIM_DEFINED_IN_ITS_FILE(Source, torus_source),    INFODIM_DEFINED_IN_ITS_FILE(Source, sphere_source),
       INFODIM_DEFINED_IN_ITS_FILE(Source, clusters_source), INFODIM_DEFINED_IN_ITS_FILE(Source, tuning_source),
-
+      INFODIM_DEFINED_IN_ITS_FILE(Source, formula_source),
   };
   return table;
 }

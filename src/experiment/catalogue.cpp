@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "data/sources/path_pattern.hpp"
+#include "lattice/formula/formula.hpp"
 
 namespace infodim {
 namespace {
@@ -173,7 +174,7 @@ const Setting* label_setting(const std::string& name, Setting::Type type, bool i
                         .type = type,
                         .low = is_size ? 1 : -1e15,
                         .high = is_size ? 1e9 : 1e15,
-                        .help = "A label of the files, which the experiment names itself."};
+                        .help = "A label of the files or a coupling, which the experiment names itself."};
   const std::scoped_lock lock(mutex);
   return &made.try_emplace({name, type, is_size}, setting).first->second;
 }
@@ -181,6 +182,8 @@ const Setting* label_setting(const std::string& name, Setting::Type type, bool i
 std::vector<const Setting*> labels_of(const Values& task) {
   std::set<std::string> names;
   for (const Placeholder& placeholder : placeholders(task)) names.insert(placeholder.name);
+  for (const auto& [name, place] : lattice::names_in_formula(task.contains("formula") ? text(task, "formula") : ""))
+    names.insert(name);
   for (const char* role : label_roles) {
     if (task.contains(role)) names.insert(text(task, role));
   }

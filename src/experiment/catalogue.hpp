@@ -37,7 +37,8 @@ const TaskKind* find_kind(const Values& task);
 /// What every ended task records besides its results.
 const std::vector<Quantity>& provenance_columns();
 
-/// Labels are settings that the user names: every name in a file source's paths, and those that these two give.
+/// Labels are settings that the user names: every name in a file source's paths or in a formula, and those that these
+/// two give.
 inline constexpr std::array label_roles = {"size", "control"};
 
 /// L, T and the seed are no labels, since they are always settings.

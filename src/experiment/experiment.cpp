@@ -8,7 +8,7 @@
 
 #include "experiment/catalogue.hpp"
 #include "experiment/file_axes.hpp"
-#include "experiment/yaml_file.hpp"
+#include "experiment/formula_axes.hpp"
 #include "scaling/options.hpp"
 
 namespace infodim {
@@ -140,13 +140,17 @@ const Setting* setting_in(const Grid& grid, const std::string& name, const YAML:
 
 void read_section(const std::string& section, const YAML::Node& node, const YamlFile& file, Grid& grid) {
   std::vector<std::pair<YAML::Node, YAML::Node>> pairs;
-  for (const bool names_a_label : {true, false}) {
+  const auto turn_of = [](const std::string& name) {
+    return name == "spins" || name == "axes" ? 0 : names_labels(name) ? 1 : 2;
+  };
+  for (const int turn : {0, 1, 2}) {
     for (const auto& pair : node) {
-      if (names_labels(pair.first.Scalar()) == names_a_label) pairs.emplace_back(pair.first, pair.second);
+      if (turn_of(pair.first.Scalar()) == turn) pairs.emplace_back(pair.first, pair.second);
     }
   }
   for (const auto& pair : pairs) {
     const std::string& name = pair.first.Scalar();
+    if (section == "data" && read_formula_key(name, pair.first, pair.second, file, grid)) continue;
     const Setting* setting = section == "data" ? setting_in(grid, name, pair.second) : find_setting(name);
     if (!setting) {
       throw file.error(pair.first,
@@ -212,6 +216,8 @@ void apply_override(const std::string& argument, std::vector<Grid>& grids) {
   for (Grid& grid : grids) {
     if (name == "seeds") {
       grid.axes["seed"] = read_axis(seed_setting(), list, list.size() == 1 ? list[0] : list, value);
+    } else if (read_formula_key(name, list, list, value, grid)) {
+      is_known = true;
     } else if (const Setting* setting = setting_in(grid, name, list)) {
       grid.axes[name] = read_axis(*setting, list, list, value);
       is_known = true;

@@ -34,6 +34,7 @@ struct Axis {
 struct Grid {
   std::map<std::string, Axis, std::less<>> axes;  ///< By setting; the seeds are under "seed".
   std::string place;
+  std::map<std::string, std::string> formula_names;  ///< Each with the place where `energy` first has it.
 };
 
 struct Experiment {

@@ -75,11 +75,12 @@ void check_symmetries(const Grid& grid) {
 }  // namespace
 
 bool names_labels(const std::string& setting) {
-  return std::ranges::count(label_roles, setting) + std::ranges::count(path_settings, setting) > 0;
+  return std::ranges::count(label_roles, setting) + std::ranges::count(path_settings, setting) > 0 ||
+         setting == "energy" || setting == "formula";
 }
 
 std::map<std::string, std::string> label_places(const Grid& grid) {
-  std::map<std::string, std::string> places;
+  std::map<std::string, std::string> places = grid.formula_names;
   for (const char* role : label_roles) {
     for (const Value& name : values_in(grid, role)) places.emplace(to_text(name), grid.axes.at(role).place);
   }
@@ -93,12 +94,13 @@ std::map<std::string, std::string> label_places(const Grid& grid) {
 const Setting* label_in(const Grid& grid, const std::string& name, const YAML::Node& values) {
   if (names_labels(name) || !label_places(grid).contains(name)) return nullptr;
   if (std::ranges::count(values_in(grid, "size"), Value(name)) > 0) return label_setting(name, Type::integer, true);
-  if (std::ranges::count(values_in(grid, "control"), Value(name)) > 0) return label_setting(name, Type::real);
+  if (grid.formula_names.contains(name) || std::ranges::count(values_in(grid, "control"), Value(name)) > 0)
+    return label_setting(name, Type::real);
   return label_setting(name, type_of(values, is_formatted(grid, name)));
 }
 
 std::vector<const Setting*> checked_labels(const Grid& grid, const TaskKind& kind) {
-  if (!kind.source->outside) return {};
+  if (!kind.source->outside && std::ranges::count(kind.settings, "formula", &Setting::name) == 0) return {};
   check_symmetries(grid);
   check_pairing(grid, "path", "y_path");
   check_pairing(grid, "y_path", "path");

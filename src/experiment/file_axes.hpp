@@ -1,4 +1,5 @@
-// The axes of a grid that its files give it: which they are, whether they hold numbers or words, and how they pair up.
+// The axes of a grid that its files or its formula give it: which they are, whether they hold numbers or words, and how
+// they pair up.
 #pragma once
 
 #include <map>

@@ -35,8 +35,9 @@ std::vector<Value> values_of(const Grid& grid, const Setting& setting) {
   }
   if (setting.fallback) return {*setting.fallback};
   if (setting.optional) return {};
-  throw BadInput(fmt::format("{}: '{}' is missing; add it under '{}:', as {}", grid.place, setting.name,
-                             setting.section, allowed_values(setting)));
+  throw BadInput(fmt::format("{}: '{}' is missing; add it under '{}:', as {}", grid.place,
+                             setting.name == "formula" ? "energy" : setting.name, setting.section,
+                             allowed_values(setting)));
 }
 
 /// Their settings are the catalogue's, and then those that the grid names itself. They have no values yet.

@@ -1,6 +1,7 @@
 #include "files/npy_header.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -76,7 +77,9 @@ NpyHeader parse_npy_header(std::string_view text, bool or_words) {
   return header;
 }
 
-std::string npy_preamble(size_t rows, size_t columns) { return preamble("<f4", fmt::format("{}, {}", rows, columns)); }
+std::string npy_preamble(const std::vector<size_t>& shape, const char* type) {
+  return preamble(type, fmt::to_string(fmt::join(shape, ", ")));
+}
 
 std::string npy_mask_preamble(size_t rows) { return preamble("|b1", fmt::format("{},", rows)); }
 

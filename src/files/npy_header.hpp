@@ -20,8 +20,9 @@ struct NpyHeader {
 /// may be U too, and the size then counts letters of four bytes.
 NpyHeader parse_npy_header(std::string_view text, bool or_words = false);
 
-/// Everything before the values, for a row-major matrix of little-endian floats.
-std::string npy_preamble(size_t rows, size_t columns);
+/// Everything before the values, for a row-major array of two axes or more.
+std::string npy_preamble(const std::vector<size_t>& shape, const char* type);
+inline std::string npy_preamble(size_t rows, size_t columns) { return npy_preamble({rows, columns}, "<f4"); }
 
 /// Likewise for one axis of Booleans, a byte each.
 std::string npy_mask_preamble(size_t rows);

@@ -1,1 +1,1 @@
-infodim_folder(lattice numeric infodim_kernels Eigen3::Eigen)
+infodim_folder(lattice numeric infodim_kernels Eigen3::Eigen muparser::muparser)

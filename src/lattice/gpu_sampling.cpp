@@ -115,8 +115,9 @@ std::vector<GpuSamples> sample_on_gpu(std::span<const Run> runs, int held_out, c
   for (const auto& [sampler, list] : chains) run_chains_within_gpu(sampler, list);
   for (size_t i = 0; i < runs.size(); ++i) {
     const int N = runs[i].settings.N;
-    all[i].totals.energies = cuda::download(totals[i].get(), N);
-    all[i].totals.magnetisations = cuda::download(totals[i].get() + N, N);
+    const std::vector<int32_t> both = cuda::download(totals[i].get(), 2 * N);
+    all[i].totals.energies.assign(both.begin(), both.begin() + N);
+    all[i].totals.magnetisations.assign(both.begin() + N, both.end());
   }
   return all;
 }

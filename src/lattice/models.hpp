@@ -15,9 +15,9 @@ inline constexpr double critical_temperature = 2.269185314213022;  // 2 / ln(1 +
 
 /// E = -sum of s s' over neighbours, with s = +1 or -1.
 /// The cube's values are Monte Carlo's (Ferrenberg, Xu and Landau, 2018) and the bootstrap's (Kos et al., 2016).
-constexpr lattice::Model model(int axes = 2) {
-  return axes == 2 ? lattice::Model{"ising", 2, 2, critical_temperature, 1}
-                   : lattice::Model{"ising", 2, 2, 4.511523, 0.62997};
+inline lattice::Model model(int axes = 2) {
+  return axes == 2 ? lattice::Model{"ising", 2, 2, critical_temperature, 1, false, {-1, 1}}
+                   : lattice::Model{"ising", 2, 2, 4.511523, 0.62997, false, {-1, 1}};
 }
 
 }  // namespace infodim::ising

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/sampler.hpp"
 #include "kernels/cuda/device.hpp"
+#include "lattice/formula/chains.hpp"
 #include "lattice/gpu_sampling.hpp"
 
 namespace infodim::lattice {
@@ -29,31 +30,24 @@ std::vector<kernels::Chain> plan_part(const Settings& settings, double seed, con
   return chains;
 }
 
-Samples run_planned(const Settings& settings, std::vector<kernels::Chain> chains, const Spacing& spacing, Keep keep,
-                    const Device& device) {
-  const size_t first = chains.front().id, count = chains.back().id + chains.back().samples - first;
-  Samples samples{.words = words_of(settings), .spacing = spacing};
-  if (keep == Keep::spins) samples.spins.resize(count * samples.words);
-  samples.energies.resize(count);
-  samples.magnetisations.resize(count);
-  for (kernels::Chain& chain : chains) {
-    const size_t row = chain.id - first;
-    if (keep == Keep::spins) chain.spins = &samples.spins[row * samples.words];
-    chain.energies = &samples.energies[row];
-    chain.magnetisations = &samples.magnetisations[row];
-  }
-  run_chains(settings.sampler, chains, device);
+Samples run_spaced(const Settings& settings, const std::vector<kernels::Chain>& chains, const Spacing& spacing,
+                   Keep keep, const Device& device) {
+  Samples samples = settings.model.formula
+                        ? run_formula(settings, chains, keep == Keep::spins ? Recorded::spins : Recorded::totals)
+                        : run_planned(settings, chains, keep, device);
+  if (settings.model.formula) check_agreement(samples, chains);
+  samples.spacing = spacing;
   return samples;
 }
 
-double mean_of(const std::vector<int32_t>& totals, const auto& function) {
+double mean_of(const std::vector<double>& totals, const auto& function) {
   double sum = 0;
   for (const double total : totals) sum += function(total);
   return sum / totals.size();
 }
 
 /// Unbiased.
-double variance_of(const std::vector<int32_t>& totals, const auto& function) {
+double variance_of(const std::vector<double>& totals, const auto& function) {
   const double mean = mean_of(totals, function);
   const auto squared_deviation = [&](double total) { return std::pow(function(total) - mean, 2); };
   return mean_of(totals, squared_deviation) * totals.size() / (totals.size() - 1.0);
@@ -93,14 +87,32 @@ void run_chains(Sampler sampler, std::span<const kernels::Chain> chains, const D
 
 int words_of(const Settings& settings) { return kernels::words_of(chain_at(settings, {})); }
 
+Samples run_planned(const Settings& settings, std::vector<kernels::Chain> chains, Keep keep, const Device& device) {
+  size_t count = 0;
+  for (const kernels::Chain& chain : chains) count += chain.samples;
+  Samples samples{.words = words_of(settings)};
+  if (keep == Keep::spins) samples.spins.resize(count * samples.words);
+  std::vector<int32_t> energies(count), magnetisations(count);
+  for (size_t row = 0; kernels::Chain& chain : chains) {
+    if (keep == Keep::spins) chain.spins = &samples.spins[row * samples.words];
+    chain.energies = &energies[row];
+    chain.magnetisations = &magnetisations[row];
+    row += chain.samples;
+  }
+  run_chains(settings.sampler, chains, device);
+  samples.energies.assign(energies.begin(), energies.end());
+  samples.magnetisations.assign(magnetisations.begin(), magnetisations.end());
+  return samples;
+}
+
 Samples sample(const Settings& settings, double seed, int held_out, Keep keep, const Device& device) {
   const Spacing spacing = measure_spacing(settings, seed, device);
-  return run_planned(settings, plan_chains(settings, seed, held_out, spacing), spacing, keep, device);
+  return run_spaced(settings, plan_chains(settings, seed, held_out, spacing), spacing, keep, device);
 }
 
 Samples sample_part(const Settings& settings, double seed, const Spacing& spacing, int first, int end,
                     const Device& device) {
-  return run_planned(settings, plan_part(settings, seed, spacing, first, end), spacing, Keep::spins, device);
+  return run_spaced(settings, plan_part(settings, seed, spacing, first, end), spacing, Keep::spins, device);
 }
 
 const std::vector<Quantity>& observable_columns() {
@@ -109,7 +121,7 @@ const std::vector<Quantity>& observable_columns() {
       {"specific_heat", "k_B per site", "Var(E) / (sites × T²)."},
       {"abs_m", "",
        "The mean of the absolute magnetisation per site, m. With q states, m is (q × the commonest state's share − 1) "
-       "/ (q − 1)."},
+       "/ (q − 1); under a formula it is the mean spin."},
       {"susceptibility", "1/J per site", "sites × Var(abs m) / T."},
       {"binder", "", "The Binder cumulant, 1 − ⟨m⁴⟩ / (3 ⟨m²⟩²).", 0, Quantity::Kind::invariant},
       {"autocorrelation_time", "sweeps", "The chain's integrated time, of E or of abs m, whichever is longer."},
@@ -119,7 +131,8 @@ const std::vector<Quantity>& observable_columns() {
 }
 
 Values observables(const Samples& samples, const Settings& settings) {
-  const double sites = settings.sites(), T = settings.T, most_order = sites * (settings.model.states - 1);
+  const double sites = settings.sites(), T = settings.T,
+               most_order = settings.model.formula ? sites : sites * (settings.model.states - 1);
   const auto energy = [&](double total) { return total / sites; };
   const auto abs_m = [&](double total) { return std::abs(total) / most_order; };
   const auto moment = [&](int power) {
@@ -132,7 +145,7 @@ Values observables(const Samples& samples, const Settings& settings) {
       {"specific_heat", per_temperature(per_temperature(sites * variance_of(samples.energies, energy)))},
       {"abs_m", mean_of(samples.magnetisations, abs_m)},
       {"susceptibility", per_temperature(sites * variance_of(samples.magnetisations, abs_m))},
-      {"binder", 1 - moment(4) / (3 * moment(2) * moment(2))},
+      {"binder", moment(2) == 0 ? 0 : 1 - moment(4) / (3 * moment(2) * moment(2))},
       {"autocorrelation_time", samples.spacing.autocorrelation_sweeps},
       {"spacing", static_cast<double>(samples.spacing.sweeps)},
   };

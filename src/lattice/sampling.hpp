@@ -22,10 +22,10 @@ struct Spacing {
 };
 
 struct Samples {
-  int words = 0;                  ///< Of one configuration.
-  std::vector<uint64_t> spins;    ///< [samples][words]. Bit b is bit b % 64 of word b / 64; see kernels/chain.hpp.
-  std::vector<int32_t> energies;  ///< [samples]
-  std::vector<int32_t> magnetisations;  ///< [samples]
+  int words = 0;                ///< Of one configuration.
+  std::vector<uint64_t> spins;  ///< [samples][words]. Bit b is bit b % 64 of word b / 64; see kernels/chain.hpp.
+  std::vector<float> vectors;   ///< Instead: [samples][sites][components].
+  std::vector<double> energies, magnetisations;  ///< [samples], of the whole lattice.
   Spacing spacing;
 
   /// +1 or -1. With two states, bit s is the spin of site s.
@@ -51,6 +51,9 @@ void run_chains(Sampler sampler, std::span<const kernels::Chain> chains, const D
 int words_of(const Settings& settings);
 
 enum class Keep { totals, spins };
+
+/// The samples of these chains, one after another.
+Samples run_planned(const Settings& settings, std::vector<kernels::Chain> chains, Keep keep, const Device& device);
 
 /// Draws all the task's configurations. No chain has samples both among the last `held_out` and before them.
 Samples sample(const Settings& settings, double seed, int held_out, Keep keep, const Device& device = {});

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "lattice/formula/hamiltonian.hpp"
 
 namespace infodim::lattice {
 
@@ -85,6 +86,8 @@ Key origin(const Settings& settings, double seed) {
   if (settings.model.states != 2) values["q"] = static_cast<double>(settings.model.states);
   if (settings.axes != 2) values["axes"] = static_cast<double>(settings.axes);
   if (settings.length() != settings.L) values["length"] = static_cast<double>(settings.length());
+  if (const Formula* formula = settings.model.formula.get())
+    values["formula"] = formula->text + " " + to_text(formula->couplings);
   return origin_of(values);
 }
 

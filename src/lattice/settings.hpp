@@ -1,6 +1,7 @@
 // The settings of a simulated lattice.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -10,13 +11,21 @@
 
 namespace infodim::lattice {
 
-/// What the rest of this folder needs to know of a model whose neighbours prefer equal states.
+struct Formula;
+
+/// What the rest of this folder needs to know of a model. Without a formula, its neighbours prefer equal states.
 struct Model {
   std::string_view name;  ///< It keys the random streams.
   int states = 0;
   int unlike_cost = 0;  ///< A bond has the energy -1, and this much more if its two states differ.
   std::optional<double> critical_temperature, nu;  ///< Where they are known.
   bool first_order = false;
+  std::vector<double> labels;  ///< Of the states, if they are not 0, 1, 2 and so on.
+  std::shared_ptr<const Formula> formula;
+  int components = 0;  ///< Of unit vectors, which have no states.
+
+  /// The columns that a site takes.
+  int channels() const { return states == 0 ? components : states == 2 ? 1 : states; }
 };
 
 enum class Sampler { swendsen_wang, metropolis };

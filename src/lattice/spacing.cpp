@@ -5,7 +5,8 @@
 #include <map>
 #include <numeric>
 
-#include "lattice/sampling.hpp"
+#include "lattice/formula/chains.hpp"
+#include "lattice/formula/hamiltonian.hpp"
 
 namespace infodim::lattice {
 namespace {
@@ -15,40 +16,48 @@ constexpr int probe_records = 128;       // In each chain. A longer probe record
 constexpr int longest_stride = 1 << 16;  // Keeps a chain's sweeps countable in 32 bits.
 constexpr double residual_correlation = 0.05;
 
-struct Probe {
-  std::vector<int32_t> energies = std::vector<int32_t>(probe_chains * probe_records), magnetisations = energies;
+std::vector<kernels::Chain> probe_of(const Run& run, int stride) {
+  kernels::Chain chain = chain_at(run.settings, stream(origin(run.settings, run.seed), Purpose::probe));
+  chain.burn_in = stride * probe_records / 3;
+  chain.spacing = stride;
+  chain.samples = probe_records;
+  std::vector<kernels::Chain> chains;
+  for (chain.id = 0; chain.id < probe_chains; ++chain.id) chains.push_back(chain);
+  return chains;
+}
 
-  void add_chains(const Run& run, int stride, std::vector<kernels::Chain>& chains) {
-    kernels::Chain chain = chain_at(run.settings, stream(origin(run.settings, run.seed), Purpose::probe));
-    chain.burn_in = stride * probe_records / 3;
-    chain.spacing = stride;
-    chain.samples = probe_records;
-    for (chain.id = 0; chain.id < probe_chains; ++chain.id) {
-      chain.energies = &energies[chain.id * probe_records];
-      chain.magnetisations = &magnetisations[chain.id * probe_records];
-      chains.push_back(chain);
-    }
-  }
+/// Empty if the chains were too short to tell. Local updates relax |m| more slowly than the energy, so the slower of
+/// the two counts.
+std::optional<Spacing> spacing_from(Samples probe, int stride) {
+  for (double& total : probe.magnetisations) total = std::abs(total);
+  const double records = std::max(autocorrelation_time(probe.energies, probe_chains),
+                                  autocorrelation_time(probe.magnetisations, probe_chains));
+  if (30 * records > probe_records) return {};
+  // An exponential decay with this integrated time has the correlation (2 t - 1) / (2 t + 1) between records.
+  const double decay = -std::log((2 * records - 1) / (2 * records + 1)) / stride;
+  const double time = std::max(records * stride, 0.5);
+  return Spacing{time, std::max(stride, static_cast<int>(std::ceil(-std::log(residual_correlation) / decay))),
+                 static_cast<int>(std::ceil(20 * time)) + 10};
+}
 
-  /// In records. Local updates relax |m| more slowly than the energy, so the slower of the two counts.
-  double slowest_time() const {
-    std::vector<double> series(energies.begin(), energies.end());
-    const double energy_time = autocorrelation_time(series, probe_chains);
-    std::ranges::transform(magnetisations, series.begin(), [](int m) { return std::abs(m); });
-    return std::max(energy_time, autocorrelation_time(series, probe_chains));
-  }
+/// Those of the even chains, which began ordered, and of the odd ones.
+bool starts_agree(const std::vector<double>& series) {
+  const auto values = Eigen::ArrayXXd::Map(series.data(), 2 * probe_records, probe_chains / 2);
+  const double difference = values.topRows(probe_records).mean() - values.bottomRows(probe_records).mean();
+  const double variance = (values - values.mean()).square().mean();
+  return difference * difference <= 16 * 8 * variance * autocorrelation_time(series, probe_chains) / series.size();
+}
 
-  /// Empty if the chains were too short to tell.
-  std::optional<Spacing> spacing(int stride) const {
-    const double records = slowest_time();
-    if (30 * records > probe_records) return {};
-    // An exponential decay with this integrated time has the correlation (2 t - 1) / (2 t + 1) between records.
-    const double decay = -std::log((2 * records - 1) / (2 * records + 1)) / stride;
-    const double time = std::max(records * stride, 0.5);
-    return Spacing{time, std::max(stride, static_cast<int>(std::ceil(-std::log(residual_correlation) / decay))),
-                   static_cast<int>(std::ceil(20 * time)) + 10};
+Spacing formula_spacing(const Run& run) {
+  for (int stride = 1;; stride *= 2) {
+    const Samples probe = run_formula(run.settings, probe_of(run, stride), Recorded::probe);
+    const std::optional<Spacing> spacing = spacing_from(probe, stride);
+    if (spacing && starts_agree(probe.energies) && starts_agree(probe.magnetisations)) return *spacing;
+    if (stride * probe_records / 30 >= run.settings.model.formula->longest_time)
+      throw NotEquilibrated(
+          fmt::format("ordered and random starts still differ after {} sweeps", stride * probe_records));
   }
-};
+}
 
 }  // namespace
 
@@ -74,13 +83,24 @@ std::vector<std::optional<Spacing>> measure_spacings(std::span<const Run> runs, 
     if (runs[i].settings.T == 0) spacings[i] = {0.5, 1, 0};  // A chain starts in a ground state, and never leaves it.
   }
   for (int stride = 1; stride <= longest_stride; stride *= 2) {
-    std::map<size_t, Probe> probes;
+    std::map<size_t, std::vector<int32_t>> totals;  // The energies, and then the magnetisations.
+    constexpr int records = probe_chains * probe_records;
     std::map<Sampler, std::vector<kernels::Chain>> chains;
     for (size_t i = 0; i < runs.size(); ++i) {
-      if (!spacings[i]) probes[i].add_chains(runs[i], stride, chains[runs[i].settings.sampler]);
+      if (spacings[i]) continue;
+      totals[i].resize(2 * records);
+      for (kernels::Chain chain : probe_of(runs[i], stride)) {
+        chain.energies = &totals[i][chain.id * probe_records];
+        chain.magnetisations = chain.energies + records;
+        chains[runs[i].settings.sampler].push_back(chain);
+      }
     }
     for (const auto& [sampler, list] : chains) run_chains(sampler, list, device);
-    for (const auto& [i, probe] : probes) spacings[i] = probe.spacing(stride);
+    for (const auto& [i, own] : totals) {
+      spacings[i] = spacing_from(
+          {.energies = {own.begin(), own.begin() + records}, .magnetisations = {own.begin() + records, own.end()}},
+          stride);
+    }
   }
   return spacings;
 }
@@ -92,12 +112,16 @@ SpacingOutOfReach::SpacingOutOfReach()
 
 Spacing measure_spacing(const Settings& settings, double seed, const Device& device) {
   const Run run{settings, seed};
+  if (settings.model.formula) return formula_spacing(run);
   const std::optional<Spacing> spacing = measure_spacings({&run, 1}, device)[0];
   if (!spacing) throw SpacingOutOfReach();
   return *spacing;
 }
 
 double sampling_seconds(const Settings& settings) {
+  // Nothing is known of a formula's chain until it runs.
+  if (settings.model.formula)
+    return std::sqrt(settings.L) * (2.0 * settings.lattices() + 1000) * settings.sites() * 2e-8 * settings.axes;
   const double correlation_length = std::fmin(
       settings.L, 1 + 1 / std::abs(settings.T / settings.model.critical_temperature.value_or(settings.T) - 1));
   const bool local = settings.sampler == Sampler::metropolis,

@@ -157,9 +157,9 @@ Thermodynamics from_sampler(const lattice::Settings& settings, double seed, int 
   const lattice::Samples samples = sample(settings, seed, held_out, lattice::Keep::totals);
   const double sites = settings.sites();
   Thermodynamics found;
-  for (const int total : samples.magnetisations)
+  for (const double total : samples.magnetisations)
     found.magnetisations.push_back(total / sites / (settings.model.states - 1));
-  for (const int total : samples.energies) found.energies.push_back(total / sites);
+  for (const double total : samples.energies) found.energies.push_back(total / sites);
   return found;
 }
 

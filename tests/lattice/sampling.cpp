@@ -39,7 +39,7 @@ void check_against(Settings settings, const std::map<std::string, double>& exact
   }
 }
 
-double lag_one_correlation(const std::vector<int32_t>& totals) {
+double lag_one_correlation(const std::vector<double>& totals) {
   double mean = 0, variance = 0, covariance = 0;
   for (const int total : totals) mean += std::abs(total) / static_cast<double>(totals.size());
   for (size_t i = 1; i < totals.size(); ++i) {

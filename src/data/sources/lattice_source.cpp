@@ -19,10 +19,10 @@ using lattice::Settings;
 using lattice::Spacing;
 
 /// A row for each slice. `first` numbers the first lattice among the task's.
-View slices_view(const Samples& samples, const SliceShape& shape, double noise, Key origin, uint32_t first) {
-  View spins{static_cast<int>(samples.energies.size()) * shape.length, shape.columns()};
-  spins.bits.resize(size_t{1} * spins.rows * spins.words());
-  for (size_t row = 0; row < spins.rows; ++row) {
+View slices_view(Samples samples, const SliceShape& shape, double noise, Key origin, uint32_t first) {
+  View spins{static_cast<int>(samples.energies.size()) * shape.length, shape.columns(), {}, std::move(samples.vectors)};
+  if (spins.reals.empty()) spins.bits.resize(size_t{1} * spins.rows * spins.words());
+  for (size_t row = 0; row < spins.rows && spins.binary(); ++row) {
     throw_if_interrupted();
     add_bits(&samples.spins[row / shape.length * samples.words], row % shape.length * spins.width, spins.width,
              &spins.bits[row * spins.words()], 0);
@@ -45,12 +45,12 @@ SliceShape slice_shape(const Settings& settings) {
   check(settings);
   return {.side = settings.L,
           .sites = settings.slice_sites(),
-          .channels = kernels::bits_per_site(settings.model.states),
-          .binary = settings.noise == 0,
+          .channels = settings.model.channels(),
+          .binary = settings.noise == 0 && settings.model.states > 0,
           .length = settings.length(),
           .lattices = settings.lattices(),
           .distance = lattice::slice_distance(settings.distance, settings.L),
-          .labels = settings.model.name == "ising" ? std::vector<double>{-1, 1} : std::vector<double>()};
+          .labels = settings.model.labels};
 }
 
 /// Errors from blocks of lattices need no independent ones, and a cluster update renews most of what two slices share
@@ -72,10 +72,10 @@ Slices slices_of(const Settings& settings, double seed, Spaced spaced, const Dev
   Slices slices{slice_shape(settings), origin(settings, seed)};
   const auto totals = std::make_shared<Samples>(Samples{.spacing = spacing_of(settings, seed, spaced, device)});
   slices.read = [=, shape = slices.shape, key = slices.origin](int first, int end) {
-    const Samples part = sample_part(settings, seed, totals->spacing, first, end, device);
+    Samples part = sample_part(settings, seed, totals->spacing, first, end, device);
     std::ranges::copy(part.energies, std::back_inserter(totals->energies));
     std::ranges::copy(part.magnetisations, std::back_inserter(totals->magnetisations));
-    return slices_view(part, shape, settings.noise, key, first);
+    return slices_view(std::move(part), shape, settings.noise, key, first);
   };
   // A GPU gives each chain a block of its own, and so needs many at once.
   const double chain_bytes = 4.0 * lattice::samples_per_chain * settings.length() * (slices.shape.columns() + 2);
@@ -87,7 +87,7 @@ Slices slices_of(const Settings& settings, double seed, Spaced spaced, const Dev
 Shape shape(const Settings& settings) {
   if (settings.split == lattice::Split::slices) return slice_shape(settings).of_pairs();
   check(settings);
-  return shape_of_cuts(settings, settings.N, kernels::bits_per_site(settings.model.states), true);
+  return shape_of_cuts(settings, settings.N, settings.model.channels(), settings.model.states > 0);
 }
 
 std::string caution(const Settings& settings) {
@@ -105,17 +105,22 @@ Dataset draw(const Settings& settings, double seed, int held_out, const Device& 
   if (settings.split == lattice::Split::slices)
     return paired(slices_of(settings, seed, Spaced::independently, device), held_out);
   Samples samples = sample(settings, seed, held_out, lattice::Keep::spins, device);
-  Dataset data = cut_views(lattices_of(settings, seed, std::move(samples.spins)), held_out);
-  data.observables = observables(samples, settings);
+  const Values observed = observables(samples, settings);
+  Dataset data = cut_views(lattices_of(settings, seed, std::move(samples)), held_out);
+  data.observables = observed;
   return data;
 }
 
 }  // namespace
 
-Lattices lattices_of(Settings settings, double seed, std::vector<uint64_t> spins) {
-  if (settings.symmetries == lattice::Symmetries::spatial) settings.symmetries = lattice::Symmetries::all;
-  const int columns = settings.sites() * kernels::bits_per_site(settings.model.states);
-  return {{settings.N, columns, std::move(spins)}, true, settings, origin(settings, seed)};
+Lattices lattices_of(Settings settings, double seed, Samples samples) {
+  if (settings.symmetries == lattice::Symmetries::spatial && !settings.model.formula)
+    settings.symmetries = lattice::Symmetries::all;
+  return {
+      {settings.N, settings.sites() * settings.model.channels(), std::move(samples.spins), std::move(samples.vectors)},
+      settings.model.states > 0,
+      settings,
+      origin(settings, seed)};
 }
 
 Source lattice_source(std::string name, std::string help, const std::vector<Setting>& own_settings,

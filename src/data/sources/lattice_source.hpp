@@ -3,6 +3,7 @@
 
 #include "data/lattices.hpp"
 #include "data/source.hpp"
+#include "lattice/sampling.hpp"
 
 namespace infodim {
 
@@ -10,8 +11,8 @@ namespace infodim {
 Source lattice_source(std::string name, std::string help, const std::vector<Setting>& own_settings,
                       lattice::Model (*model_of)(const Values& task, int axes));
 
-/// `spins` are as in Samples, or empty if they are on a GPU.
-Lattices lattices_of(lattice::Settings settings, double seed, std::vector<uint64_t> spins);
+/// The samples are empty if they are on a GPU.
+Lattices lattices_of(lattice::Settings settings, double seed, lattice::Samples samples);
 
 /// Such a source's Source::draw_on_gpu.
 std::vector<Drawn> draw_lattices_on_gpu(std::span<const Values> tasks, int held_out, std::span<const GpuViews> views,

@@ -111,8 +111,7 @@ std::vector<std::string> read_out_order(const std::vector<Features>& amplitudes,
 /// A state's label, an angle, or a site's first number.
 double shown_value(const float* site, const SliceShape& shape) {
   if (shape.holds == Holds::angles) return std::atan2(site[1], site[0]);
-  if (!shape.binary) return site[0] * shape.unit;
-  return shape.label(shape.channels == 1 ? *site > 0 : std::max_element(site, site + shape.channels) - site);
+  return shape.binary ? shape.label_at(site) : site[0] * shape.unit;
 }
 
 void portray_order(LocalOperator& local, const View& snapshots, const Features& totals, const SliceShape& shape,

@@ -1,7 +1,8 @@
-// What synthetic samples cost besides matrix products: the teacher's activation, and white noise.
+// What synthetic samples cost besides matrix products: the teacher's activation, and random numbers in bulk.
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "base/philox.hpp"
 #include "kernels/cpu/matrix.hpp"
@@ -14,5 +15,8 @@ void softplus(Matrix& values, int rows);
 /// Adds `scale` times unit normals. Row r takes those of normal_quad(key, ..., first_row + r), whose value k of quad q
 /// goes to column 64 (q / 16) + 16 k + q % 16.
 void add_normals(Matrix& values, int rows, float scale, Key key, uint32_t first_row);
+
+/// Uniform on (0, 1), or minus their logarithms. There are a multiple of 64, and each `draw` gives others.
+void fill_random(std::span<float> values, Key key, uint64_t draw, bool exponential);
 
 }  // namespace infodim::kernels::cpu
