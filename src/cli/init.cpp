@@ -17,9 +17,12 @@ const std::map<std::string, std::map<std::string, std::string>> starting_values 
     {"potts", {{"L", "[16, 24, 32]"}, {"T", "{from: 0.97, to: 1.06, step: 0.01}"}}},
     {"lattice",
      {{"spins", "[-1, 0, 1]"},
-      {"formula", R"(["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "D * s(0,0)^2"]
-  D: [0, 1])"},
-      {"L", "[8, 12, 16, 24]"}, {"T", "{from: 1.2, to: 1.9, step: 0.05}"}, {"N", "4000"}, {"method", "modes"}}},
+      {"formula", R"yaml(["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "D * s(0,0)^2"])yaml"
+                  "\n  D: [0, 1]"},
+      {"L", "[8, 12, 16, 24]"},
+      {"T", "{from: 1.2, to: 1.9, step: 0.05}"},
+      {"N", "4000"},
+      {"method", "modes"}}},
     {"pendulum", {{"pixels", "16"}, {"trajectories", "200"}}},
     {"file", {{"path", "\"configs/L{L}_T{T}.npy\""}, {"L", "[16, 32, 64]"}, {"T", "[2.1, 2.2, 2.3, 2.4, 2.5]"}}}};
 

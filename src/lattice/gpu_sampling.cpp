@@ -51,7 +51,7 @@ void check_once() { [[maybe_unused]] static const bool passed = (check_gpu_sampl
 }  // namespace
 
 void check_gpu_sampler() {
-  constexpr Model two{"", 2, 1}, three{"", 3, 1};
+  const Model two{"", 2, 1}, three{"", 3, 1};
   std::vector<Settings> cases = {{.L = 6, .T = 1, .split = Split::slices, .model = three},
                                  {.L = 7, .T = 2.3, .axes = 3, .model = two}};
   for (const Sampler sampler : {Sampler::swendsen_wang, Sampler::metropolis}) {

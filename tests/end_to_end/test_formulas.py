@@ -140,7 +140,17 @@ def test_chains_that_cannot_equilibrate_give_no_sample(tmp_path):
     ],
 )
 def test_a_wrong_formula_is_refused_before_any_work(tmp_path, spins, term, message):
-    text = f'data:\n  source: lattice\n  spins: {spins}\n  energy:\n    - "J * sx(0,0)"\n    - "{term}"\n  J: 1\n  L: 4\n  T: 1\n'
+    lines = [
+        "source: lattice",
+        f"spins: {spins}",
+        "energy:",
+        '  - "J * sx(0,0)"',
+        f'  - "{term}"',
+        "J: 1",
+        "L: 4",
+        "T: 1",
+    ]
+    text = "\n  ".join(["data:", *lines])
     (tmp_path / "model.yaml").write_text(text)
     assert message in infodim("run", "model.yaml", cwd=tmp_path, expect=2).stderr
     assert not (tmp_path / "model.h5").exists()
