@@ -100,9 +100,8 @@ std::string documents_of(const Step& step) {
   std::string documents;
   for (const auto& [key, controls] : step.grids) {
     const auto [size, first_seed, seeds] = key;
-    Values settings = step.settings_at(size);
-    settings[step.found.analysis.size] = size;
-    documents += yaml_document(settings, step.found.analysis.control, controls, first_seed, seeds);
+    documents +=
+        yaml_document(step.settings_at(size, controls[0]), step.found.analysis.control, controls, first_seed, seeds);
   }
   return documents;
 }

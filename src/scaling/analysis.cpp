@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "scaling/order.hpp"
 #include "scaling/transition.hpp"
 
 namespace infodim::scaling {
@@ -97,7 +98,8 @@ Analysis analyse_group(const Group& group, const std::string& y, Options options
   const bool exponent_assumed = !options.chooses(exponent);
   if (exponent_assumed) options.fixed[exponent] = 0;
   const double min_bits = options.gate_bits();
-  Analysis analysis = analyse(curves_of(group.trials, y, {.min_bits = min_bits}), y, options);
+  const FinishedTasks comparable = y.starts_with("order_") ? order_of(group.trials, options).alike : group.trials;
+  Analysis analysis = analyse(curves_of(comparable, y, {.min_bits = min_bits}), y, options);
   analysis.settings = group.settings;
   analysis.label = group.label;
 

@@ -50,7 +50,7 @@ def random_model(seed):
     terms = []
     for count in random.integers(1, 5, 3):
         product = " * ".join(f"s{offsets[i]}" for i in random.choice(5, count, replace=False))
-        terms.append(f"{random.normal() / max(values) ** count / 2:.3f} * {product}")
+        terms.append(f"{random.normal() / max(values) ** count / 4:.3f} * {product}")
     return values, terms
 
 
@@ -174,7 +174,7 @@ def test_a_coupling_may_be_the_control_through_a_round_of_refine(tmp_path):
     [
         "source: potts, q: [2, 3], aspect: 1",
         f"source: lattice, spins: [-1, 0, 1], energy: {BONDS}, J: [0.7, 1]",
-        "source: lattice, spins: {vector: 3}, energy: ['-dot(s(0,0,0), s(1,0,0))', '-dot(s(0,0,0), s(0,1,1))']",
+        "source: lattice, spins: {vector: 3}, energy: ['-2 * dot(s(0,0), s(1,0))', '-2 * dot(s(0,0), s(0,1))']",
     ],
 )
 def test_sampled_files_read_back_to_the_same_result(tmp_path, data):

@@ -76,6 +76,16 @@ EXPERIMENTS = {
     "linear": (NORMAL, f"{NETWORK}, linear: true", EPOCHS),
     "file_defaults": ("source: file, path: x.npy, y_path: y.npy", NETWORK, "epochs: 4"),
     "files_apart": ("source: file, path: spins.npy, L: 4, T: 2, split: rows, symmetries: true", NETWORK, "epochs: 4"),
+    "formulas": (
+        "source: lattice, spins: {clock: 5}, energy: ['-dot(s(0,0), s(1,0))', '-h * sx(0,0)'], h: 0.2, L: 4, T: 1, N: 240",
+        NETWORK,
+        EPOCHS,
+    ),
+    "snapshots": (
+        "source: lattice, spins: {vector: 2}, energy: ['-dot(s(0,0), s(1,0))', '-dot(s(0,0), s(0,1))'], L: 4, T: 1, N: 240",
+        MODES,
+        "steps: 30",
+    ),
     "modes": ("source: [ising, potts], L: 4, T: 2.3, N: 8000", MODES, "steps: 30"),
     "modes_on_files": ("source: file, path: strips.npy, L: 4, T: 2, split: slices", MODES, "steps: 30"),
     "verdict": ("source: file, path: x.npy, y_path: y.npy", f"method: verdict, {NETWORK}", "epochs: 4"),

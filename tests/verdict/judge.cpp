@@ -18,7 +18,7 @@ Judgement judged(const Bits& bits) {
   Random random({1, 1});
   for (int i = 0; i < 1000; ++i) recording.values.push_back(random.normal());
   const auto read = [&](const auto&...) { return std::make_shared<const Recording>(recording); };
-  const Study study(prepare_recordings({}, {.views = Views::halves}, {}, read), {});
+  const Study study(prepare_recordings({.path = "x"}, {.views = Views::halves}, {}, read), {});
   std::vector<Estimate> estimates;
   for (const Trial& trial : study.trials) {
     const double side = estimates.size() % 2 == 0 ? 1 : -1;

@@ -11,7 +11,7 @@ namespace {
 /// Of the largest variance. It keeps rare patches from counting as much as common ones.
 constexpr double ridge = 1e-4;
 /// Equivalent components differ by less than this in strength, and the next kind of operator by more.
-constexpr double clear_step = 1.5;
+constexpr double least_step = 1.5;
 /// Averaging over a patch gains at most its eight sites. Beyond that, the patch has an order that the sites lack.
 constexpr double most_gain_of_patch = 8;
 constexpr double least_share_of_wave = 0.02;
@@ -57,8 +57,9 @@ RowMajor<float> random_units(const Patches& patches, const Local& site, Random& 
   return units.cast<float>();
 }
 
-/// The components end at the first clear step, or else at the largest.
-int count_components(const Eigen::VectorXd& strengths) {
+/// The components end at the first clear step, or else at the largest. Few samples spread equal strengths further.
+int count_components(const Eigen::VectorXd& strengths, double samples) {
+  const double clear_step = std::max(least_step, std::exp(7 / std::sqrt(samples)));
   const Eigen::Index count = std::min<Eigen::Index>(strengths.size(), most_components);
   Eigen::VectorXd steps = Eigen::VectorXd::Constant(count, clear_step);
   for (Eigen::Index i = 0; i < count && i + 1 < strengths.size(); ++i) {
@@ -91,7 +92,7 @@ LocalOperator strongest(PatchFeatures features, const std::vector<Wave>& waves, 
     together.col(i) = sums[directions[i].wave].lazyProduct(directions[i].weights);
   const auto [strengths, mixtures] = symmetric_eigensystem(column_covariance(together));
 
-  const int components = count_components(strengths);
+  const int components = count_components(strengths, together.rows());
   std::vector<Eigen::MatrixXd> weights(waves.size(), Eigen::MatrixXd::Zero(white.rows(), components));
   std::vector<double> shares(waves.size());
   for (size_t i = 0; i < directions.size(); ++i) {
