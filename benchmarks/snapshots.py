@@ -130,7 +130,7 @@ def judge(name: str, folder: Path, seed: int) -> dict[str, Any]:
     experiment = save(case, folder / f"{name}_{seed}", seed)
     store = experiment.with_suffix(".h5")
     if not store.exists():
-        subprocess.run(["infodim", "run", experiment, "-o", store, "--threads", "1"], check=True, capture_output=True)
+        subprocess.run(["infodim", "run", experiment.name], cwd=experiment.parent, check=True, capture_output=True)
     found = json.loads(
         subprocess.run(["infodim", "exponents", store, "--json"], capture_output=True, check=True).stdout
     )

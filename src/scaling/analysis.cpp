@@ -44,7 +44,9 @@ void check_for_continuity(Analysis& analysis, const Group& group, double min_bit
   // The gate must not hide that the cold side has no order.
   for (const Curve& bits : curves_of(group.trials, "mi_test_bits")) {
     const Point& coldest = bits.points.front();
-    if (analysis.control != "T" || coldest.control >= critical.value || coldest.value >= min_bits) continue;
+    if (analysis.gated == 0 || analysis.control != "T" || coldest.control >= critical.value ||
+        coldest.value >= min_bits)
+      continue;
     if (coldest.value >
         0.7 * interpolate(bits, std::min(critical.value, bits.points.back().control), Interpolation::line).value)
       continue;

@@ -77,12 +77,12 @@ EXPERIMENTS = {
     "file_defaults": ("source: file, path: x.npy, y_path: y.npy", NETWORK, "epochs: 4"),
     "files_apart": ("source: file, path: spins.npy, L: 4, T: 2, split: rows, symmetries: true", NETWORK, "epochs: 4"),
     "formulas": (
-        "source: lattice, spins: {clock: 5}, energy: ['-dot(s(0,0), s(1,0))', '-h * sx(0,0)'], h: 0.2, L: 4, T: 1, N: 240",
+        "source: lattice, spins: {clock: 5}, energy: ['-dot(s(0,0), s(1,0))', '-sx(0,0)'], L: 4, T: 1, N: 240",
         NETWORK,
         EPOCHS,
     ),
     "snapshots": (
-        "source: lattice, spins: {vector: 2}, energy: ['-dot(s(0,0), s(1,0))', '-dot(s(0,0), s(0,1))'], L: 4, T: 1, N: 240",
+        "source: lattice, spins: {vector: 2}, energy: ['-J * dot(s(0,0), s(1,1))'], J: 2, L: 5, T: 1, N: 240",
         MODES,
         "steps: 30",
     ),

@@ -35,7 +35,7 @@ def store_of(tmp_path_factory):
     def store(name, widening=1):
         case = dataclasses.replace(CASES[name], sizes=(8, 12, 16, 24), step=widening * CASES[name].step)
         experiment = save(case, tmp_path_factory.mktemp(name) / name, seed=0, samples=1500)
-        infodim("run", experiment, "-o", experiment.with_suffix(".h5"))
+        infodim("run", experiment, cwd=experiment.parent)
         return experiment.with_suffix(".h5")
 
     return store
