@@ -110,8 +110,10 @@ std::string experiment_for(const std::map<std::string, SampledFile>& files, cons
     controls[reading].push_back(value);
   }
   std::string text = "# Written by infodim sample.\n";
-  for (const auto& [reading, listed] : controls)
+  for (auto& [reading, listed] : controls) {
+    std::ranges::sort(listed);
     text += yaml_document(reading, source_of(reading).criticality(reading).control, listed, number(reading, "seed"), 1);
+  }
   return text;
 }
 

@@ -1,5 +1,7 @@
 #include "scaling/gap_fit.hpp"
 
+#include <map>
+
 #include "scaling/least_squares.hpp"
 
 namespace infodim::scaling {
@@ -11,6 +13,8 @@ constexpr double slow_omega = 0.8;
 /// How far the gap's logarithm may lie from the crossing's.
 constexpr std::array reaches = {2.5, 1.2, 0.8, 0.5, 0.3};
 constexpr size_t highest_order = 6, most_correction_terms = 3, most_near_points = 9;
+/// A correction is about a fifth at L = 8, and the order's square changes about twice as fast as the control does.
+constexpr double usual_correction = 0.2, usual_size = 8, usual_drift = 2;
 constexpr double least_inverse_nu = 0.1, most_inverse_nu = 5;
 
 struct Form {
@@ -18,7 +22,6 @@ struct Form {
   bool bends;  ///< Whether c is free.
   size_t correction_terms = 0;
   double omega = 0, prior = 1;
-  bool drifts = false;  ///< Whether a is.
 
   /// Of F and G together.
   size_t terms() const { return order + 1 + correction_terms; }
@@ -54,18 +57,18 @@ std::vector<Form> forms_for(const Selection& selection, const Options& options) 
   const auto count = [](const Curve& curve) { return curve.points.size(); };
   const size_t sizes = selection.points.size(), longest = count(std::ranges::max(selection.points, {}, count));
   const std::vector<double> omegas = options.fixed[omega] ? std::vector{*options.fixed[omega]} : usual_omegas;
-  const size_t most_terms = sizes < 3 ? 0 : selection.has_squares() ? most_correction_terms - 1 : most_correction_terms;
+  // With squares the corrections have priors, and so are always fitted.
+  const size_t least_terms = selection.has_squares() ? 2 : 0;
+  const size_t most_terms = selection.has_squares() ? 2 : sizes < 3 ? 0 : most_correction_terms;
   std::vector<Form> forms;
   for (size_t order = 1; order <= std::min(highest_order, longest - 1); ++order) {
     for (const bool bends : {false, true}) {
-      forms.push_back({order, bends});
-      for (size_t terms = 1; terms <= std::min(order + 1, most_terms); ++terms) {
+      if (least_terms == 0) forms.push_back({order, bends});
+      for (size_t terms = std::max(least_terms, 1UL); terms <= std::min(order + 1, most_terms); ++terms) {
         for (const double power : omegas) forms.push_back({order, bends, terms, power, 1.0 / omegas.size()});
       }
     }
   }
-  for (size_t i = 0, plain = forms.size(); i < plain && selection.has_squares(); ++i)
-    forms.emplace_back(forms[i]).drifts = true;
   return forms;
 }
 
@@ -97,7 +100,7 @@ Selection selection_of(const Curves& points, const Squares& squares, const Point
   return selection;
 }
 
-/// The coefficients are those of F and G, and then, with squares, of F2 and G2, 2 Delta, and a if it is free.
+/// The coefficients are those of F and G, and then, with squares, of F2 and G2, 2 Delta and a.
 void add_terms(const Observation& at, const Selection& selection, const Form& form, std::span<const double> unknowns,
                bool has_squares, std::vector<Term>& terms) {
   const double log_size = std::log(at.size / selection.points.back().size),
@@ -110,8 +113,25 @@ void add_terms(const Observation& at, const Selection& selection, const Form& fo
     terms.emplace_back(k, at.of_gap * factor);
     if (has_squares) terms.emplace_back(form.terms() + k, at.of_square * factor);
   }
-  if (has_squares) terms.emplace_back(2 * form.terms(), -at.of_square * log_size);
-  if (form.drifts) terms.emplace_back(2 * form.terms() + 1, at.of_square * t);
+  if (has_squares)
+    terms.insert(terms.end(), {{2 * form.terms(), -at.of_square * log_size}, {2 * form.terms() + 1, at.of_square * t}});
+}
+
+/// The natural sizes of the corrections, by coefficient. Left free, they mimic a change of nu and of eta, which the
+/// short range of sizes that snapshots have cannot tell from a real one.
+std::map<size_t, double> priors_of(const Selection& selection, const Form& form, const Point& crossing) {
+  if (!selection.has_squares()) return {};
+  const Curve& largest = selection.points.back();
+  const double share =
+      (getenv("PRIOR") ? atof(getenv("PRIOR")) : usual_correction) * std::pow(largest.size / usual_size, -form.omega);
+  const Point &first = largest.points.front(), &last = largest.points.back();
+  const double slope = selection.span * std::abs(last.value - first.value) / (last.control - first.control);
+  const size_t of_gap = form.order + 1, of_square = form.terms() + of_gap;
+  return {{of_gap, share},
+          {of_gap + 1, share * slope},
+          {of_square, share},
+          {of_square + 1, share * slope},
+          {2 * form.terms() + 1, usual_drift * selection.span / std::max(std::abs(crossing.control), selection.span)}};
 }
 
 /// Distinct sets of the points near the crossing, with up to two of the smallest sizes left out.
@@ -133,18 +153,25 @@ std::optional<Candidate> fit_form(const Selection& selection, const Form& form, 
                                   const Options& options) {
   const double span = selection.span;
   const bool has_squares = selection.has_squares();
+  const std::map<size_t, double> priors = priors_of(selection, form, crossing);
+  std::vector<Point> values = selection.values;
+  for (const auto& [coefficient, spread] : priors) values.push_back({0, 0, std::max(spread, 1e-9)});
   const auto design = [&](std::span<const double> unknowns, std::vector<Term>& terms) {
     for (const Observation& at : selection.observations) add_terms(at, selection, form, unknowns, has_squares, terms);
+    for (const size_t width = terms.size() / selection.values.size(); const auto& [coefficient, spread] : priors) {
+      terms.emplace_back(coefficient, 1);
+      terms.resize(terms.size() + width - 1);
+    }
   };
   const std::array unknowns = {
       options.fixed[tc] ? Unknown::fixed_at(*options.fixed[tc])
                         : Unknown{crossing.control, crossing.control - span, crossing.control + span, span},
       options.fixed[nu] ? Unknown::fixed_at(1 / *options.fixed[nu]) : Unknown{1.2, least_inverse_nu, most_inverse_nu},
       form.bends ? Unknown{0, -0.4, 0.4} : Unknown::fixed_at(0)};
-  const size_t coefficients = has_squares ? 2 * form.terms() + (form.drifts ? 2 : 1) : form.terms();
-  if (selection.values.size() < coefficients + std::ranges::count_if(unknowns, &Unknown::is_free) + 2) return {};
+  const size_t coefficients = has_squares ? 2 * form.terms() + 2 : form.terms();
+  if (values.size() < coefficients + std::ranges::count_if(unknowns, &Unknown::is_free) + 2) return {};
 
-  const Solution fit = least_squares({selection.values, coefficients, design}, unknowns);
+  const Solution fit = least_squares({values, coefficients, design}, unknowns);
   for (size_t u = 0; u < 2; ++u) {
     const auto [value, error] = fit.widened(fit.unknowns[u]);
     const bool is_determined = value > unknowns[u].low && value < unknowns[u].high && error < unknowns[u].scale;

@@ -23,7 +23,7 @@ IN_A_FOLDER = r"(?:\.ci|analysis|benchmarks|cmake|docs|experiments|packaging|scr
 SOURCE_FILE = r"\w[\w./-]*\.(?:cpp|hpp|cu|cuh|py|yml)\b"
 
 SMALL_ISING = {"L": "8,16", "T": "1.8,2.1,2.4,2.7,3", "N": 300, "epochs": 2, "seeds": 2}
-SMALLER = {"strips": {"steps": 50, "N": 20000}}
+SMALLER = {"files": {}}
 
 
 def reduced(words):

@@ -72,7 +72,7 @@ def test_energies_and_their_variances_are_those_of_enumeration(tmp_path):
         tmp_path, [{"spins": spins, "energy": terms, "L": 3, "T": 1, "N": SAMPLES} for spins, terms in models]
     )
     for spins, terms in models:
-        (row,) = rows[rows.formula == "; ".join(terms)].itertuples()
+        (row,) = rows[rows.formula.str.lstrip("'") == "; ".join(terms)].itertuples()
         energies = enumerated(1j ** np.arange(4) if "clock" in spins else spins, terms, 3)
         assert_moments(row, energies, np.exp(energies.min() - energies), 9)
 

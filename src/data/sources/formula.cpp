@@ -22,7 +22,8 @@ struct FormulaSettings {
             .text("spins", &S::spins,
                   "What a site holds: a list of values, as [-1, 0, 1], or {clock: 6}, or {vector: 3}.")
             .required()
-            .text("formula", &S::formula, "Given as `energy`: a list of terms, each of which is summed over all sites.")
+            .text("formula", &S::formula,
+                  "The `energy` is a list of terms, each summed over all sites. Its names are settings.")
             .required()
             .text("control", &S::control, "The name in the energy that takes the place of `T` in the analysis.")
             .optional()

@@ -48,6 +48,25 @@ int best_cell(const Hamiltonian& model, const Settings& settings, Key key) {
   return best.side;
 }
 
+/// Up to three states that differ in the energy of a lattice filled with them, lowest first. Near a first order each
+/// may be a phase that neither annealing nor random spins find.
+std::vector<uint8_t> uniform_phases(const Hamiltonian& model) {
+  std::map<double, uint8_t> by_energy;
+  for (uint8_t state = 0; state < model.spins.states.size(); ++state) {
+    double energy = 0;
+    for (const Interaction& interaction : model.interactions) {
+      std::array<uint8_t, most_term_sites> states{};
+      std::fill_n(states.begin(), interaction.term->sites.size(), state);
+      energy += interaction(states);
+    }
+    by_energy.emplace(static_cast<float>(energy), state);
+  }
+  std::vector<uint8_t> phases;
+  for (const auto& [energy, state] : by_energy) phases.push_back(state);
+  phases.resize(std::min<size_t>(phases.size(), 3));
+  return phases;
+}
+
 /// `places` are the sites' in the cell.
 template <class Spin>
 void record(const Sweeps<Spin>& lattice, const Spins& kinds, const std::vector<int>& places, Recorded recorded,
@@ -72,7 +91,7 @@ void record(const Sweeps<Spin>& lattice, const Spins& kinds, const std::vector<i
   Eigen::Vector4d total = states == 0 ? Eigen::Vector4d(sums.rowwise().sum()) : Eigen::Vector4d::Zero();
   for (int state = 0; state < states; ++state) total += sums.row(state).sum() * kinds.states[state];
   samples.energies.push_back(lattice.energy());
-  samples.magnetisations.push_back(recorded == Recorded::probe ? sums.norm() : total.norm());
+  samples.magnetisations.push_back(recorded == Recorded::probe ? sums.norm() + total.norm() : total.norm());
 }
 
 template <class Spin>
@@ -80,6 +99,7 @@ Samples run_spins(const Hamiltonian& model, const Settings& settings, std::span<
                   Recorded recorded) {
   Sweeps<Spin> lattice(model, extents_of(settings.L, settings.length(), settings.axes));
   const int side = best_cell<Spin>(model, settings, chains[0].key);
+  const std::vector<uint8_t> phases = uniform_phases(model);
   std::vector<int> places;
   Samples samples{.words = words_of(settings)};
   for (const kernels::Chain& chain : chains) {
@@ -89,6 +109,11 @@ Samples run_spins(const Hamiltonian& model, const Settings& settings, std::span<
       for (int site = static_cast<int>(places.size()); site < settings.sites(); ++site)
         places.push_back(cell.place_of(lattice.position(site)));
       std::ranges::transform(places, lattice.spins.begin(), [&](int place) { return cell.spins[place]; });
+    }
+    if constexpr (Sweeps<Spin>::is_discrete) {
+      const size_t turn = (&chain - chains.data()) % 8;
+      if (turn % 2 == 0 && turn > 0 && turn / 2 <= phases.size())
+        std::ranges::fill(lattice.spins, phases[turn / 2 - 1]);
     }
     for (int64_t sweep = 1 - chain.burn_in; sweep <= int64_t{chain.samples} * chain.spacing; ++sweep) {
       throw_if_interrupted();

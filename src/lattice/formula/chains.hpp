@@ -5,11 +5,11 @@
 
 namespace infodim::lattice {
 
-/// Under `probe`, a sample's magnetisation is instead its order in the ground state's cell, which is the slower.
+/// Under `probe`, a sample's magnetisation also holds its order in the ground state's cell, which may be slower.
 enum class Recorded { probe, totals, spins };
 
 /// Of each chain, it takes the key, the id and the numbers of sweeps and samples. Those with an even place start from
-/// the best periodic state that annealing finds, and the others from random spins.
+/// the best periodic state that annealing finds, or from a uniform one, and the others from random spins.
 Samples run_formula(const Settings& settings, std::span<const kernels::Chain> chains, Recorded recorded);
 
 /// Throws NotEquilibrated if one of these chains has an energy of its own, as in a metastable state.

@@ -35,6 +35,11 @@ class Sweeps {
         for (size_t i = 0; i < sites.size(); ++i)
           reach.sites[i] =
               shifted({sites[i][0] - sites[own][0], sites[i][1] - sites[own][1], sites[i][2] - sites[own][2]});
+        reach.table = interaction.table.data();
+        reach.others = reach.sites;
+        reach.strides = {1, states(), states() * states(), states() * states() * states()};
+        std::swap(reach.others[0], reach.others[own]);
+        std::swap(reach.strides[0], reach.strides[own]);
       }
     }
   }
@@ -84,10 +89,14 @@ class Sweeps {
       normals[i] = random_direction((1 << model_.spins.components) - 1, random_);
     draw(uniforms_, false);
     draw(thresholds_, true);
+    // Two states that always changed places when it costs nothing could cycle.
+    const int count = states(), least_step = count > 2 ? 1 : 0;
+    const double steps = count - least_step;
     for (size_t site = 0; site < spins.size(); ++site) {
       Spin proposed;
       if constexpr (is_discrete) {
-        proposed = uniforms_[site] * static_cast<double>(states());
+        const int other = spins[site] + least_step + static_cast<int>(uniforms_[site] * steps);
+        proposed = other - (other >= count ? count : 0);
       } else {
         proposed = reflected(spins[site], normals[static_cast<int>(uniforms_[site] * normals.size())]);
         proposed *= (3 - proposed.squaredNorm()) / 2;  // Rounding would otherwise change its length.
@@ -141,6 +150,10 @@ class Sweeps {
     const Interaction* interaction;
     size_t count, own;
     std::array<const int*, most_term_sites> sites;
+    // For the table, with the own site first.
+    const double* table;
+    std::array<const int*, most_term_sites> others;
+    std::array<int, most_term_sites> strides;
 
     Group around(const std::vector<Spin>& all, size_t site) const {
       Group group{};
@@ -150,12 +163,11 @@ class Sweeps {
 
     double change(const std::vector<Spin>& all, size_t site, const Spin& proposed) const {
       if constexpr (is_discrete) {
-        int index = 0, own_stride = 0;
-        for (int i = 0, stride = 1; i < count; ++i, stride *= interaction->states) {
-          index += stride * all[sites[i][site]];
-          own_stride = i == own ? stride : own_stride;
-        }
-        return interaction->table[index + own_stride * (proposed - all[site])] - interaction->table[index];
+        const double* row = table;
+        if (count > 1) row += strides[1] * all[others[1][site]];
+        if (count > 2) row += strides[2] * all[others[2][site]];
+        if (count > 3) row += strides[3] * all[others[3][site]];
+        return row[strides[0] * proposed] - row[strides[0] * all[site]];
       } else {
         Group group = around(all, site);
         const double before = (*interaction)(group);
@@ -209,15 +221,24 @@ class Sweeps {
   }
 
   void tie_pairs(const Reach& reach, double T) {
-    const Interaction& interaction = *reach.interaction;
+    const auto cost_at = [=, exchange = reach.interaction->exchange, is_exchange = reach.interaction->is_exchange,
+                          own = spins.data(), turned = turned_.data()](size_t site) {
+      const Spin& other = own[reach.sites[1][site]];
+      if constexpr (is_discrete) {
+        const double* row = reach.table + reach.strides[1] * other;
+        return row[turned[site]] - row[own[site]];
+      } else {
+        return is_exchange ? exchange * other.dot(turned[site] - own[site])
+                           : reach.interaction->evaluate({turned[site], other}) -
+                                 reach.interaction->evaluate({own[site], other});
+      }
+    };
     std::array<int, 256> tied{};  // Listed first, so that no branch depends on chance.
     for (size_t first = 0; first < spins.size(); first += tied.size()) {
       size_t count = 0;
-      for (size_t site = first; site < std::min(first + tied.size(), spins.size()); ++site) {
-        const Spin& other = spins[reach.sites[1][site]];
+      for (size_t site = first, end = std::min(first + tied.size(), spins.size()); site < end; ++site) {
         tied[count] = static_cast<int>(site);
-        count +=
-            interaction(Group{turned_[site], other}) - interaction(Group{spins[site], other}) > T * thresholds_[site];
+        count += cost_at(site) > T * thresholds_[site];
       }
       for (const int site : std::span(tied).first(count)) join(site + 1, reach.sites[1][site] + 1);
     }
