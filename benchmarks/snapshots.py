@@ -144,7 +144,11 @@ def judge(name: str, folder: Path, seed: int) -> dict[str, Any]:
         if found[key] and found[key]["value"] is not None and not np.isnan(truth := getattr(case, key)):
             miss, error = found[key]["value"] - truth, np.hypot(found[key]["error"], found[key]["systematic"] or 0)
             unit = 1 if key == "eta" else truth / 100
-            row |= {f"{key}_miss": abs(miss) / unit, f"{key}_error": error / unit, f"{key}_in": abs(miss) <= 2 * error}
+            row |= {
+                f"{key}_miss": abs(miss) / unit,
+                f"{key}_error": error / unit,
+                f"{key}_in": int(abs(miss) <= 2 * error),
+            }
     return row
 
 

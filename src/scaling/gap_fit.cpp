@@ -122,8 +122,7 @@ void add_terms(const Observation& at, const Selection& selection, const Form& fo
 std::map<size_t, double> priors_of(const Selection& selection, const Form& form, const Point& crossing) {
   if (!selection.has_squares()) return {};
   const Curve& largest = selection.points.back();
-  const double share =
-      (getenv("PRIOR") ? atof(getenv("PRIOR")) : usual_correction) * std::pow(largest.size / usual_size, -form.omega);
+  const double share = usual_correction * std::pow(largest.size / usual_size, -form.omega);
   const Point &first = largest.points.front(), &last = largest.points.back();
   const double slope = selection.span * std::abs(last.value - first.value) / (last.control - first.control);
   const size_t of_gap = form.order + 1, of_square = form.terms() + of_gap;
