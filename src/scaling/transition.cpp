@@ -22,7 +22,8 @@ constexpr double most_continuous_kurtosis = 2;
 constexpr double doubtful_share = 0.65;
 
 constexpr const char* stuck_advice =
-    "A chain that never leaves one ordered state looks so, since its order parameter is then a constant. Sample with "
+    "A chain that never leaves one ordered state also looks so, since its order parameter is then a constant. Sample "
+    "with "
     "cluster moves, or turn each snapshot by a random symmetry of the model";
 
 /// Strips have this caution too, but their gaps are not biased by it.
@@ -59,10 +60,13 @@ struct Judge {
   std::string control = trials[0]->criticality.control;
   const std::vector<Flow>& flows = found.flows;
 
-  double largest() const { return found.gaps.back().size; }
+  double largest() const {
+    return flows.empty() ? found.gaps.back().size : std::ranges::max(flows, {}, &Flow::size).size;
+  }
   /// The gap of a lattice far longer than its correlation length can be too small to show any flow.
   static int phase_of(const Flow& flow) { return flow.level < std::log(0.01) ? -1 : flow.sign(least_flow); }
   bool has_phase(int phase) const { return std::ranges::count(flows, phase, phase_of) > 0; }
+  bool is_all_disordered() const { return has_phase(1) && !has_phase(0) && !has_phase(-1); }
 
   bool settle(TransitionKind kind, const std::string& reason, bool is_against = true) {
     found.kind = kind;
@@ -263,19 +267,18 @@ struct Judge {
       if (low > 0) found.next.low = std::max(found.next.low, low / 2);
       settle(undecided,
              fmt::format("there is no crossing inside the grid: no two sizes differ beyond their errors where both "
-                         "were measured. Look "
-                         "over a wider range of {} that the sizes share, or raise N",
+                         "were measured. Look over a wider range of {} that the sizes share, or raise N",
                          control),
              false);
       return;
     }
     look_beyond(crossing.look == Look::higher);
-    settle(undecided,
-           fmt::format(
-               "there is no crossing inside the grid: delta_1 {} phase. Look at {} {} than {}",
-               crossing.is_ordered ? "vanishes or falls with L, as in an ordered" : "rises with L, as in a disordered",
-               name_of(crossing.look), control, crossing.look == Look::higher ? high : low),
-           !flows.empty() && std::ranges::count(flows, 1, phase_of) == std::ssize(flows));
+    const std::string look = fmt::format("Look at {} {} than {}", name_of(crossing.look), control,
+                                         crossing.look == Look::higher ? high : low);
+    const std::string finding = crossing.is_ordered
+                                    ? "vanishes or falls with L, as in an ordered phase. " + look
+                                    : fmt::format("rises with L, as in a disordered phase. {}. {}", look, stuck_advice);
+    settle(undecided, "there is no crossing inside the grid: delta_1 " + finding, is_all_disordered());
   }
 
   void judge_crossing() {
@@ -288,8 +291,7 @@ struct Judge {
                     other->control};
     }
     const GapCrossing crossing = find_gap_crossing(found.gaps);
-    const bool is_denied = !flows.empty() && std::ranges::count(flows, 1, phase_of) == std::ssize(flows);
-    if ((!crossing.point && !has_both) || is_denied) {
+    if ((!crossing.point && !has_both) || is_all_disordered()) {
       const Look look = found.next.look == Look::inside ? Look::wider : found.next.look;
       return miss_crossing(crossing.point ? GapCrossing{.look = look} : crossing);
     }
@@ -313,8 +315,7 @@ struct Judge {
     } else if (!fit) {
       settle(undecided,
              fmt::format("the sizes cross near {0} = {1:.4g}, but no fit is possible: it needs {2} points near there, "
-                         "with two in each "
-                         "size. Add values of {0} from {3:.5g} to {4:.5g}",
+                         "with two in each size. Add values of {0} from {3:.5g} to {4:.5g}",
                          control, crossing.point ? crossing.point->control : found.next.middle(), fewest_gap_points,
                          found.next.low, found.next.high),
              false);
@@ -329,13 +330,11 @@ Transition judge_transition(const FinishedTasks& trials, const Options& options)
       trials, options, {.gaps = curves_of(trials, "delta_1", options), .flows = flows_of(log_gaps(trials, options))}};
   Transition& found = judge.found;
   found.components = judge.order.components;
-  if (found.gaps.empty()) {
-    found.reason =
-        "no task found anything that distant sites share, as far from any critical point. Look where the lattice is "
-        "more ordered. ";
-    found.reason += stuck_advice;
-  } else if (!judge.has_critical_phase() && !judge.lacks_one_transition()) {
+  if (judge.has_critical_phase() || judge.lacks_one_transition()) return found;
+  if (!found.gaps.empty()) {
     judge.judge_crossing();
+  } else {
+    found.reason = fmt::format("no task found anything that distant sites share. {}", stuck_advice);
   }
   return found;
 }
