@@ -16,6 +16,8 @@ using enum TransitionKind;
 
 /// Of ln gap against ln L. Corrections to scaling give less than the first, and a settled correlation length gives 1.
 constexpr double least_flow = 0.05, flow_of_short_range = 0.5;
+/// Of snapshots. An order parameter has 0.1 to 0.3 at its critical point, and its absolute value about 0.9.
+constexpr double most_critical_gap = 0.7;
 /// Over a normal distribution's. The four-state Potts class, which is on the verge of first order, reaches 1.7.
 constexpr double most_continuous_kurtosis = 2;
 /// From this share of the number of axes on, 1/nu may belong to a weak first order.
@@ -109,6 +111,22 @@ struct Judge {
     // Another operator than the spin has another eta there, and then only the flow tells the end.
     if (!(std::abs(end - last.control) < 2.5 * width && found.etas.size() > 1)) return {last.control, width / 2, width};
     return {end, std::abs(reaching(0.5, 1) - end), std::abs(reaching(0, 0) - reaching(1, 0)) / 2};
+  }
+
+  bool scales_without_order() {
+    const auto is_long = [](const Flow& flow) { return flow.level < std::log(most_critical_gap); };
+    const auto scales = [](const Flow& flow) {
+      return flow.slope.value + 2 * flow.slope.error < flow_of_short_range / 2;
+    };
+    const auto scaling = std::ranges::find_if(flows, scales);
+    if (!has_result(trials, "order_squared") || scaling == flows.end() || std::ranges::any_of(flows, is_long))
+      return false;
+    look_around(*scaling);
+    return settle(
+        undecided,
+        fmt::format("near {} = {:.5g} the correlation length keeps up with L, yet it is nowhere as long as an order "
+                    "parameter's. {}",
+                    control, scaling->control, stuck_advice));
   }
 
   bool has_critical_phase() {
@@ -330,7 +348,7 @@ Transition judge_transition(const FinishedTasks& trials, const Options& options)
       trials, options, {.gaps = curves_of(trials, "delta_1", options), .flows = flows_of(log_gaps(trials, options))}};
   Transition& found = judge.found;
   found.components = judge.order.components;
-  if (judge.has_critical_phase() || judge.lacks_one_transition()) return found;
+  if (judge.scales_without_order() || judge.has_critical_phase() || judge.lacks_one_transition()) return found;
   if (!found.gaps.empty()) {
     judge.judge_crossing();
   } else {

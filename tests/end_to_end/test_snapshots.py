@@ -94,6 +94,17 @@ def test_a_chain_that_never_turns_over_is_named(store_of):
     assert "never leaves one ordered state" in found["reason"]
 
 
+def test_snapshots_that_were_all_turned_upwards_are_named(store_of, tmp_path):
+    folder = store_of("antiferromagnet", 2).parent
+    for path in folder.glob("*.npy"):
+        spins = 2 * (np.load(path) ^ np.indices(np.load(path).shape[1:]).sum(0) % 2) - 1
+        np.save(tmp_path / path.name, (spins * np.where(spins.sum((1, 2), keepdims=True) < 0, -1, 1)).astype("i1"))
+    infodim("run", folder / "snapshots.yaml", "-o", "up.h5", cwd=tmp_path)
+    found = answer("exponents", tmp_path / "up.h5")
+    assert found["kind"] == "undecided"
+    assert "never leaves one ordered state" in found["reason"]
+
+
 def test_refine_writes_the_size_that_would_decide(store_of, tmp_path):
     store = store_of("potts_5", 2)
     found = answer("exponents", store)
