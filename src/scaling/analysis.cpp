@@ -12,6 +12,9 @@
 namespace infodim::scaling {
 namespace {
 
+constexpr const char* merging =
+    "the sizes' curves merge rather than cross, as towards a critical phase (BKT), which has no nu";
+
 void rule_out(Analysis& analysis, const std::string& reason) {
   analysis.collapse = {.window = analysis.collapse.window, .reason = reason};
   analysis.is_ruled_out = true;
@@ -28,7 +31,7 @@ void check_for_critical_phase(Analysis& analysis) {
     return std::ranges::any_of(flows, [&](const Flow& flow) { return flow.sign(0) == sign; });
   };
   if (has_sign(1) && has_sign(-1) && critical_stretch(flows).empty()) return;
-  rule_out(analysis, "the sizes' curves merge rather than cross, as towards a critical phase (BKT), which has no nu");
+  rule_out(analysis, merging);
 }
 
 /// For methods that have no gap to judge by.
@@ -41,15 +44,21 @@ void check_for_continuity(Analysis& analysis, const Group& group, double min_bit
     return rule_out(analysis, fmt::format("1/nu is near {}, the number of axes, as at a transition of first order{}",
                                           axes, advice));
   }
-  // The gate must not hide that the cold side has no order.
+  // An ordered phase shares the same at every T, and a critical phase ever more as it cools.
+  const bool is_information = group.trials[0]->about(analysis.y).unit == "bits";
+  const std::vector<Flow> flows = flows_of(analysis.curves);
+  const std::span<const Flow> stretch = critical_stretch(flows);
+  const auto range_of = [](std::span<const Flow> some) { return std::abs(some.back().level - some.front().level); };
+  if (is_information && lookup(group.settings, "gap") > 0 && !stretch.empty() &&
+      range_of(stretch) > range_of(flows) / 20)
+    return rule_out(analysis, merging + advice);
+  // Neither the gate nor a peak must hide that a lattice's cold side has no order.
+  const bool is_one_lattice = group.settings.contains("gap") && !group.settings.contains("y_path");
+  if (analysis.control != "T" || !is_one_lattice) return;
   for (const Curve& bits : curves_of(group.trials, "mi_test_bits")) {
     const Point& coldest = bits.points.front();
-    if (analysis.gated == 0 || analysis.control != "T" || coldest.control >= critical.value ||
-        coldest.value >= min_bits)
-      continue;
-    if (coldest.value >
-        0.7 * interpolate(bits, std::min(critical.value, bits.points.back().control), Interpolation::line).value)
-      continue;
+    const double warmer = std::clamp(critical.value, coldest.control, bits.points.back().control);
+    if (coldest.value >= std::min(min_bits, 0.7 * interpolate(bits, warmer, Interpolation::line).value)) continue;
     return rule_out(
         analysis,
         fmt::format(

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "scaling/bracket.hpp"
 #include "scaling/flow.hpp"
 #include "scaling/gap_fit.hpp"

@@ -102,14 +102,14 @@ struct Judge {
     const auto reaching = [&](double share, double errors) {
       const double size = order.squares.empty() ? last.size : last.size / 2;
       const double target = 0.25 * (1 - share / (2 * std::log(size) + 1));
-      std::vector<Point> inverse;
-      for (const auto& [at, eta, error] : found.etas) inverse.push_back({-1 / (eta + errors * error), at, 1});
+      std::vector<Point> inverse = found.etas;
+      for (Point& point : inverse) point = {-1 / (point.value + errors * point.error), point.control, 1};
       std::ranges::sort(inverse, {}, &Point::control);
       return inverse.size() < 2 ? undefined : interpolate({0, inverse}, -1 / target, Interpolation::line).value;
     };
     const double end = reaching(0.5, 0), width = std::abs(beyond.control - last.control);
     // Another operator than the spin has another eta there, and then only the flow tells the end.
-    if (!(std::abs(end - last.control) < 2.5 * width && found.etas.size() > 1)) return {last.control, width / 2, width};
+    if (!(std::abs(end - last.control) < 2.5 * width)) return {last.control, width / 2, width};
     return {end, std::abs(reaching(0.5, 1) - end), std::abs(reaching(0, 0) - reaching(1, 0)) / 2};
   }
 

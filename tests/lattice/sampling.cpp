@@ -21,7 +21,7 @@ Settings square_ising(double L, double T, int N, Sampler sampler = Sampler::swen
 
 /// Each observable's mean over 25 seeds must lie within five standard errors of its exact value. With 24 degrees of
 /// freedom, chance breaks that once in 24,000 comparisons.
-void check_against(Settings settings, const std::map<std::string, double>& exact) {
+void check_against(const Settings& settings, const std::map<std::string, double>& exact) {
   constexpr int seeds = 25;
   std::map<std::string, double> sums, squares;
   for (int seed = 0; seed < seeds; ++seed) {

@@ -1,6 +1,7 @@
 #include "lattice/formula/chains.hpp"
 
 #include <boost/math/statistics/univariate_statistics.hpp>
+#include <ranges>
 
 #include "base/interrupt.hpp"
 #include "lattice/formula/sweeps.hpp"
@@ -52,7 +53,7 @@ int best_cell(const Hamiltonian& model, const Settings& settings, Key key) {
 /// may be a phase that neither annealing nor random spins find.
 std::vector<uint8_t> uniform_phases(const Hamiltonian& model) {
   std::map<double, uint8_t> by_energy;
-  for (uint8_t state = 0; state < model.spins.states.size(); ++state) {
+  for (size_t state = 0; state < model.spins.states.size(); ++state) {
     double energy = 0;
     for (const Interaction& interaction : model.interactions) {
       std::array<uint8_t, most_term_sites> states{};
@@ -62,8 +63,7 @@ std::vector<uint8_t> uniform_phases(const Hamiltonian& model) {
     by_energy.emplace(static_cast<float>(energy), state);
   }
   std::vector<uint8_t> phases;
-  for (const auto& [energy, state] : by_energy) phases.push_back(state);
-  phases.resize(std::min<size_t>(phases.size(), 3));
+  std::ranges::copy(by_energy | std::views::values | std::views::take(3), std::back_inserter(phases));
   return phases;
 }
 
