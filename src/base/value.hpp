@@ -39,8 +39,6 @@ struct Quantity {
   int text_bytes = 0;  ///< The most that a text may hold; 0 for a number.
   Kind kind = Kind::amount;
   std::string error;  ///< The column that holds its error within one task, if any does.
-
-  bool needs_information() const { return kind == Kind::dimension || kind == Kind::count; }
 };
 
 /// The settings that take a source to its critical point, and what is known of that.
