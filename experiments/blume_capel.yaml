@@ -1,25 +1,43 @@
 # The Blume–Capel model's phase diagram: a line of Ising transitions, which turns first order at D = 1.966, T = 0.608.
-# infodim exponents blume_capel.h5 -o figures draws it.
+# infodim exponents blume_capel.h5 -o figures draws it. Each value of D has a grid of its own.
 name: blume_capel
-data: &model
+data:
   source: lattice
   spins: [-1, 0, 1]
   energy: ["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "D * s(0,0)^2"]
-  L: [8, 12, 16, 24]
-  N: 3000
   D: 0
-  T: {from: 1.6, to: 1.8, step: 0.025}
+  L: [6, 8, 12, 16]
+  T: {from: 1.55, to: 1.85, step: 0.05}
+  N: 1500
 estimator: {method: modes}
 ---
-data: {<<: *model, D: 1, T: {from: 1.32, to: 1.48, step: 0.02}}
+data:
+  source: lattice
+  spins: [-1, 0, 1]
+  energy: ["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "D * s(0,0)^2"]
+  D: 1
+  L: [6, 8, 12, 16]
+  T: {from: 1.28, to: 1.52, step: 0.04}
+  N: 1500
 estimator: {method: modes}
 ---
-data: {<<: *model, D: 1.5, T: {from: 1.09, to: 1.21, step: 0.015}}
-estimator: {method: modes}
----
-data: {<<: *model, D: 1.85, T: {from: 0.8, to: 0.88, step: 0.01}}
+data:
+  source: lattice
+  spins: [-1, 0, 1]
+  energy: ["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "D * s(0,0)^2"]
+  D: 1.6
+  L: [6, 8, 12, 16]
+  T: {from: 1.01, to: 1.16, step: 0.025}
+  N: 1500
 estimator: {method: modes}
 ---
 # Here the chains must tunnel between two phases, which only small lattices do.
-data: {<<: *model, D: 1.985, L: [6, 8, 12], T: {from: 0.47, to: 0.63, step: 0.02}}
+data:
+  source: lattice
+  spins: [-1, 0, 1]
+  energy: ["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "D * s(0,0)^2"]
+  D: 1.98
+  L: [4, 6, 8]
+  T: {from: 0.45, to: 0.75, step: 0.05}
+  N: 1500
 estimator: {method: modes}

@@ -158,7 +158,7 @@ Timing trial(int L, int epochs, const Device& device, bool with_plain) {
             floor_seconds(shape, device)};
   }
   use_checked_gpu(*device.gpu);
-  const Dataset data = source_of(task).draw(task, all_rows - train_rows, device);
+  Dataset data = source_of(task).draw(task, all_rows - train_rows, device);
   const int slots = slots_for(tuned, std::numeric_limits<int>::max());
   constexpr int plain_team = 16;
   const auto tuned_seconds = [&](int count) { return card_seconds(tuned, count, slots, data) / slots; };

@@ -84,7 +84,8 @@ std::string object_in(const ArrayName& name) { return name.part.substr(0, name.p
 
 /// The values of a series stand for the series, if that is to be binned.
 bool is_plain_dataset(const ArrayName& name, const Reading& reading) {
-  return is_hdf5_dataset(name.path, object_in(name)) && !(reading.bin > 0 && object_in(name).ends_with("/data"));
+  const bool is_binned_series = reading.bin > 0 && object_in(name).ends_with("/data");
+  return is_hdf5_dataset(name.path, object_in(name)) && !is_binned_series;
 }
 
 /// pynwb would take values that the file lacks for zeros, so their dataset is checked as any other is.

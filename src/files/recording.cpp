@@ -201,12 +201,11 @@ Recording read_numbers(const std::string& name, const Reading& reading) {
   array.read([&](size_t index, size_t step, std::span<const double> run) {
     for (const double value : run) {
       const size_t row = index / width, column = index % width;
-      if (!array.unobserved.empty() && array.unobserved[index / per_sample]) {
-        recording.incomplete[row] = true;
-      } else if (std::isfinite(value)) {
+      const bool is_observed = array.unobserved.empty() || !array.unobserved[index / per_sample];
+      if (is_observed && std::isfinite(value)) {
         recording.values[index] = fits[column](value, units[one_unit ? 0 : column]);
         recording.whole_numbers = recording.whole_numbers && value == std::floor(value);
-      } else if (reading.incomplete_remedy.empty()) {
+      } else if (!is_observed || reading.incomplete_remedy.empty()) {
         recording.incomplete[row] = true;
       } else {
         throw missing(recording, row, column, value, reading.incomplete_remedy);

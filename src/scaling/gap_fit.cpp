@@ -188,8 +188,8 @@ std::optional<Candidate> fit_form(const Selection& selection, const Form& form, 
 
 Curves fitted_curves(const Candidate& candidate) {
   constexpr int steps = 30;
-  std::vector<double> unknowns;
-  for (const Measured& unknown : candidate.fit.unknowns) unknowns.push_back(unknown.value);
+  const std::vector<Measured>& found = candidate.fit.unknowns;
+  const std::array unknowns = {found[0].value, found[1].value, found[2].value};
   Curves curves;
   for (const Curve& used : candidate.points()) {
     Curve& curve = curves.emplace_back(used.size);

@@ -32,7 +32,8 @@ std::vector<Features> amplitudes_of(LocalOperator& local, const View& snapshots,
     windows.col(wave * count) = carrier;
     for (int i = 0; i + 1 < count; ++i) {
       for (int site = 0; site < sites; ++site) {
-        const double turns = (1.0 + (i >> 1 & 1)) * patches.place(site, i / 4) / patches.extents[i / 4];
+        const int axis = i / 4, periods = 1 + i / 2 % 2;
+        const double turns = 1.0 * periods * patches.place(site, axis) / patches.extents[axis];
         windows(site, wave * count + 1 + i) = carrier[site] * std::cos(2 * pi * (turns - i % 2 / 4.0));
       }
     }

@@ -154,7 +154,7 @@ std::string Term::read_atoms(const std::string& text, const Spins& spins) {
                                    takes(rest, 's') && read_site(atom.offsets[1]) && takes(rest, ')');
     if (!is_read) {
       throw refuse(fmt::format("write {}, with whole offsets up to {}; in a list, put each term in quotes",
-                               word == "dot" ? "dot(s(0,0), s(1,0))" : word + "(1,0) or " + word + "(1,0,0)",
+                               word == "dot" ? "dot(s(0,0), s(1,0))" : fmt::format("{0}(1,0) or {0}(1,0,0)", word),
                                longest_offset));
     }
     if (word != "dot") atom.offsets[1] = atom.offsets[0];
