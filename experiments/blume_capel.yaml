@@ -36,8 +36,8 @@ data:
   source: lattice
   spins: [-1, 0, 1]
   energy: ["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "D * s(0,0)^2"]
-  D: 1.98
-  L: [4, 6, 8]
-  T: {from: 0.45, to: 0.75, step: 0.05}
-  N: 1500
+  D: 1.99
+  L: [6, 8, 12]
+  T: {from: 0.42, to: 0.6, step: 0.02}
+  N: 1000
 estimator: {method: modes}

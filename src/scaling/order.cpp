@@ -39,8 +39,15 @@ Order order_of(const FinishedTasks& trials, const Options& options) {
   const auto usual = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
   const FinishedTasks alike = tasks_if(trials, [&](const FinishedTask& trial) { return kind_of(trial) == usual; });
 
-  Order order{usual.first, alike, logarithms_of(curves_of(alike, "order_squared", options)),
-              curves_of(alike, "order_correlation", options), curves_of(alike, "order_binder", options)};
+  const auto gap_of = [](const FinishedTask* trial) {
+    return trial->result("delta_1") + trial->result("delta_1_error");
+  };
+  Order order{usual.first,
+              components_of(*std::ranges::min(within(0), {}, gap_of)),
+              alike,
+              logarithms_of(curves_of(alike, "order_squared", options)),
+              curves_of(alike, "order_correlation", options),
+              curves_of(alike, "order_binder", options)};
   const double scale = 3 / (1 + 2 / order.components);
   for (Curve& curve : order.kurtoses) {
     for (Point& point : curve.points) point = {point.control, scale * (1 - point.value), scale * point.error};

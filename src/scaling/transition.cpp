@@ -251,7 +251,8 @@ struct Judge {
     if (!is_fixed && inverse_nu - 2 * error > undecided_share * axes) {
       settle(first_order,
              fmt::format("{}. That is too near {}, the number of axes, for a continuous transition", evidence, axes));
-    } else if (is_doubtful && (inverse_nu > undecided_share * axes || (axes == 2 && order.components > 3))) {
+    } else if (is_doubtful && (inverse_nu > undecided_share * axes || inverse_nu + 2 * error > axes ||
+                               (axes == 2 && order.components > 3))) {
       settle(undecided,
              fmt::format(
                  "{}, and the order has {} components. A weak transition of first order looks so, until L passes its "
@@ -323,6 +324,7 @@ struct Judge {
     if (fit) found.tc = fit->tc;
     if (!coexists && fit) judge_fit(*fit);
     if (found.kind == first_order) {
+      found.components = order.deepest_components;  // Where phases coexist, their density passes for one more.
       const double half = (found.next.high - found.next.low) / 2;
       if (const Fitted jump = jump_of(order, axes); !std::isnan(jump.value)) found.tc = jump;
       if (std::isnan(found.tc.value)) found.tc = {found.next.middle(), half / 2, half};

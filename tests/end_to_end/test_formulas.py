@@ -110,8 +110,8 @@ def test_heisenberg_spins_have_the_closed_forms(tmp_path):
 
 
 def test_chains_that_cannot_equilibrate_give_no_sample(tmp_path):
-    energy = ["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "1.999 * s(0,0)^2"]
-    rows_of(tmp_path, [{"spins": [-1, 0, 1], "energy": energy, "L": 16, "T": 0.25, "longest_time": 50}], expect=1)
+    energy = ["-s(0,0) * s(1,0)", "-s(0,0) * s(0,1)", "1.994 * s(0,0)^2"]
+    rows_of(tmp_path, [{"spins": [-1, 0, 1], "energy": energy, "L": 32, "T": 0.45, "longest_time": 50}], expect=1)
     assert "do not equilibrate" in infodim("status", tmp_path / "model.h5").stdout
 
 

@@ -10,7 +10,7 @@
 namespace infodim::lattice {
 namespace {
 
-constexpr int largest_cell = 6, annealing_sweeps = 100, annealing_tries = 3;
+constexpr int largest_cell = 6, annealing_sweeps = 100, annealing_tries = 3, sweeps_to_a_leap = 8;
 
 Offset extents_of(int side, int length, int axes) {
   return axes == 2 ? Offset{side, length, 1} : Offset{side, side, length};
@@ -119,6 +119,9 @@ Samples run_spins(const Hamiltonian& model, const Settings& settings, std::span<
       throw_if_interrupted();
       lattice.update_sites(settings.T);
       lattice.update_clusters(settings.T);
+      if constexpr (Sweeps<Spin>::is_discrete) {
+        if (sweep % sweeps_to_a_leap == 0) lattice.update_labels(settings.T);
+      }
       if (sweep <= 0 || sweep % chain.spacing != 0) continue;
       lattice.translate();
       record(lattice, model.spins, places, recorded, samples);

@@ -1,6 +1,6 @@
-// One lattice of a formula's spins, and the two updates that leave its Boltzmann distribution as it is.
+// One lattice of a formula's spins, and the updates that leave its Boltzmann distribution as it is.
 //
-// Both compare an energy with T times an exponential random number, and so need no table of chances.
+// They compare an energy with T times an exponential random number, and so need no table of chances.
 #pragma once
 
 #include <algorithm>
@@ -140,6 +140,18 @@ class Sweeps {
       const std::array<Spin, 2> choices = {spins[site], turned_[site]};
       spins[site] = choices[parents_[site + 1] = parents_[parent]];
     }
+  }
+
+  /// Metropolis's step for two states that change places everywhere. It leaps between phases that no symmetry joins.
+  void update_labels(double T) {
+    const Spin a = random_.below(states()), b = (a + 1 + random_.below(states() - 1)) % states();
+    const auto exchange = [&] {
+      for (Spin& spin : spins) spin = spin == a ? b : spin == b ? a : spin;
+    };
+    const double before = energy();
+    exchange();
+    // It is tried only half the time, or two equal states would take turns.
+    if (random_.below(2) == 0 || energy() - before > -T * std::log(random_.uniform())) exchange();
   }
 
  private:
