@@ -133,6 +133,8 @@ def modes(result: Json) -> Drawing | None:
         "Each column of an image is one sampled slice, coloured by its sites' states, and above it is the mode's value "
         "for that slice."
     )
+    if result.get("unit", {}).get("value"):
+        caption += " The gaps are this task's, before they are divided by the unit."
     return Drawing("modes", caption, figure)
 
 
