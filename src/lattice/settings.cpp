@@ -59,7 +59,7 @@ void check(const Settings& settings) {
                      "sites of neither; use reduce: none, or split: diagonal or rows");
   }
   if (settings.sampler == Sampler::metropolis) {
-    if (settings.axes != 2 || settings.model.states != 2 || settings.split == Split::slices) {
+    if (settings.axes != 2 || settings.model.states != 2 || settings.length() != settings.L) {
       throw BadSetting("sampler",
                        "sampler: metropolis takes only a square lattice of two states, and no slices; use sampler: "
                        "swendsen_wang");

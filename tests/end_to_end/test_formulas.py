@@ -173,6 +173,7 @@ def test_a_coupling_may_be_the_control_through_a_round_of_refine(tmp_path):
     "data",
     [
         "source: potts, q: [2, 3], aspect: 1",
+        "source: potts, q: 2, sampler: metropolis, aspect: 1",
         f"source: lattice, spins: [-1, 0, 1], energy: {BONDS}, J: [0.7, 1]",
         "source: lattice, spins: {vector: 3}, energy: ['-2 * dot(s(0,0), s(1,0))', '-2 * dot(s(0,0), s(0,1))']",
     ],

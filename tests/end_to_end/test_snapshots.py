@@ -153,6 +153,13 @@ def test_the_same_spins_give_the_same_however_they_are_saved(tmp_path):
     )
 
 
+def test_numbers_that_happen_to_span_one_turn_are_no_angles(tmp_path):
+    random = np.random.default_rng(0)
+    noisy = 2.0 * CASES["ising"].sampler(12, 2.27, random, 400) + random.normal(0, 0.5, (400, 12, 12))
+    np.save(tmp_path / "soft.npy", noisy * 2 * np.pi / np.ptp(noisy))
+    assert list(exported(run(tmp_path, "{source: file, path: soft.npy}")).order_sites) == ["numbers"]
+
+
 def test_repeated_snapshots_widen_the_errors(tmp_path):
     spins = CASES["ising"].sampler(12, 2.27, np.random.default_rng(0), 1000)
     for times in (1, 8):

@@ -130,8 +130,12 @@ double radians_of(const View& view, double unit, Angles angles) {
   if (angles != Angles::automatic)
     return unit * (angles == Angles::radians ? 1 : angles == Angles::degrees ? pi / 180 : 0);
   const auto [low, high] = std::ranges::minmax(view.reals);
+  // The tails of other numbers may span one turn by chance, but are nearly empty.
+  const size_t near_end =
+      std::ranges::count_if(view.reals, [&](float value) { return value < low + (high - low) / 100; });
   for (const double turn : {2 * pi, 360.0}) {
-    if (std::abs((high - low) * unit / turn - 1) < 0.002) return 2 * pi * unit / turn;
+    if (std::abs((high - low) * unit / turn - 1) < 0.002 && near_end > 10 + view.reals.size() / 10'000)
+      return 2 * pi * unit / turn;
   }
   const int64_t count = std::min<size_t>(view.reals.size() / 2, 200'000);
   std::complex<double> first = 0, second = 0;
