@@ -58,6 +58,11 @@ def answer(*words, **options):
     return json.loads(infodim(*words, "--json", **options).stdout)
 
 
+def assert_near(fitted, truth, widest_error):
+    error = np.hypot(fitted["error"], fitted["systematic"])
+    assert abs(fitted["value"] - truth) < 3 * error < 3 * widest_error
+
+
 def statuses(path):
     with h5py.File(path) as store:
         return store["status"][:]

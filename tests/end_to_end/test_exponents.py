@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import answer, exported, infodim
+from conftest import answer, assert_near, exported, infodim
 
 TC = 2.269185
 QUICK = "estimator: {method: modes, kz: 8, width: 32}\ntraining: {steps: 200, batch: 256}\n"
@@ -32,11 +32,6 @@ def run(folder, data):
     closing = infodim("run", "modes.yaml", "-o", "modes.h5", cwd=folder)
     assert "infodim collapse" not in closing.stdout + closing.stderr  # It would look for d_eff.
     return folder / "modes.h5"
-
-
-def assert_near(fitted, truth, widest_error):
-    error = np.hypot(fitted["error"], fitted["systematic"])
-    assert abs(fitted["value"] - truth) < 3 * error < 3 * widest_error
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import answer, exported, infodim
+from conftest import answer, assert_near, exported, infodim
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "benchmarks"))
 from samplers import TRIANGULAR, draw
@@ -22,11 +22,6 @@ def run(folder, data, more=MODES):
     (folder / "modes.yaml").write_text(f"data: {data}\n{more}")
     infodim("run", "modes.yaml", "-o", "modes.h5", cwd=folder)
     return folder / "modes.h5"
-
-
-def assert_near(fitted, truth, widest_error):
-    error = np.hypot(fitted["error"], fitted["systematic"])
-    assert abs(fitted["value"] - truth) < 3 * error < 3 * widest_error
 
 
 @pytest.fixture(scope="module")
