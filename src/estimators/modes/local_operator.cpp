@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "estimators/matrices.hpp"
 #include "estimators/modes/moments.hpp"
 
 namespace infodim::modes {
@@ -18,11 +19,7 @@ constexpr double least_share_of_wave = 0.02;
 constexpr size_t most_candidates = 64;
 
 /// Of the columns, which have no mean.
-Eigen::MatrixXd column_covariance(const Features& rows) {
-  Features sums = Features::Zero(rows.cols(), rows.cols());
-  add_product(Features(rows.transpose()), rows, sums);
-  return sums / rows.rows();
-}
+Eigen::MatrixXd column_covariance(const Features& rows) { return mean_products(rows, rows); }
 
 struct Local {
   Eigen::VectorXd mean;
